@@ -1,0 +1,124 @@
+#include "base/error.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Room for the head of a build log. The buffer is fixed so that reporting never allocates. */
+enum { MESSAGE_BYTES = 4096 };
+
+static _Thread_local struct {
+    const char *call;
+    ga_status last, unhandled;
+    bool muted;
+    char message[MESSAGE_BYTES];
+} thread;
+
+static void print_to_stderr(ga_status status, const char *message, void *user)
+{
+    (void)status;
+    (void)user;
+    fprintf(stderr, "%s\n", message);
+}
+
+static pthread_mutex_t handler_lock = PTHREAD_MUTEX_INITIALIZER;
+static ga_error_handler *installed_handler = print_to_stderr;
+static void *installed_user;
+
+void ga_set_error_handler(ga_error_handler *handler, void *user)
+{
+    pthread_mutex_lock(&handler_lock);
+    installed_handler = handler;
+    installed_user = user;
+    pthread_mutex_unlock(&handler_lock);
+}
+
+static void call_handler(ga_status status, const char *message)
+{
+    pthread_mutex_lock(&handler_lock);
+    ga_error_handler *handler = installed_handler;
+    void *user = installed_user;
+    pthread_mutex_unlock(&handler_lock);
+    if (handler)
+        handler(status, message, user);
+}
+
+bool ga_call_enter(const char *name)
+{
+    if (thread.call)
+        return false;
+    thread.call = name;
+    return true;
+}
+
+void ga_call_leave(const bool *outermost)
+{
+    if (*outermost)
+        thread.call = NULL;
+}
+
+static void note_unhandled(ga_status status)
+{
+    if (thread.unhandled == GA_OK)
+        thread.unhandled = status;
+}
+
+void ga_record_failure(ga_status status, const char *format, ...)
+{
+    if (thread.muted)
+        return;
+
+    /* Built aside, as a value may be the previous message. */
+    char message[MESSAGE_BYTES];
+    const int prefix = snprintf(message, 128, "%.120s: ", thread.call ? thread.call : "gpuarray");
+    va_list values;
+    va_start(values, format);
+    const int length = vsnprintf(message + prefix, sizeof message - (size_t)prefix, format, values);
+    va_end(values);
+    if (length >= MESSAGE_BYTES - prefix)
+        memcpy(message + sizeof message - sizeof "...", "...", sizeof "...");
+
+    memcpy(thread.message, message, strlen(message) + 1);
+    thread.last = status;
+    note_unhandled(status);
+    call_handler(status, message);
+}
+
+ga_status ga_fail_null_argument(const char *what)
+{
+    if (thread.last == GA_OK)
+        return ga_fail(GA_ERR_ARGUMENT, "%s is NULL", what);
+    note_unhandled(thread.last);
+    return thread.last;
+}
+
+bool ga_mute_failures(bool muted)
+{
+    const bool before = thread.muted;
+    thread.muted = muted;
+    return before;
+}
+
+ga_status ga_swap_unhandled(ga_status status)
+{
+    const ga_status before = thread.unhandled;
+    thread.unhandled = status;
+    return before;
+}
+
+ga_status ga_last_status(void)
+{
+    return thread.last;
+}
+
+const char *ga_last_error(void)
+{
+    return thread.message;
+}
+
+void ga_clear_error(void)
+{
+    thread.last = thread.unhandled = GA_OK;
+    thread.message[0] = '\0';
+}

@@ -1,0 +1,38 @@
+/* Recording failures. The function that finds a fault calls ga_fail once; its callers only pass
+ * the status, or NULL, up. */
+#pragma once
+
+#include <gpuarray/error.h>
+
+/* Opens each public function that can fail, so that messages begin with its name. Where public
+ * functions call one another, the outermost is named. */
+#define GA_ENTER() GA_ENTER_AS(__func__)
+#define GA_ENTER_AS(name) \
+    __attribute__((cleanup(ga_call_leave), unused)) const bool outermost_ = ga_call_enter(name)
+bool ga_call_enter(const char *name);
+void ga_call_leave(const bool *outermost);
+
+/* Records a root failure, tells the handler, and yields `status`. A macro, so that static
+ * analysis sees which status comes back. */
+#define ga_fail(status, ...) (ga_record_failure(status, __VA_ARGS__), (ga_status)(status))
+#define ga_fail_null(status, ...) (ga_record_failure(status, __VA_ARGS__), NULL)
+void ga_record_failure(ga_status status, const char *format, ...) GA_PRINTF_(2, 3);
+
+/* For a NULL handle given as the argument `what`: keeps the recorded failure, which is taken to be
+ * its cause, or records GA_ERR_ARGUMENT if there is none. */
+ga_status ga_fail_null_argument(const char *what);
+
+/* Returns from the calling function unless `call` gives GA_OK. */
+#define GA_TRY(call)                       \
+    do {                                   \
+        const ga_status failure_ = (call); \
+        if (failure_ != GA_OK)             \
+            return failure_;               \
+    } while (0)
+
+/* While muted, this thread's failures are not recorded: for an attempt that has a fallback.
+ * Returns the previous setting, to be restored. */
+bool ga_mute_failures(bool muted);
+
+/* The thread's first failure that nobody has cleared. A scope swaps it out, and later back in. */
+ga_status ga_swap_unhandled(ga_status status);

@@ -1,0 +1,6 @@
+library_sources += files(
+  'arena.c',
+  'error.c',
+  'memory.c',
+  'text.c',
+)

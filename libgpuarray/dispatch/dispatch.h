@@ -1,0 +1,48 @@
+/* The one way to build and launch a kernel. */
+#pragma once
+
+#include "base/text.h"
+#include "runtime/queue.h"
+
+/* One kernel, built for one device. Counted; any thread may launch it. */
+typedef struct ga_program ga_program;
+
+typedef struct ga_program_request {
+    /* Stands for the source, options and entry within this process. It is looked up before any
+     * text is made, and compared whole. */
+    const void *key;
+    size_t key_size;
+    const char *entry;
+    const char *options; /* beyond the dispatcher's own; may be NULL */
+    void (*write_source)(ga_text *source, const void *subject);
+    const void *subject;
+} ga_program_request;
+
+/* Gives a new reference, from the context's cache, the disk cache or the compiler. */
+ga_status ga_program_get(ga_queue *queue, const ga_program_request *request, ga_program **program);
+void ga_program_release(ga_program *program);
+
+/* The largest work-group that this kernel can run in. */
+int64_t ga_program_max_group_size(const ga_program *program);
+
+typedef enum ga_argument_kind {
+    GA_ARGUMENT_VALUE,
+    GA_ARGUMENT_READ,  /* a buffer that the kernel only reads */
+    GA_ARGUMENT_WRITE, /* a buffer that it writes, and may read */
+} ga_argument_kind;
+
+typedef struct ga_argument {
+    ga_argument_kind kind;
+    ga_buffer *buffer;
+    const void *value;
+    size_t size;
+} ga_argument;
+
+typedef struct ga_grid {
+    int rank;
+    size_t global[3], local[3];
+} ga_grid;
+
+/* Enqueues the kernel, after other queues' work on its buffers. Allocates nothing on the heap. */
+ga_status ga_dispatch(ga_queue *queue, ga_program *program, const ga_grid *grid,
+                      const ga_argument *arguments, int count);

@@ -1,0 +1,41 @@
+/* The fourteen dtypes: their kinds, NumPy 2's promotion, and single values. */
+#pragma once
+
+#include <gpuarray/error.h>
+
+enum { GA_DTYPE_END = GA_C128 + 1 };
+
+/* In the order of same-kind casting: a value may move to its own kind or a later one. */
+typedef enum ga_kind {
+    GA_KIND_BOOL,
+    GA_KIND_UNSIGNED,
+    GA_KIND_SIGNED,
+    GA_KIND_REAL,
+    GA_KIND_COMPLEX,
+} ga_kind;
+
+/* Fails with GA_ERR_DTYPE unless `dtype` is one of the fourteen. The rest trust their arguments. */
+ga_status ga_dtype_check(ga_dtype dtype);
+
+ga_kind ga_dtype_kind(ga_dtype dtype);
+ga_dtype ga_dtype_promote(ga_dtype a, ga_dtype b);
+ga_dtype ga_dtype_part(ga_dtype dtype);    /* c64 -> f32, c128 -> f64, and the others themselves */
+ga_dtype ga_dtype_complex(ga_dtype dtype); /* promoted with c64 */
+
+static inline int64_t ga_dtype_bytes(ga_dtype dtype)
+{
+    return (int64_t)ga_dtype_size(dtype);
+}
+
+/* A set of dtypes. */
+typedef uint32_t ga_dtypes;
+#define GA_DTYPE_BIT(dtype) ((ga_dtypes)1 << (dtype))
+#define GA_DTYPES_FP64 (GA_DTYPE_BIT(GA_F64) | GA_DTYPE_BIT(GA_C128))
+
+/* One element as it lies in memory, from byte 0; the bytes past it are zero. */
+typedef union ga_number {
+    unsigned char bytes[16];
+    int64_t i64;
+    float f32;
+    double f64;
+} ga_number;

@@ -1,0 +1,35 @@
+library_sources = [embedded_kernels]
+library_dependencies = [opencl, threads, libm]
+library_args = ['-DGA_VERSION="@0@"'.format(meson.project_version())]
+
+# The layers, lowest first: each includes only those before it.
+subdir('base')
+subdir('layout')
+subdir('runtime')
+subdir('dispatch')
+subdir('recipe')
+subdir('reference')
+subdir('engine')
+subdir('array')
+
+private_includes = include_directories('.', '..')
+
+libgpuarray = both_libraries('gpuarray-1', library_sources,
+  c_args: strict_args + library_args,
+  dependencies: library_dependencies,
+  include_directories: [public_includes, private_includes],
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+)
+
+gpuarray = declare_dependency(
+  link_with: libgpuarray.get_shared_lib(),
+  include_directories: public_includes,
+)
+
+# For the tests, which reach hidden symbols through the static library.
+gpuarray_internals = declare_dependency(
+  link_with: libgpuarray.get_static_lib(),
+  dependencies: library_dependencies,
+  include_directories: [public_includes, private_includes],
+)

@@ -1,0 +1,114 @@
+/* The graph that every operation is described by. An edge is a view; a node computes an array from
+ * views. Nodes never change once made, so threads may share them. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "layout/dtype.h"
+#include "layout/layout.h"
+#include "recipe/op.h"
+#include "runtime/buffer.h"
+
+typedef struct ga_node ga_node;
+
+typedef enum ga_source {
+    GA_SOURCE_BUFFER,
+    GA_SOURCE_NODE,   /* the node's result, imagined as a C-contiguous buffer */
+    GA_SOURCE_NUMBER, /* one number everywhere: the offset and strides are 0 */
+    GA_SOURCE_INDEX,  /* an endless i64 buffer that holds k at position k, for negative k too */
+} ga_source;
+
+/* A layout over a source. Every view function therefore works on a recipe as it does on memory.
+ * If `dtype` is not its node's, the node's bytes are reinterpreted. */
+typedef struct ga_view {
+    ga_source source;
+    ga_dtype dtype;
+    union {
+        ga_buffer *buffer;
+        ga_node *node;
+        ga_number number;
+    };
+    ga_layout layout;
+} ga_view;
+
+typedef enum ga_node_kind {
+    GA_NODE_MAP,    /* op(inputs...), each already broadcast to the node's shape */
+    GA_NODE_GATHER, /* inputs[0] at the C-order positions inputs[1]: i64, of the node's shape, and
+                       always in bounds */
+    GA_NODE_CONCAT, /* the inputs end to end along an axis, each cast to the node's dtype */
+    GA_NODE_REDUCE, /* has its input's rank, with extent 1 on the reduced axes */
+    GA_NODE_SCAN,   /* inclusive, along an axis */
+    GA_NODE_FFT,    /* along one axis */
+} ga_node_kind;
+
+typedef enum ga_reducer {
+    GA_REDUCER_SUM,
+    GA_REDUCER_PROD,
+    GA_REDUCER_MEAN,
+    GA_REDUCER_VAR,
+    GA_REDUCER_STD,
+    GA_REDUCER_MIN,
+    GA_REDUCER_MAX,
+    GA_REDUCER_ARGMIN, /* the position in C order among the reduced axes */
+    GA_REDUCER_ARGMAX,
+} ga_reducer;
+
+typedef enum ga_transform {
+    GA_TRANSFORM_FORWARD,
+    GA_TRANSFORM_INVERSE,
+    GA_TRANSFORM_REAL_FORWARD, /* `length` reals to length / 2 + 1 complex numbers */
+    GA_TRANSFORM_REAL_INVERSE, /* and back */
+} ga_transform;
+
+typedef struct ga_map_node {
+    const ga_op *op;
+    ga_signature signature; /* the inputs are cast to its operands; its result is the node's */
+} ga_map_node;
+
+/* The input is cast to `accumulator`, which is never f16, and the result to the node's dtype.
+ * Over no elements, MIN, MAX, ARGMIN and ARGMAX are never asked for. */
+typedef struct ga_reduce_node {
+    ga_reducer reducer;
+    ga_axes axes; /* a scan has one, and is a SUM or a PROD */
+    ga_dtype accumulator;
+    double correction; /* VAR and STD divide by max(count - correction, 0) */
+} ga_reduce_node;
+
+/* The input is cast to the transform's precision, which is the node's, and cut or padded with
+ * zeros along the axis to what the transform takes. */
+typedef struct ga_fft_node {
+    ga_transform transform;
+    int axis;
+    int64_t length;
+    double scale; /* multiplies the plain sum */
+    bool by_clfft;
+} ga_fft_node;
+
+struct ga_node {
+    atomic_int references; /* 0 in a draft: a node on the stack, which borrows its inputs */
+    int weight;            /* at least the number of distinct nodes from here down */
+    ga_node_kind kind;
+    ga_dtype dtype;
+    int rank;
+    int64_t shape[GA_MAX_RANK];
+    int input_count;
+    const ga_view *inputs;
+    union {
+        ga_map_node map;
+        int concat_axis;
+        ga_reduce_node reduce; /* and scan */
+        ga_fft_node fft;
+    };
+};
+
+/* A counted copy of a draft, which holds its inputs. NULL with the failure recorded: GA_ERR_LIMIT
+ * past GA_MAX_RECIPE_NODES. */
+ga_node *ga_node_new(const ga_node *draft);
+void ga_node_release(ga_node *node);
+
+/* These count a view's buffer or node. */
+void ga_view_retain(const ga_view *view);
+void ga_view_release(const ga_view *view);
+
+/* The whole of a node's result. The view borrows the node. */
+void ga_view_of_node(ga_view *view, ga_node *node);

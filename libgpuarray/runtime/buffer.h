@@ -1,0 +1,21 @@
+/* Counted device memory from a context's pool. A buffer may be released while work on it is in
+ * flight. Whoever holds one also keeps its context alive, through a queue or by being a slot. */
+#pragma once
+
+#include <gpuarray/error.h>
+
+typedef struct ga_buffer ga_buffer;
+
+/* At least `bytes` of undefined content, aligned to 128 bytes or more; 0 bytes is fine. A reuse
+ * from the pool allocates nothing on the host either. NULL with the failure recorded. */
+ga_buffer *ga_buffer_new(ga_queue *queue, int64_t bytes);
+ga_buffer *ga_buffer_retain(ga_buffer *buffer);
+void ga_buffer_release(ga_buffer *buffer);
+
+/* Consumes `data` before it returns. A small write is staged, and does not wait for the queue. */
+ga_status ga_buffer_write(ga_queue *queue, ga_buffer *buffer, int64_t offset, const void *data,
+                          int64_t bytes);
+
+/* Waits, and reports the queue's faults. */
+ga_status ga_buffer_read(ga_queue *queue, ga_buffer *buffer, int64_t offset, void *data,
+                         int64_t bytes);

@@ -1,0 +1,19 @@
+/* A queue: an in-order OpenCL queue on one device of a context. Queues are counted, and each
+ * keeps its context alive. */
+#pragma once
+
+#include <gpuarray/queue.h>
+
+#include "runtime/buffer.h"
+#include "runtime/context.h"
+#include "runtime/traits.h"
+
+ga_queue *ga_queue_retain(ga_queue *queue);
+void ga_queue_release(ga_queue *queue);
+
+ga_context *ga_context_of(const ga_queue *queue);
+const ga_traits *ga_queue_traits(const ga_queue *queue);
+
+/* Where kernels note a bad index: three longs {raised, index, extent}. The queue lends it, and at
+ * its next wait turns a raised fault into GA_ERR_BOUNDS and lowers it. NULL on failure. */
+ga_buffer *ga_queue_fault_buffer(ga_queue *queue);
