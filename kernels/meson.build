@@ -4,5 +4,5 @@ subdir('ops')
 embedded_kernels = custom_target('embedded-kernels',
   input: kernel_files,
   output: ['embedded.c', 'embedded.h'],
-  command: [find_program('../tools/embed.py'), meson.current_source_dir(), '@OUTPUT@', '@INPUT@'],
+  command: [find_program('../tools/embed.py'), meson.current_source_dir(), '@OUTPUT@', kernel_files],
 )

@@ -1,0 +1,29 @@
+criterion = dependency('criterion', required: get_option('tests'))
+fftw = dependency('fftw3', required: get_option('tests'))
+fftw_long = dependency('fftw3l', required: get_option('tests'))
+if not (criterion.found() and fftw.found() and fftw_long.found())
+  subdir_done()
+endif
+
+test_dependencies = [gpuarray_internals, criterion, fftw, fftw_long]
+test_includes = include_directories('.')
+test_sources = []
+
+subdir('support')
+subdir('base')
+subdir('layout')
+subdir('runtime')
+subdir('dispatch')
+subdir('recipe')
+subdir('reference')
+subdir('engine')
+subdir('array')
+
+# `gpuarray-tests --filter 'pool/*'` runs one suite.
+gpuarray_tests = executable('gpuarray-tests', test_sources,
+  c_args: '-DTEST_KERNEL_CACHE="@0@"'.format(meson.current_build_dir() / 'kernel-cache'),
+  dependencies: test_dependencies,
+  include_directories: test_includes,
+  link_with: test_support,
+)
+test('gpuarray', gpuarray_tests, timeout: 1800)

@@ -3,4 +3,5 @@
 #pragma once
 
 #include <gpuarray/error.h>
+#include <gpuarray/queue.h>
 #include <gpuarray/types.h>

@@ -19,3 +19,10 @@ ga_status ga_buffer_write(ga_queue *queue, ga_buffer *buffer, int64_t offset, co
 /* Waits, and reports the queue's faults. */
 ga_status ga_buffer_read(ga_queue *queue, ga_buffer *buffer, int64_t offset, void *data,
                          int64_t bytes);
+
+/* These borrow `data` until the work has ended, and do not wait. On success `*event` is a new event
+ * for that moment; `event` may be NULL. */
+ga_status ga_buffer_write_async(ga_queue *queue, ga_buffer *buffer, int64_t offset,
+                                const void *data, int64_t bytes, ga_event **event);
+ga_status ga_buffer_read_async(ga_queue *queue, ga_buffer *buffer, int64_t offset, void *data,
+                               int64_t bytes, ga_event **event);

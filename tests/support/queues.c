@@ -1,0 +1,47 @@
+#include "support/support.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/queue.h"
+
+static const char style_variable[] = "GPUARRAY_KERNEL_STYLE";
+static const char *const style_names[] = {[GA_STYLE_GPU] = "gpu", [GA_STYLE_CPU] = "cpu"};
+
+ga_queue *open_queue(void)
+{
+    ga_queue *queue = ga_queue_open(NULL);
+    cr_assert_not_null(queue, "%s", ga_last_error());
+    return queue;
+}
+
+ga_queue *open_queue_in_style(ga_kernel_style style)
+{
+    const char *setting = getenv(style_variable);
+    char *saved = setting ? strdup(setting) : NULL;
+    setenv(style_variable, style_names[style], 1);
+    ga_queue *queue = open_queue();
+    if (saved)
+        setenv(style_variable, saved, 1);
+    else
+        unsetenv(style_variable);
+    free(saved);
+    return queue;
+}
+
+const char *style_name(const ga_queue *queue)
+{
+    return style_names[ga_queue_traits(queue)->style];
+}
+
+ga_queue *next_style(ga_queue *previous)
+{
+    if (!previous)
+        return open_queue_in_style(GA_STYLE_GPU);
+
+    /* Opened before the other is freed, so that the context and its kernels stay. */
+    const bool last = ga_queue_traits(previous)->style == GA_STYLE_CPU;
+    ga_queue *next = last ? NULL : open_queue_in_style(GA_STYLE_CPU);
+    ga_queue_free(previous);
+    return next;
+}
