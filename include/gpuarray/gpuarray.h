@@ -3,5 +3,6 @@
 #pragma once
 
 #include <gpuarray/error.h>
+#include <gpuarray/operand.h>
 #include <gpuarray/queue.h>
 #include <gpuarray/types.h>

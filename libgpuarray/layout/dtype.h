@@ -1,4 +1,4 @@
-/* The fourteen dtypes: their kinds, NumPy 2's promotion, and single values. */
+/* The fourteen dtypes: their kinds and NumPy 2's promotion. */
 #pragma once
 
 #include <gpuarray/error.h>
@@ -26,6 +26,32 @@ static inline int64_t ga_dtype_bytes(ga_dtype dtype)
 {
     return (int64_t)ga_dtype_size(dtype);
 }
+
+static inline bool ga_dtype_is_integer(ga_dtype dtype)
+{
+    return dtype >= GA_I8 && dtype <= GA_U64;
+}
+
+/* Real or complex. */
+static inline bool ga_dtype_is_float(ga_dtype dtype)
+{
+    return dtype >= GA_F16;
+}
+
+static inline bool ga_dtype_is_complex(ga_dtype dtype)
+{
+    return dtype >= GA_C64;
+}
+
+/* An operand as promotion sees it. A weak one is a C number: it brings its kind but not its
+ * precision, and `dtype` is what it would be alone: bool, i64, f64, c128, or u64 past i64. */
+typedef struct ga_type {
+    ga_dtype dtype;
+    bool weak;
+} ga_type;
+
+/* NumPy's result_type, of one type or more. */
+ga_dtype ga_types_promote(const ga_type *types, int count);
 
 /* A set of dtypes. */
 typedef uint32_t ga_dtypes;

@@ -1,1 +1,4 @@
-library_sources += files()
+library_sources += files(
+  'dtype.c',
+  'value.c',
+)
