@@ -5,4 +5,5 @@
 #include <gpuarray/error.h>
 #include <gpuarray/operand.h>
 #include <gpuarray/queue.h>
+#include <gpuarray/range.h>
 #include <gpuarray/types.h>

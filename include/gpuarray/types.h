@@ -31,6 +31,9 @@ typedef struct ga_array ga_array;
 #define GA_MAX_RANK 32           /* axes of an array */
 #define GA_MAX_RECIPE_NODES 4096 /* operations in a recipe; one that is used twice counts once */
 
+/* Elements in an array, taking an empty axis to have one. */
+#define GA_MAX_SIZE ((int64_t)1 << 58)
+
 /* GA_F16 is stored as an IEEE half and computed as a float. GA_BOOL is a byte. GA_C64 and GA_C128
  * are pairs of floats and of doubles. GA_AUTO asks for a call's default. */
 typedef enum ga_dtype {

@@ -15,8 +15,20 @@ typedef struct ga_layout {
 typedef uint32_t ga_axes;
 #define GA_AXIS_BIT(axis) ((ga_axes)1 << (axis))
 
+static inline ga_axes ga_every_axis(int rank)
+{
+    return (ga_axes)(((uint64_t)1 << rank) - 1);
+}
+
 /* C order from offset 0, for a shape that is known to be valid. */
 void ga_layout_contiguous(ga_layout *layout, int rank, const int64_t *shape);
+
+/* Adds a last axis, for which there must be room. */
+static inline void ga_layout_append(ga_layout *layout, int64_t extent, int64_t stride)
+{
+    layout->shape[layout->rank] = extent;
+    layout->strides[layout->rank++] = stride;
+}
 
 int64_t ga_layout_size(const ga_layout *layout);
 bool ga_layout_is_contiguous(const ga_layout *layout);
@@ -29,8 +41,16 @@ void ga_layout_span(const ga_layout *layout, int64_t *low, int64_t *high);
 bool ga_layouts_may_overlap(const ga_layout *a, int64_t a_bytes, const ga_layout *b,
                             int64_t b_bytes);
 
+/* Whether two of a layout's elements may lie in one place. False is certain. */
+bool ga_layout_may_repeat(const ga_layout *layout);
+
 /* "(3, 4)", "(5,)" or "()", for messages: pass ga_shape_text(...).text. */
 typedef struct ga_shape_string {
     char text[GA_MAX_RANK * 22 + 4];
 } ga_shape_string;
 ga_shape_string ga_shape_text(int rank, const int64_t *shape);
+
+static inline ga_shape_string ga_layout_text(const ga_layout *layout)
+{
+    return ga_shape_text(layout->rank, layout->shape);
+}

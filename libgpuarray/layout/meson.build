@@ -1,4 +1,11 @@
 library_sources += files(
   'dtype.c',
+  'layout.c',
+  'overlap.c',
+  'rearrange.c',
+  'reshape.c',
+  'shape.c',
+  'slice.c',
+  'subscript.c',
   'value.c',
 )
