@@ -6,6 +6,7 @@ project('gpuarray', 'c',
 
 cc = meson.get_compiler('c')
 add_project_arguments(
+  '-Werror=implicit-function-declaration',
   '-D_POSIX_C_SOURCE=200809L',
   '-D_DEFAULT_SOURCE',
   '-DCL_TARGET_OPENCL_VERSION=120',

@@ -11,14 +11,15 @@ static inline int64_t ga_lesser(int64_t a, int64_t b)
     return a < b ? a : b;
 }
 
-static inline int64_t ga_greater(int64_t a, int64_t b)
+/* Not ga_greater, which is the public comparison of arrays. */
+static inline int64_t ga_larger(int64_t a, int64_t b)
 {
     return a > b ? a : b;
 }
 
 static inline int64_t ga_clamped(int64_t x, int64_t low, int64_t high)
 {
-    return ga_lesser(ga_greater(x, low), high);
+    return ga_lesser(ga_larger(x, low), high);
 }
 
 static inline int64_t ga_magnitude(int64_t x)

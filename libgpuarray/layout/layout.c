@@ -13,7 +13,7 @@ void ga_layout_contiguous(ga_layout *layout, int rank, const int64_t *shape)
     for (int axis = rank - 1; axis >= 0; axis--) {
         layout->shape[axis] = shape[axis];
         layout->strides[axis] = stride;
-        stride *= ga_greater(shape[axis], 1);
+        stride *= ga_larger(shape[axis], 1);
     }
 }
 

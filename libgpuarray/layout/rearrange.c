@@ -79,7 +79,7 @@ ga_status ga_layout_flip(ga_layout *layout, ga_ints axes)
     GA_TRY(ga_axes_resolve(axes, layout->rank, ga_every_axis(layout->rank), &list));
     for (int i = 0; i < list.count; i++) {
         const int axis = list.axes[i];
-        layout->offset += ga_greater(layout->shape[axis] - 1, 0) * layout->strides[axis];
+        layout->offset += ga_larger(layout->shape[axis] - 1, 0) * layout->strides[axis];
         layout->strides[axis] = -layout->strides[axis];
     }
     return GA_OK;
@@ -113,7 +113,7 @@ ga_status ga_layout_diagonal(ga_layout *layout, int64_t offset, int64_t row_axis
     GA_TRY(ga_axes_resolve(GA_AXES(row_axis, column_axis), layout->rank, 0, &list));
     const int row = list.axes[0], column = list.axes[1];
     offset = ga_clamped(offset, -layout->shape[row], layout->shape[column]);
-    const int64_t first_row = ga_greater(-offset, 0), first_column = ga_greater(offset, 0);
+    const int64_t first_row = ga_larger(-offset, 0), first_column = ga_larger(offset, 0);
     const int64_t length =
         ga_lesser(layout->shape[row] - first_row, layout->shape[column] - first_column);
     const int64_t stride = length > 1 ? layout->strides[row] + layout->strides[column] : 1;

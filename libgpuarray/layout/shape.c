@@ -32,7 +32,7 @@ ga_status ga_shape_check(ga_ints shape)
         if (shape.v[axis] < 0)
             return ga_fail(GA_ERR_SHAPE, "shape %s has a negative extent",
                            ga_shape_text(shape.n, shape.v).text);
-        if (__builtin_mul_overflow(size, ga_greater(shape.v[axis], 1), &size) || size > GA_MAX_SIZE)
+        if (__builtin_mul_overflow(size, ga_larger(shape.v[axis], 1), &size) || size > GA_MAX_SIZE)
             return ga_fail(GA_ERR_LIMIT, "shape %s is past the limit of 2^58 elements",
                            ga_shape_text(shape.n, shape.v).text);
     }

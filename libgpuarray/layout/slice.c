@@ -62,7 +62,7 @@ static ga_status take_slice(slicing *slicer, const ga_range *range)
     GA_TRY(place_end(slicer, "start", range->start, lowest, &start));
     GA_TRY(place_end(slicer, "stop", range->stop, lowest, &stop));
 
-    const int64_t distance = ga_greater(step > 0 ? stop - start : start - stop, 0);
+    const int64_t distance = ga_larger(step > 0 ? stop - start : start - stop, 0);
     const int64_t count = ga_divide_up(distance, ga_magnitude(step));
     const int64_t stride = slicer->old->strides[slicer->axis++];
     if (count > 0)
