@@ -1,0 +1,99 @@
+# shellcheck shell=bash
+# Sourced by the scripts beside it: installs what is missing, and builds.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build_dir=${GPUARRAY_BUILD_DIR:-$root/build}
+[[ $build_dir == /* ]] || build_dir=$PWD/$build_dir
+venv=$root/.venv
+recordings=/usr/share/pocketsphinx/test/data/librivox
+
+# The distribution's Python is the one that python3-venv completes.
+python=/usr/bin/python3
+[[ -x $python ]] || python=python3
+
+say() {
+    printf '%s: %s\n' "${0##*/}" "$*" >&2
+}
+
+has_command() {
+    command -v "$1" >/dev/null
+}
+
+# Whether what the Debian package $1 provides is here, however it was installed.
+has_package() {
+    case $1 in
+    gcc) has_command "${CC:-cc}" ;;
+    g++) has_command "${CXX:-c++}" ;;
+    libc6-dev) "${CC:-cc}" -E -x c - <<<'#include <stdio.h>' ;;
+    ninja-build) has_command ninja ;;
+    python3-venv) "$python" -c 'import ensurepip, venv' ;;
+    ocl-icd-opencl-dev) pkg-config --exists OpenCL ;;
+    pocl-opencl-icd) grep -rq pocl /etc/OpenCL/vendors || [[ ${OCL_ICD_FILENAMES-} == *pocl* ]] ;;
+    libclfft-dev) pkg-config --exists clFFT ;;
+    libcriterion-dev) pkg-config --exists criterion ;;
+    libfftw3-dev) pkg-config --exists fftw3 ;;
+    libpng-dev) pkg-config --exists libpng ;;
+    libsndfile1-dev) pkg-config --exists sndfile ;;
+    libvkfft-dev) [[ -e /usr/include/vkFFT.h ]] ;;
+    pocketsphinx-testdata) [[ -d $recordings ]] ;;
+    *) has_command "$1" ;;
+    esac &>/dev/null
+}
+
+# Installs those of the named Debian packages that are missing, or lists them and fails.
+need_packages() {
+    local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    for package in "$@"; do
+        has_package "$package" || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    if ! has_command apt-get; then
+        say "install your system's equivalents of these Debian packages: ${missing[*]}"
+        return 1
+    fi
+    say "installing ${missing[*]}"
+    ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    # One unreachable source fails the update, though the others may have all that we need.
+    "${apt[@]}" update || say "could not update every package list"
+    if ! "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null; then
+        say "could not install ${missing[*]}"
+        return 1
+    fi
+    packages_changed=true
+}
+
+need_build_packages() {
+    need_packages gcc libc6-dev meson ninja-build pkg-config ocl-icd-opencl-dev pocl-opencl-icd \
+        libclfft-dev libpng-dev libsndfile1-dev "$@"
+}
+
+# With these, every C file of the project is built.
+need_test_packages() {
+    need_build_packages libcriterion-dev libfftw3-dev libvkfft-dev oclgrind python3-venv "$@"
+}
+
+# Makes .venv hold the given pip requirements, and NumPy 2: Debian 12 has 1.24.
+need_python_packages() {
+    [[ -x $venv/bin/pip ]] || "$python" -m venv --clear "$venv" || return
+    local install=("$venv/bin/pip" install --quiet --disable-pip-version-check 'numpy>=2,<3' "$@")
+    "${install[@]}" --no-index &>/dev/null && return
+    say "installing into .venv: numpy $*"
+    "${install[@]}"
+}
+
+# configure DIRECTORY [OPTION...]: sets a build up, again only if its options or the packages changed.
+configure() {
+    local directory=$1 again=()
+    shift
+    if [[ -f $directory/build.ninja ]]; then
+        [[ ! -v packages_changed && $(cat "$directory/.options" 2>/dev/null) == "$*" ]] && return
+        again=(--reconfigure)
+    fi
+    local log
+    if ! log=$(meson setup "${again[@]}" "$@" "$directory" "$root" 2>&1); then
+        printf '%s\n' "$log" >&2
+        return 1
+    fi
+    echo "$*" >"$directory/.options"
+}
