@@ -1,7 +1,8 @@
 /* Queues: where work runs. Calls on a queue are asynchronous and run in order; reads wait. Queues
  * opened on one device share a context, which holds the buffer pool, the built kernels and the
  * counters. Work on one array from several queues of a context is ordered automatically. A queue
- * may be used from several threads at once, but not by a forked child: there every call fails. */
+ * may be used from several threads at once, but not by a forked child: there its work fails at
+ * once. */
 #pragma once
 
 #include <gpuarray/error.h>
@@ -12,8 +13,9 @@
  * A filter is a comma-separated list of alternatives, and the first that matches decides. Each is
  * either `backend:type:number` with any of the parts left out ("gpu", "opencl:cpu:0", "1"), or a
  * part of a device's or a platform's name ("H100"). The backend is "opencl"; the type is "gpu",
- * "accelerator" or "cpu"; the number counts the devices of that type from 0, best first. Case does
- * not matter. If nothing matches, GA_ERR_NO_DEVICE lists the devices that there are. */
+ * "accelerator" or "cpu"; the number, of one or two digits, counts the devices of that type from
+ * 0, best first. Case does not matter, and a filter has at most 1024 bytes. If nothing matches,
+ * GA_ERR_NO_DEVICE lists the devices that there are. */
 GA_API ga_queue *ga_queue_open(const char *filter);
 
 /* Waits for all the queue's work, and reports a failure that any of it met on the device. */
@@ -47,8 +49,9 @@ typedef enum ga_counter_id {
 GA_API int64_t ga_counter(const ga_queue *q, ga_counter_id id);
 
 /* Page-locked host memory of undefined content, aligned to 128 bytes or more, which transfers to
- * and from the queue's device at the full rate of the bus. Use it as any other memory. It is slow
- * to allocate, and at most as large as the device's largest buffer. 0 bytes is fine. */
+ * and from the queue's device at the full rate of the bus. Use it as any other memory. Allocating
+ * it is slow, and waits for the queue. It is at most as large as the device's largest buffer. 0
+ * bytes is fine. */
 GA_API void *ga_host_alloc(ga_queue *q, size_t nbytes);
 
 /* Frees memory from ga_host_alloc; NULL is fine. `q` is any queue of the same context. No

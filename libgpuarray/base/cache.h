@@ -23,3 +23,6 @@ void ga_cache_insert(ga_cache *cache, const void *key, size_t key_size, void *va
 
 size_t ga_cache_count(ga_cache *cache);
 void ga_cache_clear(ga_cache *cache);
+
+/* Drops the oldest values that no longer fit. A cache of capacity 0 keeps nothing. */
+void ga_cache_set_capacity(ga_cache *cache, size_t capacity);

@@ -1,6 +1,8 @@
 library_sources += files(
   'arena.c',
+  'cache.c',
   'error.c',
+  'hash.c',
   'memory.c',
   'text.c',
 )

@@ -18,9 +18,14 @@ typedef struct ga_program_request {
     const void *subject;
 } ga_program_request;
 
-/* Gives a new reference, from the context's cache, the disk cache or the compiler. */
+/* Gives a new reference, from the context's cache, the disk cache or the compiler. A source
+ * that does not compile is remembered, and fails again at once with the same log. */
 ga_status ga_program_get(ga_queue *queue, const ga_program_request *request, ga_program **program);
+ga_program *ga_program_retain(ga_program *program);
 void ga_program_release(ga_program *program);
+
+/* How many programs the context's cache keeps. */
+ga_status ga_program_cache_set_capacity(ga_queue *queue, size_t capacity);
 
 /* The largest work-group that this kernel can run in. */
 int64_t ga_program_max_group_size(const ga_program *program);
@@ -43,6 +48,8 @@ typedef struct ga_grid {
     size_t global[3], local[3];
 } ga_grid;
 
-/* Enqueues the kernel, after other queues' work on its buffers. Allocates nothing on the heap. */
+/* Enqueues the kernel, after other queues' work on its buffers. Allocates nothing on the heap.
+ * A NULL buffer is a null pointer, an empty grid does nothing, and a local[0] of 0 leaves the
+ * work-group's size to the driver. */
 ga_status ga_dispatch(ga_queue *queue, ga_program *program, const ga_grid *grid,
                       const ga_argument *arguments, int count);

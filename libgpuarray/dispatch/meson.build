@@ -1,1 +1,8 @@
-library_sources += files()
+library_sources += files(
+  'build.c',
+  'disk_cache.c',
+  'dump.c',
+  'files.c',
+  'launch.c',
+  'programs.c',
+)

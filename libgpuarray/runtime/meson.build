@@ -1,1 +1,13 @@
-library_sources += files()
+library_sources += files(
+  'command.c',
+  'context.c',
+  'device.c',
+  'driver.c',
+  'filter.c',
+  'pinned.c',
+  'pool.c',
+  'queue.c',
+  'staging.c',
+  'transfer.c',
+  'wait.c',
+)

@@ -1,0 +1,151 @@
+/* Programs as the driver makes them, from source or from a binary. */
+#include "base/integer.h"
+#include "base/memory.h"
+#include "dispatch/program.h"
+
+ga_program *ga_program_retain(ga_program *program)
+{
+    atomic_fetch_add_explicit(&program->references, 1, memory_order_relaxed);
+    return program;
+}
+
+void ga_program_release(ga_program *program)
+{
+    if (!program || --program->references > 0 || ga_in_forked_child)
+        return;
+    if (program->kernel)
+        clReleaseKernel(program->kernel);
+    if (program->handle)
+        clReleaseProgram(program->handle);
+    free(program->bindings);
+    free(program->failure);
+    free(program->entry);
+    free(program);
+}
+
+int64_t ga_program_max_group_size(const ga_program *program)
+{
+    return program->max_group_size;
+}
+
+static ga_program *new_program(const char *entry)
+{
+    ga_program *program = calloc(1, sizeof *program);
+    if (!program || !(program->entry = strdup(entry))) {
+        free(program);
+        return NULL;
+    }
+    atomic_init(&program->references, 1);
+    return program;
+}
+
+static int64_t query_max_group_size(cl_kernel kernel, const ga_device *device)
+{
+    size_t reported = 1;
+    size_t declared[3] = {0};
+    clGetKernelWorkGroupInfo(kernel, device->handle, CL_KERNEL_WORK_GROUP_SIZE, sizeof reported,
+                             &reported, NULL);
+    clGetKernelWorkGroupInfo(kernel, device->handle, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                             sizeof declared, declared, NULL);
+
+    /* NVIDIA's driver may report less than the declared size, which its compiler has made fit. */
+    const size_t fitted = device->traits.is_nvidia ? declared[0] * declared[1] * declared[2] : 0;
+    return ga_lesser(ga_larger((int64_t)reported, (int64_t)fitted), device->traits.max_group_size);
+}
+
+/* Takes a program from a handle to a kernel that is ready to launch. */
+static cl_int make_kernel(ga_program *program, const ga_build *build)
+{
+    cl_int code = clBuildProgram(program->handle, 1, &build->device->handle, build->options.bytes,
+                                 NULL, NULL);
+    if (code == CL_SUCCESS)
+        program->kernel = clCreateKernel(program->handle, build->entry, &code);
+    cl_uint count = 0;
+    if (code == CL_SUCCESS)
+        code = clGetKernelInfo(program->kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+    if (code != CL_SUCCESS)
+        return code;
+
+    program->max_group_size = query_max_group_size(program->kernel, build->device);
+    program->parameter_count = (int)count;
+    program->bindings = calloc(count + 1, sizeof *program->bindings);
+    return program->bindings ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+}
+
+/* Other failures, such as a lack of memory, might not happen again. */
+static bool is_fault_of_source(cl_int code)
+{
+    return code == CL_BUILD_PROGRAM_FAILURE || code == CL_INVALID_BUILD_OPTIONS ||
+           code == CL_INVALID_KERNEL_NAME || code == CL_INVALID_BINARY;
+}
+
+static ga_status note_failure(ga_program *program, const ga_device *device, cl_int code)
+{
+    char *log = ga_program_log(program, device);
+    ga_text message = {0};
+    ga_text_format(&message, "kernel %s does not build on %s: %s%s%s", program->entry, device->name,
+                   ga_driver_code_name(code), log && *log ? "\n" : "", log ? log : "");
+    free(log);
+    program->failure = message.bytes;
+    return message.status;
+}
+
+ga_status ga_program_compile(const ga_build *build, ga_program **program)
+{
+    const char *source = build->source.bytes;
+    cl_int code = CL_OUT_OF_HOST_MEMORY;
+    ga_program *made = new_program(build->entry);
+    if (made)
+        made->handle = clCreateProgramWithSource(build->context, 1, &source, NULL, &code);
+    if (code == CL_SUCCESS)
+        code = make_kernel(made, build);
+
+    const ga_status status = made && is_fault_of_source(code)
+                                 ? note_failure(made, build->device, code)
+                                 : ga_driver_status(code, "build a kernel");
+    if (status == GA_OK)
+        *program = made;
+    else
+        ga_program_release(made);
+    return status;
+}
+
+ga_program *ga_program_load(const ga_build *build, const void *binary, size_t size)
+{
+    ga_program *program = new_program(build->entry);
+    if (!program)
+        return NULL;
+    const unsigned char *bytes = binary;
+    cl_int code;
+    program->handle = clCreateProgramWithBinary(build->context, 1, &build->device->handle, &size,
+                                                &bytes, NULL, &code);
+    if (code == CL_SUCCESS && make_kernel(program, build) == CL_SUCCESS)
+        return program;
+    ga_program_release(program);
+    return NULL;
+}
+
+void *ga_program_binary(const ga_program *program, size_t *size)
+{
+    cl_int code =
+        clGetProgramInfo(program->handle, CL_PROGRAM_BINARY_SIZES, sizeof *size, size, NULL);
+    void *binary = code == CL_SUCCESS && *size > 0 ? malloc(*size) : NULL;
+    if (!binary)
+        return NULL;
+    code = clGetProgramInfo(program->handle, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL);
+    if (code == CL_SUCCESS)
+        return binary;
+    free(binary);
+    return NULL;
+}
+
+char *ga_program_log(const ga_program *program, const ga_device *device)
+{
+    size_t size = 0;
+    clGetProgramBuildInfo(program->handle, device->handle, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = calloc(size + 1, 1);
+    if (log)
+        clGetProgramBuildInfo(program->handle, device->handle, CL_PROGRAM_BUILD_LOG, size, log,
+                              NULL);
+    return log;
+}

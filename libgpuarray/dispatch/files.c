@@ -1,0 +1,74 @@
+#include "dispatch/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+int ga_open_folder(const char *path)
+{
+    char prefix[PATH_MAX];
+    const size_t length = strlen(path);
+    for (size_t end = 1; end <= length && end < sizeof prefix; end++) {
+        if (path[end] == '/' || path[end] == '\0') {
+            memcpy(prefix, path, end);
+            prefix[end] = '\0';
+            mkdir(prefix, S_IRWXU);
+        }
+    }
+    return open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+bool ga_read_exactly(int file, void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        const ssize_t count = read(file, (char *)bytes + done, size - done);
+        if (count > 0)
+            done += (size_t)count;
+        else if (count == 0 || errno != EINTR)
+            return false;
+    }
+    return true;
+}
+
+static bool write_exactly(int file, ga_bytes bytes)
+{
+    for (size_t done = 0; done < bytes.size;) {
+        const ssize_t count = write(file, (const char *)bytes.start + done, bytes.size - done);
+        if (count > 0)
+            done += (size_t)count;
+        else if (count == 0 || errno != EINTR)
+            return false;
+    }
+    return true;
+}
+
+bool ga_publish_file(int folder, const char *name, const ga_bytes *pieces, int count)
+{
+    /* Containers that share a folder may share a process id too, hence the time. */
+    static atomic_uint drafts;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    char draft[NAME_MAX + 1];
+    snprintf(draft, sizeof draft, "%.200s.%ld-%ld-%u", name, (long)getpid(), now.tv_nsec, ++drafts);
+
+    const int file =
+        openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (file < 0)
+        return false;
+    bool whole = true;
+    for (int i = 0; i < count && whole; i++)
+        whole = write_exactly(file, pieces[i]);
+    if (close(file) == 0 && whole && renameat(folder, draft, folder, name) == 0)
+        return true;
+
+    const int cause = errno;
+    unlinkat(folder, draft, 0);
+    errno = cause;
+    return false;
+}

@@ -1,0 +1,43 @@
+/* The inside of a program, and the making of one, for the files of dispatch/. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "dispatch/dispatch.h"
+#include "runtime/device.h"
+
+/* What one of the kernel's parameters was last set to. */
+typedef struct ga_binding {
+    uint64_t buffer; /* its id, or 0 */
+    size_t size;     /* of `value`, or 0 if that is not known */
+    unsigned char value[112];
+} ga_binding;
+
+struct ga_program {
+    atomic_long references;
+    char *entry;
+    cl_program handle;
+    cl_kernel kernel; /* NULL if the source did not compile */
+    char *failure;    /* then: the message */
+    int64_t max_group_size;
+    int parameter_count;
+    ga_binding *bindings; /* under the context's lock */
+};
+
+/* All that goes into a build. */
+typedef struct ga_build {
+    cl_context context;
+    const ga_device *device;
+    const char *entry;
+    ga_text source, options;
+} ga_build;
+
+/* A source that does not compile gives GA_OK, and a program with a `failure`. */
+ga_status ga_program_compile(const ga_build *build, ga_program **program);
+
+/* NULL, with nothing recorded, if the driver does not take the binary. */
+ga_program *ga_program_load(const ga_build *build, const void *binary, size_t size);
+
+/* Each gives memory to be freed, or NULL with nothing recorded. */
+void *ga_program_binary(const ga_program *program, size_t *size);
+char *ga_program_log(const ga_program *program, const ga_device *device);

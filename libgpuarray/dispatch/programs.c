@@ -1,0 +1,246 @@
+/* A context's programs: found in memory, else loaded from disk, else compiled and then saved.
+ *
+ * PoCL compiles a kernel's machine code at its first launch, and only a binary that is asked for
+ * after that holds it. Asking also costs a further compilation. So there, programs stay unsaved
+ * until the host next waits, and no launch is held up. */
+#include <unistd.h>
+
+#include "base/cache.h"
+#include "base/memory.h"
+#include "dispatch/disk_cache.h"
+#include "dispatch/dump.h"
+#include "runtime/objects.h"
+
+enum { DEFAULT_CAPACITY = 512, MAX_UNSAVED = 256 };
+
+typedef struct unsaved_program {
+    struct unsaved_program *next;
+    ga_program *program; /* a reference */
+    size_t key_size;
+    char key[];
+} unsaved_program;
+
+typedef struct programs {
+    ga_context *context;
+    ga_cache *memory;
+    ga_disk_cache disk;
+    int dump_folder;
+    unsaved_program *_Atomic unsaved;
+    atomic_int unsaved_count;
+} programs;
+
+static void save(programs *all, const ga_program *program, ga_bytes key)
+{
+    size_t size;
+    void *binary = ga_program_binary(program, &size);
+    if (binary)
+        ga_disk_cache_store(&all->disk, key, (ga_bytes){binary, size});
+    free(binary);
+}
+
+static void save_unsaved(void *state)
+{
+    programs *all = state;
+    unsaved_program *item = all->unsaved ? atomic_exchange(&all->unsaved, NULL) : NULL;
+    while (item) {
+        unsaved_program *next = item->next;
+        all->unsaved_count--;
+        save(all, item->program, (ga_bytes){item->key, item->key_size});
+        ga_program_release(item->program);
+        free(item);
+        item = next;
+    }
+}
+
+static void save_later(programs *all, ga_program *program, ga_bytes key)
+{
+    if (all->unsaved_count >= MAX_UNSAVED)
+        save_unsaved(all);
+    unsaved_program *item = malloc(sizeof *item + key.size);
+    if (!item)
+        return;
+    *item = (unsaved_program){all->unsaved, ga_program_retain(program), key.size};
+    memcpy(item->key, key.start, key.size);
+    all->unsaved_count++;
+    while (!atomic_compare_exchange_weak(&all->unsaved, &item->next, item))
+        continue;
+}
+
+static void retain_value(void *program)
+{
+    ga_program_retain(program);
+}
+
+static void release_value(void *program)
+{
+    ga_program_release(program);
+}
+
+static void destroy_programs(void *state)
+{
+    programs *all = state;
+    save_unsaved(all);
+    ga_cache_free(all->memory);
+    ga_disk_cache_close(&all->disk);
+    if (all->dump_folder >= 0)
+        close(all->dump_folder);
+    free(all);
+}
+
+static void *create_programs(ga_context *context)
+{
+    programs *all = ga_allocate(1, sizeof *all);
+    if (!all)
+        return NULL;
+    all->context = context;
+    all->disk = ga_disk_cache_open();
+    if (ga_dump_open(&all->dump_folder) == GA_OK)
+        all->memory =
+            ga_cache_new(DEFAULT_CAPACITY, &(ga_cache_values){retain_value, release_value});
+    if (all->memory)
+        return all;
+    destroy_programs(all);
+    return NULL;
+}
+
+static ga_status programs_of(ga_queue *queue, programs **all)
+{
+    static const ga_slot_type type = {
+        .create = create_programs,
+        .destroy = destroy_programs,
+        .after_wait = save_unsaved,
+    };
+    *all = ga_context_slot(queue->context, GA_SLOT_PROGRAMS, &type);
+    if (*all)
+        return GA_OK;
+    return ga_last_status() != GA_OK ? ga_last_status() : GA_ERR_BUILD; /* none, if muted */
+}
+
+/* Only NVIDIA's log tells of a good build: its registers and spills. */
+static bool dumps_results(const programs *all)
+{
+    return all->dump_folder >= 0 && all->context->device->traits.is_nvidia;
+}
+
+static ga_status write_build(const programs *all, const ga_program_request *request,
+                             ga_build *build)
+{
+    const ga_device *device = all->context->device;
+    *build = (ga_build){.context = all->context->handle, .device = device, .entry = request->entry};
+    ga_text_add(&build->options, "-cl-std=CL1.2");
+    if (device->rounds_divide_and_sqrt)
+        ga_text_add(&build->options, " -cl-fp32-correctly-rounded-divide-sqrt");
+    if (dumps_results(all))
+        ga_text_add(&build->options, " -cl-nv-verbose");
+    if (request->options && *request->options)
+        ga_text_format(&build->options, " %s", request->options);
+    GA_TRY(build->options.status);
+
+    request->write_source(&build->source, request->subject);
+    ga_text_add(&build->source, "\n");
+    return build->source.status;
+}
+
+/* Everything that the binary depends on. The terminators keep the fields apart. */
+static ga_status write_disk_key(ga_text *key, const ga_build *build)
+{
+    const ga_device *device = build->device;
+    const char *const fields[] = {
+        GA_VERSION,           device->platform_name, device->platform_version,
+        device->name,         device->version,       device->driver_version,
+        build->options.bytes, build->entry,          build->source.bytes,
+    };
+    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+        ga_text_append(key, fields[i], strlen(fields[i]) + 1);
+    return key->status;
+}
+
+static ga_program *load(programs *all, const ga_build *build, ga_bytes key)
+{
+    size_t size;
+    void *binary = ga_disk_cache_load(&all->disk, key, &size);
+    ga_program *program = binary ? ga_program_load(build, binary, size) : NULL;
+    free(binary);
+    if (program)
+        ga_context_count(all->context, GA_COUNT_DISK_HITS, 1);
+    return program;
+}
+
+static ga_status load_or_compile(programs *all, const ga_build *build, ga_bytes key,
+                                 ga_program **program)
+{
+    if (all->dump_folder >= 0)
+        GA_TRY(ga_dump_source(all->dump_folder, build));
+    if (!dumps_results(all) && (*program = load(all, build, key)))
+        return GA_OK;
+
+    ga_context_count(all->context, GA_COUNT_BUILDS, 1);
+    GA_TRY(ga_program_compile(build, program));
+    if (dumps_results(all))
+        return ga_dump_results(all->dump_folder, build, *program);
+    if ((*program)->failure || all->disk.folder < 0)
+        return GA_OK;
+    if (build->device->compiles_at_launch)
+        save_later(all, *program, key);
+    else
+        save(all, *program, key);
+    return GA_OK;
+}
+
+/* `*program` may be set even on failure. */
+static ga_status make(programs *all, const ga_program_request *request, ga_program **program)
+{
+    ga_build build;
+    ga_text key = {0};
+    ga_status status = write_build(all, request, &build);
+    if (status == GA_OK)
+        status = write_disk_key(&key, &build);
+    if (status == GA_OK)
+        status = load_or_compile(all, &build, (ga_bytes){key.bytes, key.length}, program);
+    ga_text_free(&key);
+    ga_text_free(&build.source);
+    ga_text_free(&build.options);
+    return status;
+}
+
+/* The lock keeps an older count from overwriting a newer. */
+static void count_cached(programs *all)
+{
+    pthread_mutex_lock(&all->context->lock);
+    ga_context_set_count(all->context, GA_COUNT_CACHED_KERNELS,
+                         (int64_t)ga_cache_count(all->memory));
+    pthread_mutex_unlock(&all->context->lock);
+}
+
+ga_status ga_program_get(ga_queue *queue, const ga_program_request *request, ga_program **program)
+{
+    programs *all;
+    *program = NULL;
+    GA_TRY(programs_of(queue, &all));
+
+    ga_status status = GA_OK;
+    ga_program *found = ga_cache_find(all->memory, request->key, request->key_size);
+    if (found) {
+        ga_context_count(all->context, GA_COUNT_CACHE_HITS, 1);
+    } else if ((status = make(all, request, &found)) == GA_OK) {
+        ga_cache_insert(all->memory, request->key, request->key_size, found);
+        count_cached(all);
+    }
+
+    if (status == GA_OK && found->failure)
+        status = ga_fail(GA_ERR_BUILD, "%s", found->failure);
+    if (status == GA_OK)
+        *program = found;
+    else
+        ga_program_release(found);
+    return status;
+}
+
+ga_status ga_program_cache_set_capacity(ga_queue *queue, size_t capacity)
+{
+    programs *all;
+    GA_TRY(programs_of(queue, &all));
+    ga_cache_set_capacity(all->memory, capacity);
+    count_cached(all);
+    return GA_OK;
+}

@@ -1,0 +1,142 @@
+#include "runtime/device.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#include "base/integer.h"
+
+enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64, NVIDIA_VENDOR_ID = 0x10de };
+
+static ga_device devices[MAX_DEVICES];
+static int device_count;
+
+/* A query that fails leaves zero, or an empty text. */
+#define QUERY(device, what, result) clGetDeviceInfo(device, what, sizeof(result), &(result), NULL)
+
+static int64_t query_uint(cl_device_id device, cl_device_info what)
+{
+    cl_uint value = 0;
+    QUERY(device, what, value);
+    return value;
+}
+
+static int64_t query_ulong(cl_device_id device, cl_device_info what)
+{
+    cl_ulong value = 0;
+    QUERY(device, what, value);
+    return (int64_t)(value & INT64_MAX);
+}
+
+static int query_size(cl_device_id device, cl_device_info what)
+{
+    size_t values[16] = {0}; /* of a list, the first is wanted */
+    QUERY(device, what, values);
+    return values[0] < INT32_MAX ? (int)values[0] : INT32_MAX;
+}
+
+static ga_device_type type_of(cl_device_id device)
+{
+    switch (query_ulong(device, CL_DEVICE_TYPE) & ~CL_DEVICE_TYPE_DEFAULT) {
+    case CL_DEVICE_TYPE_GPU:
+        return GA_DEVICE_GPU;
+    case CL_DEVICE_TYPE_ACCELERATOR:
+        return GA_DEVICE_ACCELERATOR;
+    case CL_DEVICE_TYPE_CPU:
+        return GA_DEVICE_CPU;
+    default:
+        return GA_DEVICE_OTHER;
+    }
+}
+
+static ga_traits traits_of(cl_device_id device, bool is_pocl)
+{
+    return (ga_traits){
+        .style = type_of(device) == GA_DEVICE_CPU ? GA_STYLE_CPU : GA_STYLE_GPU,
+        .compute_units = (int)query_uint(device, CL_DEVICE_MAX_COMPUTE_UNITS),
+        .max_group_size = (int)ga_lesser(query_size(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+                                         query_size(device, CL_DEVICE_MAX_WORK_ITEM_SIZES)),
+        .max_parameter_bytes = query_size(device, CL_DEVICE_MAX_PARAMETER_SIZE),
+        .local_bytes = query_ulong(device, CL_DEVICE_LOCAL_MEM_SIZE),
+        .max_buffer_bytes = query_ulong(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+        .has_fp64 = query_ulong(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
+        /* PoCL can drive NVIDIA's hardware too, but with a compiler of its own. */
+        .is_nvidia = query_uint(device, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID && !is_pocl,
+    };
+}
+
+static ga_device describe(cl_platform_id platform, cl_device_id handle)
+{
+    ga_device device = {
+        .platform = platform,
+        .handle = handle,
+        .type = type_of(handle),
+        .memory_bytes = query_ulong(handle, CL_DEVICE_GLOBAL_MEM_SIZE),
+        .shares_host_memory = query_uint(handle, CL_DEVICE_HOST_UNIFIED_MEMORY),
+        .rounds_divide_and_sqrt =
+            query_ulong(handle, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
+    };
+    QUERY(handle, CL_DEVICE_NAME, device.name);
+    QUERY(handle, CL_DEVICE_VERSION, device.version);
+    QUERY(handle, CL_DRIVER_VERSION, device.driver_version);
+    clGetPlatformInfo(platform, CL_PLATFORM_NAME, GA_DEVICE_TEXT_BYTES, device.platform_name, NULL);
+    clGetPlatformInfo(platform, CL_PLATFORM_VERSION, GA_DEVICE_TEXT_BYTES, device.platform_version,
+                      NULL);
+
+    const bool is_pocl = strcmp(device.platform_name, "Portable Computing Language") == 0;
+    device.compiles_at_launch = is_pocl;
+    device.traits = traits_of(handle, is_pocl);
+    return device;
+}
+
+/* Within a type, a device with memory of its own is taken to be the faster. */
+static bool is_better(const ga_device *a, const ga_device *b)
+{
+    return a->type != b->type ? a->type < b->type : a->shares_host_memory < b->shares_host_memory;
+}
+
+/* Equals stay in the loader's order. */
+static void insert_in_order(const ga_device *device)
+{
+    int place = device_count++;
+    for (; place > 0 && is_better(device, &devices[place - 1]); place--)
+        devices[place] = devices[place - 1];
+    devices[place] = *device;
+}
+
+static void add_devices_of(cl_platform_id platform)
+{
+    cl_device_id handles[MAX_DEVICES];
+    cl_uint count;
+    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, handles, &count) != CL_SUCCESS)
+        return;
+    for (int i = 0; i < ga_lesser(count, MAX_DEVICES) && device_count < MAX_DEVICES; i++) {
+        if (query_uint(handles[i], CL_DEVICE_AVAILABLE) &&
+            query_uint(handles[i], CL_DEVICE_COMPILER_AVAILABLE)) {
+            const ga_device device = describe(platform, handles[i]);
+            insert_in_order(&device);
+        }
+    }
+}
+
+static void find_devices(void)
+{
+    ga_watch_for_fork();
+    cl_platform_id platforms[MAX_PLATFORMS];
+    cl_uint count;
+    if (clGetPlatformIDs(MAX_PLATFORMS, platforms, &count) != CL_SUCCESS)
+        return;
+    for (int i = 0; i < ga_lesser(count, MAX_PLATFORMS); i++)
+        add_devices_of(platforms[i]);
+}
+
+ga_device_list ga_all_devices(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_devices);
+    return (ga_device_list){devices, device_count};
+}
+
+const char *ga_device_name(const ga_device *device)
+{
+    return device ? device->name : "";
+}

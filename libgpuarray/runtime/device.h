@@ -1,0 +1,44 @@
+/* The devices of every platform, found once for the process, and the choice among them. */
+#pragma once
+
+#include "runtime/driver.h"
+#include "runtime/traits.h"
+
+/* In order of preference. */
+typedef enum ga_device_type {
+    GA_DEVICE_GPU,
+    GA_DEVICE_ACCELERATOR,
+    GA_DEVICE_CPU,
+    GA_DEVICE_OTHER, /* emulators, which claim every type, and custom devices */
+} ga_device_type;
+
+enum { GA_DEVICE_TEXT_BYTES = 256 };
+
+struct ga_device {
+    cl_platform_id platform;
+    cl_device_id handle;
+    ga_device_type type;
+    ga_traits traits;
+    int64_t memory_bytes;
+    bool shares_host_memory;
+    bool rounds_divide_and_sqrt; /* correctly, in float, if a build asks for it */
+    bool compiles_at_launch;     /* so a binary is whole only after the kernel has run */
+    char name[GA_DEVICE_TEXT_BYTES];
+    char version[GA_DEVICE_TEXT_BYTES];
+    char driver_version[GA_DEVICE_TEXT_BYTES];
+    char platform_name[GA_DEVICE_TEXT_BYTES];
+    char platform_version[GA_DEVICE_TEXT_BYTES];
+};
+
+/* The devices that are available and have a compiler, best first. */
+typedef struct ga_device_list {
+    const ga_device *devices;
+    int count;
+} ga_device_list;
+
+ga_device_list ga_all_devices(void);
+
+/* Applies a filter as ga_queue_open describes it; "" admits any device. Messages call the filter by
+ * its `origin`. Makes no OpenCL call. */
+ga_status ga_choose_device(ga_device_list list, const char *filter, const char *origin,
+                           const ga_device **chosen);

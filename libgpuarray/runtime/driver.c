@@ -1,0 +1,83 @@
+#include "runtime/driver.h"
+
+#include <pthread.h>
+
+#include "base/integer.h"
+
+#define CODE(name, status)  \
+    {                       \
+#name, name, status \
+    }
+
+static const struct code {
+    const char *name;
+    cl_int value;
+    ga_status status;
+} codes[] = {
+    CODE(CL_DEVICE_NOT_AVAILABLE, GA_ERR_NO_DEVICE),
+    CODE(CL_MEM_OBJECT_ALLOCATION_FAILURE, GA_ERR_MEMORY),
+    CODE(CL_OUT_OF_HOST_MEMORY, GA_ERR_MEMORY),
+    CODE(CL_MAP_FAILURE, GA_ERR_MEMORY),
+    CODE(CL_INVALID_BUFFER_SIZE, GA_ERR_MEMORY),
+    CODE(CL_COMPILER_NOT_AVAILABLE, GA_ERR_BUILD),
+    CODE(CL_BUILD_PROGRAM_FAILURE, GA_ERR_BUILD),
+    CODE(CL_INVALID_BINARY, GA_ERR_BUILD),
+    CODE(CL_INVALID_BUILD_OPTIONS, GA_ERR_BUILD),
+    CODE(CL_INVALID_KERNEL_NAME, GA_ERR_BUILD),
+    CODE(CL_INVALID_ARG_INDEX, GA_ERR_LAUNCH),
+    CODE(CL_INVALID_ARG_SIZE, GA_ERR_LAUNCH),
+    CODE(CL_INVALID_ARG_VALUE, GA_ERR_LAUNCH),
+    CODE(CL_INVALID_KERNEL_ARGS, GA_ERR_LAUNCH),
+    CODE(CL_INVALID_GLOBAL_WORK_SIZE, GA_ERR_LAUNCH),
+    CODE(CL_INVALID_WORK_DIMENSION, GA_ERR_LAUNCH),
+    CODE(CL_INVALID_WORK_GROUP_SIZE, GA_ERR_LAUNCH),
+    CODE(CL_INVALID_WORK_ITEM_SIZE, GA_ERR_LAUNCH),
+    CODE(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, GA_ERR_DEVICE),
+    CODE(CL_INVALID_COMMAND_QUEUE, GA_ERR_DEVICE),
+    CODE(CL_INVALID_CONTEXT, GA_ERR_DEVICE),
+    CODE(CL_INVALID_DEVICE, GA_ERR_DEVICE),
+    CODE(CL_INVALID_EVENT, GA_ERR_DEVICE),
+    CODE(CL_INVALID_MEM_OBJECT, GA_ERR_DEVICE),
+    CODE(CL_INVALID_OPERATION, GA_ERR_DEVICE),
+    CODE(CL_INVALID_VALUE, GA_ERR_DEVICE),
+    CODE(CL_OUT_OF_RESOURCES, GA_ERR_DEVICE),
+};
+
+static struct code look_up(cl_int value)
+{
+    for (int i = 0; i < GA_LENGTH(codes); i++) {
+        if (codes[i].value == value)
+            return codes[i];
+    }
+    return (struct code){"an OpenCL error", value, GA_ERR_DEVICE};
+}
+
+const char *ga_driver_code_name(cl_int code)
+{
+    return look_up(code).name;
+}
+
+ga_status ga_driver_status(cl_int code, const char *action)
+{
+    if (code == CL_SUCCESS)
+        return GA_OK;
+    const struct code known = look_up(code);
+    return ga_fail(known.status, "cannot %s: %s (%d)", action, known.name, code);
+}
+
+bool ga_driver_is_exhausted(cl_int code)
+{
+    return code == CL_OUT_OF_RESOURCES || look_up(code).status == GA_ERR_MEMORY;
+}
+
+bool ga_in_forked_child;
+
+static void note_fork(void)
+{
+    ga_in_forked_child = true;
+}
+
+void ga_watch_for_fork(void)
+{
+    pthread_atfork(NULL, NULL, note_fork);
+}

@@ -1,0 +1,25 @@
+/* The edge between the library and OpenCL: its error codes, and whether it may be called. */
+#pragma once
+
+#include <gpuarray/opencl.h>
+
+#include "base/error.h"
+
+/* GA_OK for CL_SUCCESS. Any other code is recorded as "cannot <action>: <the code's name>". */
+ga_status ga_driver_status(cl_int code, const char *action);
+
+const char *ga_driver_code_name(cl_int code);
+bool ga_driver_is_exhausted(cl_int code);
+
+/* A driver's threads do not survive fork(), so in a child any call into it may hang, and so may any
+ * of our locks. There, operations fail before they take one, and releases do nothing. */
+extern bool ga_in_forked_child;
+void ga_watch_for_fork(void);
+
+static inline ga_status ga_refuse_forked_child(void)
+{
+    if (!ga_in_forked_child)
+        return GA_OK;
+    return ga_fail(GA_ERR_DEVICE, "OpenCL does not work in a forked child: fork before the first "
+                                  "queue is opened, or exec");
+}

@@ -1,0 +1,204 @@
+#include "runtime/device.h"
+
+#include "base/integer.h"
+#include "base/text.h"
+
+enum { ANY = -1, MAX_FILTER_BYTES = 1024 };
+
+static const char *const type_names[] = {
+    [GA_DEVICE_GPU] = "gpu",
+    [GA_DEVICE_ACCELERATOR] = "accelerator",
+    [GA_DEVICE_CPU] = "cpu",
+    [GA_DEVICE_OTHER] = "other",
+};
+
+/* Alone, one of these would pass for a part of a name. */
+static const char *const foreign_backends[] = {"cuda", "hip", "level_zero", "metal", "vulkan"};
+
+/* A piece of the filter. `start` is NULL once all of it has been taken. */
+typedef struct span {
+    const char *start;
+    int length;
+} span;
+
+/* Takes what comes before the separator, or else everything, and drops the spaces around it. */
+static span take_until(span *rest, char separator)
+{
+    span taken = *rest;
+    const char *end = memchr(rest->start, separator, (size_t)rest->length);
+    if (end)
+        taken.length = (int)(end - rest->start);
+    *rest = end ? (span){end + 1, rest->length - taken.length - 1} : (span){0};
+
+    while (taken.length > 0 && taken.start[0] == ' ')
+        taken = (span){taken.start + 1, taken.length - 1};
+    while (taken.length > 0 && taken.start[taken.length - 1] == ' ')
+        taken.length--;
+    return taken;
+}
+
+/* tolower() would depend on the locale. */
+static int lower(char c)
+{
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+static bool begins(span part, const char *text)
+{
+    for (int i = 0; i < part.length; i++) {
+        if (lower(part.start[i]) != lower(text[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool is_word(span part, const char *word)
+{
+    return begins(part, word) && word[part.length] == '\0';
+}
+
+static bool occurs_in(span part, const char *text)
+{
+    for (; *text; text++) {
+        if (begins(part, text))
+            return true;
+    }
+    return false;
+}
+
+static int index_among(span part, const char *const *words, int count)
+{
+    for (int i = 0; i < count; i++) {
+        if (is_word(part, words[i]))
+            return i;
+    }
+    return ANY;
+}
+
+/* Longer runs of digits are parts of names, such as "4090". */
+static int number_of(span part)
+{
+    if (part.length > 2)
+        return ANY;
+    int number = 0;
+    for (int i = 0; i < part.length; i++) {
+        if (part.start[i] < '0' || part.start[i] > '9')
+            return ANY;
+        number = 10 * number + (part.start[i] - '0');
+    }
+    return number;
+}
+
+typedef struct selector {
+    int type, number; /* or ANY */
+    span stray;       /* the first part that has no place in backend:type:number */
+} selector;
+
+static selector parse_selector(span text)
+{
+    selector parsed = {.type = ANY, .number = ANY};
+    for (bool first = true; text.start && !parsed.stray.start; first = false) {
+        const span part = take_until(&text, ':');
+        if (part.length == 0 || (first && is_word(part, "opencl")))
+            continue;
+        const int type = index_among(part, type_names, GA_LENGTH(type_names));
+        const int number = number_of(part);
+        if (type != ANY && parsed.type == ANY && parsed.number == ANY)
+            parsed.type = type;
+        else if (number != ANY && parsed.number == ANY)
+            parsed.number = number;
+        else
+            parsed.stray = part;
+    }
+    return parsed;
+}
+
+static const ga_device *find_selected(ga_device_list list, selector wanted)
+{
+    int number = 0;
+    for (const ga_device *device = list.devices; device < list.devices + list.count; device++) {
+        if ((wanted.type == ANY || wanted.type == (int)device->type) && number++ >= wanted.number)
+            return device;
+    }
+    return NULL;
+}
+
+static const ga_device *find_named(ga_device_list list, span part)
+{
+    for (const ga_device *device = list.devices; device < list.devices + list.count; device++) {
+        if (occurs_in(part, device->name) || occurs_in(part, device->platform_name))
+            return device;
+    }
+    return NULL;
+}
+
+/* Matching nothing is not a failure: `*found` is then NULL. */
+static ga_status match_alternative(ga_device_list list, span text, const char *origin,
+                                   const ga_device **found)
+{
+    if (text.length == 0)
+        return ga_fail(GA_ERR_ARGUMENT, "%s has an empty alternative", origin);
+
+    const selector parsed = parse_selector(text);
+    const span stray = parsed.stray;
+    if (!stray.start) {
+        *found = find_selected(list, parsed);
+        return GA_OK;
+    }
+
+    /* Some names hold colons, as "gfx90a:sramecc+" does. */
+    *found = find_named(list, text);
+    const bool is_name = *found || !memchr(text.start, ':', (size_t)text.length);
+    if (is_name && index_among(text, foreign_backends, GA_LENGTH(foreign_backends)) == ANY)
+        return GA_OK;
+    if (stray.start == text.start)
+        return ga_fail(GA_ERR_UNSUPPORTED, "%s asks for the backend \"%.*s\"; there is only opencl",
+                       origin, stray.length, stray.start);
+    return ga_fail(GA_ERR_ARGUMENT,
+                   "%s has \"%.*s\" out of place in \"%.*s\": write backend:type:number, where the "
+                   "type is gpu, accelerator or cpu",
+                   origin, stray.length, stray.start, text.length, text.start);
+}
+
+static ga_status fail_listing_devices(ga_device_list list, const char *filter, const char *origin)
+{
+    ga_text listing = {0};
+    int numbers[GA_LENGTH(type_names)] = {0};
+    for (int i = 0; i < list.count; i++) {
+        const ga_device *device = &list.devices[i];
+        ga_text_format(&listing, "%s opencl:%s:%d \"%s\" (%s)", i ? "," : "",
+                       type_names[device->type], numbers[device->type]++, device->name,
+                       device->platform_name);
+    }
+    ga_record_failure(GA_ERR_NO_DEVICE, "no device matches %s \"%s\"; the devices are:%s", origin,
+                      filter, listing.bytes ? listing.bytes : "");
+    ga_text_free(&listing);
+    return GA_ERR_NO_DEVICE;
+}
+
+ga_status ga_choose_device(ga_device_list list, const char *filter, const char *origin,
+                           const ga_device **chosen)
+{
+    const size_t length = strlen(filter);
+    if (length > MAX_FILTER_BYTES)
+        return ga_fail(GA_ERR_LIMIT, "%s has %zu bytes, and the limit is %d", origin, length,
+                       MAX_FILTER_BYTES);
+    if (list.count == 0)
+        return ga_fail(GA_ERR_NO_DEVICE,
+                       "the OpenCL loader finds no device: install your GPU's driver, or PoCL for "
+                       "the CPU (pocl-opencl-icd on Debian and Ubuntu)");
+    if (length == 0) {
+        *chosen = &list.devices[0];
+        return GA_OK;
+    }
+
+    /* Every alternative is read, so that a mistake shows whichever devices there are. */
+    *chosen = NULL;
+    for (span rest = {filter, (int)length}; rest.start;) {
+        const ga_device *found;
+        GA_TRY(match_alternative(list, take_until(&rest, ','), origin, &found));
+        if (!*chosen)
+            *chosen = found;
+    }
+    return *chosen ? GA_OK : fail_listing_devices(list, filter, origin);
+}

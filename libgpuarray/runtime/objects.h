@@ -1,0 +1,92 @@
+/* The insides of contexts, queues and buffers, for the files of runtime/ and dispatch/. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "base/list.h"
+#include "runtime/device.h"
+#include "runtime/pool.h"
+#include "runtime/queue.h"
+#include "runtime/staging.h"
+
+enum { GA_COUNTERS = GA_COUNT_BYTES_POOLED + 1, GA_READERS = 4, GA_MARKERS = 64 };
+
+/* A place in a queue's sequence of commands. It names the queue by number, as it may outlive it. */
+typedef struct ga_moment {
+    uint64_t queue; /* 0: never */
+    uint64_t command;
+} ga_moment;
+
+struct ga_buffer {
+    cl_mem memory;
+    uint64_t id; /* unlike the address of a cl_mem, never used again */
+    int64_t capacity;
+    ga_context *context;
+    atomic_long references;
+
+    /* Under the context's lock. They outlast a stay in the pool, which orders its reuse. */
+    ga_moment written;
+    ga_moment read[GA_READERS]; /* since then: the latest read by each queue */
+
+    /* Under the pool's lock. */
+    uint64_t taken_by; /* a queue's id */
+    ga_link in_class, by_age;
+};
+
+struct ga_context {
+    cl_context handle;
+    const ga_device *device;
+    ga_link among_contexts; /* this and `references` are under the lock of the list of contexts */
+    long references;
+
+    /* Held for the length of a command. Guards the lists here, the buffers' moments, the queues'
+     * commands and markers, and the arguments of the context's kernels. */
+    pthread_mutex_t lock;
+    ga_link queues, pinned;
+
+    ga_pool pool;
+    _Atomic uint64_t last_id;
+    _Atomic int64_t counters[GA_COUNTERS];
+    struct {
+        void *_Atomic state;
+        const ga_slot_type *_Atomic type;
+    } slots[GA_SLOT_COUNT];
+};
+
+/* An event that ends when the queue's commands up to this one have. */
+typedef struct ga_marker {
+    cl_event event;
+    uint64_t command;
+} ga_marker;
+
+struct ga_queue {
+    cl_command_queue handle;
+    ga_context *context;
+    ga_traits traits;
+    uint64_t id;
+    atomic_long references;
+    ga_staging staging;
+    ga_buffer *_Atomic faults;
+
+    /* Under the context's lock. Commands count from 1. */
+    ga_link in_context;
+    uint64_t last_command;
+    uint64_t last_finished; /* as far as the host has seen */
+    uint64_t last_checked;  /* for faults */
+    uint64_t last_to_mark;
+    ga_marker markers[GA_MARKERS]; /* at the command's number, modulo their count */
+};
+
+/* A reference to the device's context, which is made if it has none. NULL on failure. */
+ga_context *ga_context_acquire(const ga_device *device);
+void ga_context_release(ga_context *context);
+
+/* Has the slots, and then the pool, let go of their idle device memory. */
+void ga_context_trim(ga_context *context);
+void ga_context_after_wait(ga_context *context);
+
+static inline uint64_t ga_context_new_id(ga_context *context)
+{
+    return ++context->last_id;
+}

@@ -1,0 +1,165 @@
+/* Copies between host memory and a buffer. The driver recognises pinned memory by its address, and
+ * is at its fastest with any other when it may block, so large copies go to it as they are. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "runtime/command.h"
+#include "runtime/objects.h"
+#include "runtime/wait.h"
+
+typedef struct transfer {
+    ga_buffer *buffer;
+    int64_t offset, bytes;
+    bool uploads;
+    const void *source; /* of an upload */
+    void *target;       /* of a download */
+} transfer;
+
+static transfer upload(ga_buffer *buffer, int64_t offset, const void *data, int64_t bytes)
+{
+    return (transfer){buffer, offset, bytes, .uploads = true, .source = data};
+}
+
+static transfer download(ga_buffer *buffer, int64_t offset, void *data, int64_t bytes)
+{
+    return (transfer){buffer, offset, bytes, .target = data};
+}
+
+static ga_status check(const transfer *copy)
+{
+    GA_TRY(ga_refuse_forked_child());
+    const int64_t capacity = copy->buffer->capacity;
+    if (copy->bytes < 0 ||
+        (copy->bytes > 0 && (copy->offset < 0 || copy->bytes > capacity - copy->offset)))
+        return ga_fail(GA_ERR_BOUNDS,
+                       "%" PRId64 " bytes at %" PRId64 " are outside a buffer of %" PRId64,
+                       copy->bytes, copy->offset, capacity);
+    return GA_OK;
+}
+
+static ga_status status_of(const transfer *copy, cl_int code)
+{
+    return ga_driver_status(code, copy->uploads ? "copy to the device" : "copy from the device");
+}
+
+static cl_int enqueue(ga_queue *queue, const transfer *copy, cl_bool blocking, cl_event *event)
+{
+    cl_mem memory = copy->buffer->memory;
+    const size_t offset = (size_t)copy->offset;
+    const size_t bytes = (size_t)copy->bytes;
+    if (bytes == 0) /* which OpenCL refuses */
+        return blocking ? clFinish(queue->handle)
+                        : clEnqueueMarkerWithWaitList(queue->handle, 0, NULL, event);
+    if (copy->uploads)
+        return clEnqueueWriteBuffer(queue->handle, memory, blocking, offset, bytes, copy->source, 0,
+                                    NULL, event);
+    return clEnqueueReadBuffer(queue->handle, memory, blocking, offset, bytes, copy->target, 0,
+                               NULL, event);
+}
+
+static ga_status begin(ga_command *command, ga_queue *queue, const transfer *copy)
+{
+    GA_TRY(ga_command_begin(command, queue));
+    (copy->uploads ? ga_command_writes : ga_command_reads)(command, copy->buffer);
+    return GA_OK;
+}
+
+/* A blocking call cannot be made under a command's lock. It comes after a command that enqueues
+ * nothing, and so only puts the queue in order and notes the access. */
+static ga_status note_access(ga_command *command, ga_queue *queue, const transfer *copy)
+{
+    GA_TRY(begin(command, queue, copy));
+    return status_of(copy, ga_command_end(command));
+}
+
+static ga_status write_blocking(ga_queue *queue, const transfer *copy)
+{
+    ga_command command;
+    GA_TRY(note_access(&command, queue, copy));
+    GA_TRY(status_of(copy, enqueue(queue, copy, CL_TRUE, NULL)));
+    /* The driver has taken the data, but they may still be on their way. */
+    return note_access(&command, queue, copy);
+}
+
+static ga_status write_staged(ga_queue *queue, transfer copy)
+{
+    pthread_mutex_lock(&queue->staging.lock);
+    void *room;
+    cl_int code = ga_staging_take(&queue->staging, queue->handle, (size_t)copy.bytes, &room);
+    ga_command command;
+    if (code == CL_SUCCESS && begin(&command, queue, &copy) == GA_OK) {
+        copy.source = memcpy(room, copy.source, (size_t)copy.bytes);
+        if (command.code == CL_SUCCESS)
+            command.code = enqueue(queue, &copy, CL_FALSE, NULL);
+        code = ga_command_end(&command);
+    }
+    pthread_mutex_unlock(&queue->staging.lock);
+    return status_of(&copy, code);
+}
+
+ga_status ga_buffer_write(ga_queue *queue, ga_buffer *buffer, int64_t offset, const void *data,
+                          int64_t bytes)
+{
+    const transfer copy = upload(buffer, offset, data, bytes);
+    GA_TRY(check(&copy));
+    if (bytes == 0)
+        return GA_OK;
+    return bytes <= GA_MAX_STAGED_BYTES ? write_staged(queue, copy) : write_blocking(queue, &copy);
+}
+
+ga_status ga_buffer_read(ga_queue *queue, ga_buffer *buffer, int64_t offset, void *data,
+                         int64_t bytes)
+{
+    const transfer copy = download(buffer, offset, data, bytes);
+    ga_command command;
+    GA_TRY(check(&copy));
+    GA_TRY(note_access(&command, queue, &copy));
+    GA_TRY(status_of(&copy, enqueue(queue, &copy, CL_TRUE, NULL)));
+    return ga_after_wait(queue, command.number);
+}
+
+static ga_status start(ga_queue *queue, const transfer *copy, ga_event *event)
+{
+    ga_command command;
+    GA_TRY(begin(&command, queue, copy));
+    if (command.code == CL_SUCCESS)
+        command.code = enqueue(queue, copy, CL_FALSE, event ? &event->handle : NULL);
+    GA_TRY(status_of(copy, ga_command_end(&command)));
+
+    clFlush(queue->handle); /* a failure shows again at the wait */
+    if (event) {
+        event->queue = ga_queue_retain(queue);
+        event->command = command.number;
+    }
+    return GA_OK;
+}
+
+static ga_status transfer_async(ga_queue *queue, transfer copy, ga_event **result)
+{
+    GA_TRY(check(&copy));
+    if (!result)
+        return start(queue, &copy, NULL);
+
+    ga_event *event = ga_allocate(1, sizeof *event);
+    if (!event)
+        return GA_ERR_MEMORY;
+    const ga_status status = start(queue, &copy, event);
+    if (status == GA_OK)
+        *result = event;
+    else
+        free(event);
+    return status;
+}
+
+ga_status ga_buffer_write_async(ga_queue *queue, ga_buffer *buffer, int64_t offset,
+                                const void *data, int64_t bytes, ga_event **event)
+{
+    return transfer_async(queue, upload(buffer, offset, data, bytes), event);
+}
+
+ga_status ga_buffer_read_async(ga_queue *queue, ga_buffer *buffer, int64_t offset, void *data,
+                               int64_t bytes, ga_event **event)
+{
+    return transfer_async(queue, download(buffer, offset, data, bytes), event);
+}

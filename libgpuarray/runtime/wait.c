@@ -1,0 +1,122 @@
+#include "runtime/wait.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "runtime/objects.h"
+
+typedef struct fault {
+    cl_long raised, index, extent;
+} fault;
+
+static ga_buffer *new_fault_buffer(ga_context *context)
+{
+    ga_buffer *faults = ga_allocate(1, sizeof *faults);
+    if (!faults)
+        return NULL;
+    fault lowered = {0};
+    cl_int code;
+    ga_context_count(context, GA_COUNT_ALLOCATIONS, 1);
+    faults->memory = clCreateBuffer(context->handle, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
+                                    sizeof lowered, &lowered, &code);
+    if (ga_driver_status(code, "allocate a buffer") != GA_OK) {
+        free(faults);
+        return NULL;
+    }
+    faults->id = ga_context_new_id(context);
+    faults->capacity = sizeof lowered;
+    faults->context = context;
+    atomic_init(&faults->references, 1);
+    return faults;
+}
+
+void ga_fault_buffer_free(ga_buffer *faults)
+{
+    if (faults)
+        clReleaseMemObject(faults->memory);
+    free(faults);
+}
+
+ga_buffer *ga_queue_fault_buffer(ga_queue *queue)
+{
+    ga_buffer *faults = queue->faults;
+    if (faults || ga_refuse_forked_child() != GA_OK)
+        return faults;
+    ga_buffer *created = new_fault_buffer(queue->context);
+    if (!created || atomic_compare_exchange_strong(&queue->faults, &faults, created))
+        return created;
+    ga_fault_buffer_free(created);
+    return faults;
+}
+
+/* Reads the fault buffer as the commands up to `command` left it, and lowers it. */
+static ga_status report_fault(ga_queue *queue, uint64_t command)
+{
+    static const fault lowered;
+    cl_mem memory = queue->faults->memory;
+    fault seen;
+    cl_int code =
+        clEnqueueReadBuffer(queue->handle, memory, CL_TRUE, 0, sizeof seen, &seen, 0, NULL, NULL);
+    if (code == CL_SUCCESS && seen.raised)
+        code = clEnqueueWriteBuffer(queue->handle, memory, CL_TRUE, 0, sizeof lowered, &lowered, 0,
+                                    NULL, NULL);
+    GA_TRY(ga_driver_status(code, "check for faults"));
+
+    pthread_mutex_lock(&queue->context->lock);
+    if (queue->last_checked < command)
+        queue->last_checked = command;
+    pthread_mutex_unlock(&queue->context->lock);
+    if (!seen.raised)
+        return GA_OK;
+    return ga_fail(GA_ERR_BOUNDS,
+                   "earlier work on the queue met index %" PRId64
+                   ", which is out of bounds for extent %" PRId64,
+                   (int64_t)seen.index, (int64_t)seen.extent);
+}
+
+ga_status ga_after_wait(ga_queue *queue, uint64_t command)
+{
+    pthread_mutex_lock(&queue->context->lock);
+    if (queue->last_finished < command)
+        queue->last_finished = command;
+    const ga_buffer *faults = queue->faults;
+    const uint64_t last_to_fault = faults ? faults->written.command : 0;
+    const bool unchecked = last_to_fault > queue->last_checked && command > queue->last_checked;
+    pthread_mutex_unlock(&queue->context->lock);
+
+    ga_context_after_wait(queue->context);
+    return unchecked ? report_fault(queue, last_to_fault) : GA_OK;
+}
+
+ga_status ga_queue_finish(ga_queue *q)
+{
+    GA_ENTER();
+    if (!q)
+        return ga_fail_null_argument("the queue");
+    GA_TRY(ga_refuse_forked_child());
+
+    pthread_mutex_lock(&q->context->lock);
+    const uint64_t command = q->last_command;
+    pthread_mutex_unlock(&q->context->lock);
+    GA_TRY(ga_driver_status(clFinish(q->handle), "finish the queue's work"));
+    return ga_after_wait(q, command);
+}
+
+ga_status ga_event_wait(ga_event *event)
+{
+    GA_ENTER();
+    if (!event)
+        return ga_fail_null_argument("the event");
+    GA_TRY(ga_refuse_forked_child());
+    GA_TRY(ga_driver_status(clWaitForEvents(1, &event->handle), "finish the event's work"));
+    return ga_after_wait(event->queue, event->command);
+}
+
+void ga_event_free(ga_event *event)
+{
+    if (!event || ga_in_forked_child)
+        return;
+    clReleaseEvent(event->handle);
+    ga_queue_release(event->queue);
+    free(event);
+}
