@@ -97,7 +97,7 @@ ga_dtype ga_operands_promote(const ga_operand *operands, int count)
 
 static ga_status check_number(ga_value value, ga_dtype dtype)
 {
-    if (value.kind == GA_KIND_COMPLEX && !ga_dtype_is_complex(dtype))
+    if (value.kind == GA_KIND_COMPLEX && !ga_dtype_is_complex(dtype) && dtype != GA_BOOL)
         return ga_fail(GA_ERR_DTYPE, "a complex number cannot be cast to %s", ga_dtype_name(dtype));
     if (value.kind < GA_KIND_REAL && ga_dtype_is_integer(dtype) && !ga_value_fits(dtype, value)) {
         const bool negative = value.re < 0;

@@ -2,11 +2,15 @@
  *
  * For a dtype with the device name X (b8, i8, ... c128), its helpers define the type X that values
  * are computed in, the type X_stored that they lie in memory as, unpack_X and pack_X between the
- * two, and a function for each operation. c64 and c128 are float2 and double2. */
+ * two, and a function for each operation. c64 and c128 are float2 and double2. b8 is a
+ * uchar that holds 0 or 1. The macro INLINE opens a function that is always inlined. */
 #pragma once
 
 #include "base/text.h"
 #include "recipe/op.h"
+
+/* Ends a file's or a user's line numbers in a build log. */
+#define GA_GENERATED_LINE "#line 1 \"generated\"\n"
 
 const char *ga_device_name_of(ga_dtype dtype);
 

@@ -1,1 +1,8 @@
-library_sources += files()
+library_sources += files(
+  'emit.c',
+  'host_arithmetic.c',
+  'host_math.c',
+  'op.c',
+  'typing.c',
+  'user_op.c',
+)

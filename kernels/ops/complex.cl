@@ -1,0 +1,59 @@
+/* Complex arithmetic. A number is a vector of two: x is its real part, and y its imaginary one. */
+
+typedef SELF OP_JOIN(SELF, stored);
+
+INLINE SELF OF_SELF(fit)(SELF z) { return z; }
+INLINE SELF OF_SELF(unpack)(SELF z) { return z; }
+INLINE SELF OF_SELF(pack)(SELF z) { return z; }
+
+INLINE b8 OF_SELF(truth)(SELF z) { return (z.x != 0) | (z.y != 0); }
+INLINE b8 OF_SELF(isnan)(SELF z) { return OF_PART(isnan)(z.x) | OF_PART(isnan)(z.y); }
+INLINE b8 OF_SELF(isinf)(SELF z) { return OF_PART(isinf)(z.x) | OF_PART(isinf)(z.y); }
+INLINE b8 OF_SELF(isfinite)(SELF z) { return OF_PART(isfinite)(z.x) & OF_PART(isfinite)(z.y); }
+
+/* The order is by real part, then by imaginary part. A NaN in either has no place in it. */
+INLINE b8 OF_SELF(equal)(SELF a, SELF b) { return (a.x == b.x) & (a.y == b.y); }
+
+INLINE b8 OF_SELF(less)(SELF a, SELF b)
+{
+    return a.x == b.x ? a.y < b.y : (a.x < b.x) & (a.y == a.y) & (b.y == b.y);
+}
+
+INLINE b8 OF_SELF(less_equal)(SELF a, SELF b) { return OF_SELF(less)(a, b) | OF_SELF(equal)(a, b); }
+
+INLINE PART OF_SELF(real)(SELF z) { return z.x; }
+INLINE PART OF_SELF(imag)(SELF z) { return z.y; }
+INLINE PART OF_SELF(abs)(SELF z) { return hypot(z.x, z.y); }
+INLINE PART OF_SELF(abs2)(SELF z) { return z.x * z.x + z.y * z.y; }
+INLINE SELF OF_SELF(conj)(SELF z) { return (SELF)(z.x, -z.y); }
+INLINE SELF OF_SELF(negative)(SELF z) { return -z; }
+INLINE SELF OF_SELF(round)(SELF z) { return (SELF)(rint(z.x), rint(z.y)); }
+
+INLINE SELF OF_SELF(add)(SELF a, SELF b) { return a + b; }
+INLINE SELF OF_SELF(subtract)(SELF a, SELF b) { return a - b; }
+
+INLINE SELF OF_SELF(multiply)(SELF a, SELF b)
+{
+    return (SELF)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
+}
+
+INLINE SELF OF_PART(OF_SELF(multiply))(SELF a, PART b) { return a * b; }
+INLINE SELF OF_SELF(OF_PART(multiply))(PART a, SELF b) { return a * b; }
+INLINE SELF OF_PART(OF_SELF(divide))(SELF a, PART b) { return a / b; }
+
+/* Smith's method: dividing through by the divisor's larger part forms no squares to overflow. */
+INLINE SELF OF_SELF(divide)(SELF a, SELF b)
+{
+    const bool steep = fabs(b.y) > fabs(b.x);
+    const SELF top = steep ? (SELF)(a.y, -a.x) : a, bottom = steep ? (SELF)(b.y, -b.x) : b;
+    const PART slope = bottom.y / bottom.x;
+    const SELF turned = (SELF)(top.x + top.y * slope, top.y - top.x * slope);
+    return OF_SELF(truth)(b) ? turned / (bottom.x + bottom.y * slope) : a * (PART)INFINITY;
+}
+
+INLINE SELF OF_SELF(reciprocal)(SELF z) { return OF_SELF(divide)((SELF)(1, 0), z); }
+
+#if SELF_BITS == 128
+INLINE float2 narrow_c128(c128 z) { return (float2)((float)z.x, (float)z.y); }
+INLINE c128 widen_c64(float2 z) { return (c128)((f64)z.x, (f64)z.y); }
+#endif

@@ -1,0 +1,43 @@
+/* What comes before the helpers of any dtype.
+ *
+ * The other files here are templates, which recipe/emit.c instantiates for each dtype with:
+ *
+ *   SELF       the dtype's name, which is also the type that its values are computed in
+ *   SELF_BITS  its width in memory; 1 for bool
+ *   PART       the dtype of its real part: itself, unless it is complex
+ *
+ * A helper is named for its operation and its operands: add_f32, multiply_c64_f32. The cheap ones
+ * use operators rather than built-in functions, which can keep a CPU's compiler from vectorising.
+ */
+
+#define INLINE static inline __attribute__((always_inline))
+
+#define OP_PASTE(a, b) a##_##b
+#define OP_JOIN(a, b) OP_PASTE(a, b)
+#define OF_SELF(name) OP_JOIN(name, SELF)
+#define OF_PART(name) OP_JOIN(name, PART)
+
+/* A constant in the precision of PART. */
+#define PART_LITERAL(x) OF_PART(OP_LITERAL)(x)
+#define OP_LITERAL_f16(x) x##f
+#define OP_LITERAL_f32(x) x##f
+#define OP_LITERAL_f64(x) x
+#define PART_LN2 PART_LITERAL(0.69314718055994530942)
+#define PART_HALF_PI PART_LITERAL(1.57079632679489661923)
+
+typedef uchar b8; /* 0 or 1 */
+
+INLINE b8 logical_not_b8(b8 a) { return a ^ 1; }
+INLINE b8 logical_and_b8(b8 a, b8 b) { return a & b; }
+INLINE b8 logical_or_b8(b8 a, b8 b) { return a | b; }
+INLINE b8 logical_xor_b8(b8 a, b8 b) { return a ^ b; }
+
+/* These need no cl_khr_fp16. */
+INLINE float from_half(ushort bits) { return vload_half(0, (const half *)&bits); }
+
+INLINE ushort to_half_f32(float x)
+{
+    ushort bits;
+    vstore_half_rte(x, 0, (half *)&bits);
+    return bits;
+}

@@ -1,0 +1,114 @@
+/* Real floats. f16 is computed as f32, and `fit` rounds each result to half. */
+
+#if SELF_BITS == 16
+typedef ushort f16_stored;
+INLINE f16 unpack_f16(ushort x) { return from_half(x); }
+INLINE ushort pack_f16(f16 x) { return to_half_f32(x); }
+#else
+typedef SELF OP_JOIN(SELF, stored);
+INLINE SELF OF_SELF(unpack)(SELF x) { return x; }
+INLINE SELF OF_SELF(pack)(SELF x) { return x; }
+#endif
+
+#if SELF_BITS == 64
+/* Straight to half: going through f32 would round twice. */
+INLINE ushort to_half_f64(f64 x)
+{
+    ushort bits;
+    vstore_half_rte(x, 0, (half *)&bits);
+    return bits;
+}
+#endif
+
+INLINE SELF OF_SELF(fit)(SELF x) { return OF_SELF(unpack)(OF_SELF(pack)(x)); }
+
+/* `high` may round up to a power of two, which is then the least value out of range. */
+#define OP_SATURATING(name, type, low, high)                                       \
+    INLINE type OF_SELF(saturate_##name)(SELF x)                                   \
+    {                                                                              \
+        return x >= (SELF)high ? high : x > (SELF)low ? (type)x : x < 0 ? low : 0; \
+    }
+OP_SATURATING(i8, char, SCHAR_MIN, SCHAR_MAX)
+OP_SATURATING(i16, short, SHRT_MIN, SHRT_MAX)
+OP_SATURATING(i32, int, INT_MIN, INT_MAX)
+OP_SATURATING(i64, long, LONG_MIN, LONG_MAX)
+OP_SATURATING(u8, uchar, 0, UCHAR_MAX)
+OP_SATURATING(u16, ushort, 0, USHRT_MAX)
+OP_SATURATING(u32, uint, 0, UINT_MAX)
+OP_SATURATING(u64, ulong, 0, ULONG_MAX)
+#undef OP_SATURATING
+
+INLINE b8 OF_SELF(isnan)(SELF a) { return a != a; }
+INLINE b8 OF_SELF(isinf)(SELF a) { return fabs(a) == INFINITY; }
+INLINE b8 OF_SELF(isfinite)(SELF a) { return fabs(a) < INFINITY; }
+INLINE b8 OF_SELF(signbit)(SELF a) { return copysign((SELF)1, a) < 0; }
+
+INLINE SELF OF_SELF(abs)(SELF a) { return fabs(a); }
+INLINE SELF OF_SELF(negative)(SELF a) { return -a; }
+INLINE SELF OF_SELF(sign)(SELF a) { return a != a ? a : (SELF)((a > 0) - (a < 0)); }
+INLINE SELF OF_SELF(copysign)(SELF a, SELF b) { return copysign(a, b); }
+INLINE SELF OF_SELF(ceil)(SELF a) { return ceil(a); }
+INLINE SELF OF_SELF(floor)(SELF a) { return floor(a); }
+INLINE SELF OF_SELF(round)(SELF a) { return rint(a); }
+INLINE SELF OF_SELF(trunc)(SELF a) { return trunc(a); }
+
+INLINE SELF OF_SELF(add)(SELF a, SELF b) { return OF_SELF(fit)(a + b); }
+INLINE SELF OF_SELF(subtract)(SELF a, SELF b) { return OF_SELF(fit)(a - b); }
+INLINE SELF OF_SELF(multiply)(SELF a, SELF b) { return OF_SELF(fit)(a * b); }
+INLINE SELF OF_SELF(divide)(SELF a, SELF b) { return OF_SELF(fit)(a / b); }
+INLINE SELF OF_SELF(reciprocal)(SELF a) { return OF_SELF(fit)(1 / a); }
+
+INLINE SELF OF_SELF(sqrt)(SELF a) { return OF_SELF(fit)(sqrt(a)); }
+INLINE SELF OF_SELF(exp)(SELF a) { return OF_SELF(fit)(exp(a)); }
+INLINE SELF OF_SELF(expm1)(SELF a) { return OF_SELF(fit)(expm1(a)); }
+INLINE SELF OF_SELF(log)(SELF a) { return OF_SELF(fit)(log(a)); }
+INLINE SELF OF_SELF(log1p)(SELF a) { return OF_SELF(fit)(log1p(a)); }
+INLINE SELF OF_SELF(log2)(SELF a) { return OF_SELF(fit)(log2(a)); }
+INLINE SELF OF_SELF(log10)(SELF a) { return OF_SELF(fit)(log10(a)); }
+INLINE SELF OF_SELF(sin)(SELF a) { return OF_SELF(fit)(sin(a)); }
+INLINE SELF OF_SELF(cos)(SELF a) { return OF_SELF(fit)(cos(a)); }
+INLINE SELF OF_SELF(tan)(SELF a) { return OF_SELF(fit)(tan(a)); }
+INLINE SELF OF_SELF(asin)(SELF a) { return OF_SELF(fit)(asin(a)); }
+INLINE SELF OF_SELF(acos)(SELF a) { return OF_SELF(fit)(acos(a)); }
+INLINE SELF OF_SELF(atan)(SELF a) { return OF_SELF(fit)(atan(a)); }
+INLINE SELF OF_SELF(sinh)(SELF a) { return OF_SELF(fit)(sinh(a)); }
+INLINE SELF OF_SELF(cosh)(SELF a) { return OF_SELF(fit)(cosh(a)); }
+INLINE SELF OF_SELF(tanh)(SELF a) { return OF_SELF(fit)(tanh(a)); }
+INLINE SELF OF_SELF(asinh)(SELF a) { return OF_SELF(fit)(asinh(a)); }
+INLINE SELF OF_SELF(acosh)(SELF a) { return OF_SELF(fit)(acosh(a)); }
+INLINE SELF OF_SELF(atanh)(SELF a) { return OF_SELF(fit)(atanh(a)); }
+INLINE SELF OF_SELF(atan2)(SELF a, SELF b) { return OF_SELF(fit)(atan2(a, b)); }
+INLINE SELF OF_SELF(hypot)(SELF a, SELF b) { return OF_SELF(fit)(hypot(a, b)); }
+INLINE SELF OF_SELF(pow)(SELF a, SELF b) { return OF_SELF(fit)(pow(a, b)); }
+
+/* Equal infinities would give NaN for their difference. */
+INLINE SELF OF_SELF(logaddexp)(SELF a, SELF b)
+{
+    const SELF gap = a == b ? 0 : fabs(a - b);
+    return OF_SELF(fit)((a > b ? a : b) + log1p(exp(-gap)));
+}
+
+INLINE SELF OF_SELF(remainder)(SELF a, SELF b)
+{
+    const SELF rest = fmod(a, b);
+    return rest == 0 ? copysign((SELF)0, b) : OF_SELF(fit)((rest < 0) != (b < 0) ? rest + b : rest);
+}
+
+/* floor(a / b) would be wrong where the division rounds up to an integer. */
+INLINE SELF OF_SELF(floor_divide)(SELF a, SELF b)
+{
+    const SELF rest = fmod(a, b);
+    const SELF floored = rint((a - rest) / b) - (rest != 0 && (rest < 0) != (b < 0));
+    return b == 0 ? a / b : OF_SELF(fit)(copysign(floored, a * b));
+}
+
+INLINE SELF OF_SELF(nextafter)(SELF a, SELF b)
+{
+#if SELF_BITS == 16
+    const ushort away = (a < b) == (a > 0) ? 1 : -1;
+    const f16 next = a == 0 ? copysign(0x1p-24f, b) : unpack_f16(pack_f16(a) + away);
+    return a == b ? b : a < b || a > b ? next : NAN;
+#else
+    return nextafter(a, b);
+#endif
+}
