@@ -2,8 +2,16 @@
  * <gpuarray/opencl.h>, which needs OpenCL's own headers. */
 #pragma once
 
+#include <gpuarray/array.h>
+#include <gpuarray/copy.h>
+#include <gpuarray/create.h>
 #include <gpuarray/error.h>
 #include <gpuarray/operand.h>
 #include <gpuarray/queue.h>
 #include <gpuarray/range.h>
+#include <gpuarray/recipe.h>
+#include <gpuarray/reduce.h>
+#include <gpuarray/scope.h>
+#include <gpuarray/transfer.h>
 #include <gpuarray/types.h>
+#include <gpuarray/view.h>

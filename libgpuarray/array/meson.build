@@ -1,3 +1,15 @@
 library_sources += files(
+  'copy.c',
+  'create.c',
+  'deliver.c',
+  'draft.c',
+  'handle.c',
   'operand.c',
+  'recipe.c',
+  'reduce.c',
+  'scope.c',
+  'strided.c',
+  'submit.c',
+  'transfer.c',
+  'view.c',
 )

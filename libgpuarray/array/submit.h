@@ -15,3 +15,24 @@ typedef enum ga_casting {
  * skipped. Returns as an operation does. */
 ga_array *ga_submit(ga_array *out, const ga_view *value, ga_casting casting,
                     const ga_array *const *inputs, int input_count);
+
+/* The same for an operation on `a` that does not broadcast: an array `out` must have the value's
+ * shape. */
+ga_array *ga_submit_exact(ga_array *out, const ga_view *value, ga_casting casting,
+                          const ga_array *a);
+
+/* The same for an operation that names its queue, and has no array argument. */
+ga_array *ga_submit_on(ga_array *out, const ga_view *value, ga_casting casting, ga_queue *queue);
+
+/* The queue that a call runs on. */
+ga_status ga_submit_queue(const ga_array *out, const ga_array *const *inputs, int input_count,
+                          ga_queue **queue);
+
+ga_status ga_casting_check(ga_dtype from, ga_dtype to, ga_casting casting);
+
+/* Checks that a value can go into `out`, and gives it that shape. An assignment also takes a value
+ * with more axes, if the leading ones have extent 1. */
+ga_status ga_submit_fit(ga_view *value, const ga_view *out, ga_casting casting);
+
+/* Runs a value into a view of its shape, of which either may be empty. */
+ga_status ga_submit_run(ga_queue *queue, const ga_view *out, const ga_view *value);

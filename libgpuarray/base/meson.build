@@ -4,5 +4,6 @@ library_sources += files(
   'error.c',
   'hash.c',
   'memory.c',
+  'options.c',
   'text.c',
 )

@@ -1,0 +1,36 @@
+/* The lifetime of array handles. Each handle has one owner. The memory beneath is counted, so
+ * handles may be freed in any order, also while work on them is in flight.
+ *
+ * A handle that is made inside a scope belongs to the thread's innermost scope, which frees it at
+ * its end; only that thread may free it sooner, or keep it. Outside any scope it is the caller's.
+ *
+ *     ga_scope scope = ga_scope_begin();
+ *     ga_array *centred = ga_subtract(GA_LAZY, x, ga_mean(GA_NEW, x, GA_ALL_AXES));
+ *     return ga_scope_return(scope, ga_abs(GA_NEW, centred)); */
+#pragma once
+
+#include <gpuarray/error.h>
+
+typedef struct ga_scope {
+    uint64_t id;
+} ga_scope;
+
+/* Opens a scope on this thread. If that fails, so does the call that ends it. */
+GA_API ga_scope ga_scope_begin(void);
+
+/* Ends the scope and any still open inside it, and frees their handles. Returns the first failure
+ * in them that ga_clear_error has not cleared; the enclosing scope does not see it. Does not wait.
+ * A scope that has ended, or is another thread's, is GA_ERR_ARGUMENT. */
+GA_API ga_status ga_scope_end(ga_scope s);
+
+/* Ends the scope likewise, but hands `result` to the enclosing scope, or to the caller if there is
+ * none. A handle that the scope does not own is just returned. After a failure in the scope nothing
+ * is handed over: it returns NULL, and the failure becomes the enclosing scope's. */
+GA_API ga_array *ga_scope_return(ga_scope s, ga_array *result);
+
+/* Takes a handle out of its scope for good, and returns it: the caller now frees it. Do this before
+ * storing a handle or giving it to another thread. */
+GA_API ga_array *ga_keep(ga_array *a);
+
+/* Frees a handle, whether or not a scope owns it; NULL is fine. Its views and recipes live on. */
+GA_API void ga_free(ga_array *a);

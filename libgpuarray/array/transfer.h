@@ -1,0 +1,10 @@
+/* What the packed and the strided transfers share. */
+#pragma once
+
+#include "array/handle.h"
+
+typedef enum ga_direction { GA_TO_DEVICE, GA_TO_HOST } ga_direction;
+
+/* Checks a transfer's array, pointer and cast, and replaces a host dtype of GA_AUTO. */
+ga_status ga_transfer_check(const ga_array *a, ga_direction direction, const void *data,
+                            ga_dtype *dtype);
