@@ -67,19 +67,19 @@ static ga_status begin(ga_command *command, ga_queue *queue, const transfer *cop
 
 /* A blocking call cannot be made under a command's lock. It comes after a command that enqueues
  * nothing, and so only puts the queue in order and notes the access. */
-static ga_status note_access(ga_command *command, ga_queue *queue, const transfer *copy)
+static ga_status note_access(ga_queue *queue, const transfer *copy)
 {
-    GA_TRY(begin(command, queue, copy));
-    return status_of(copy, ga_command_end(command));
+    ga_command command;
+    GA_TRY(begin(&command, queue, copy));
+    return status_of(copy, ga_command_end(&command));
 }
 
 static ga_status write_blocking(ga_queue *queue, const transfer *copy)
 {
-    ga_command command;
-    GA_TRY(note_access(&command, queue, copy));
+    GA_TRY(note_access(queue, copy));
     GA_TRY(status_of(copy, enqueue(queue, copy, CL_TRUE, NULL)));
     /* The driver has taken the data, but they may still be on their way. */
-    return note_access(&command, queue, copy);
+    return note_access(queue, copy);
 }
 
 static ga_status write_staged(ga_queue *queue, transfer copy)
@@ -112,15 +112,16 @@ ga_status ga_buffer_read(ga_queue *queue, ga_buffer *buffer, int64_t offset, voi
                          int64_t bytes)
 {
     const transfer copy = download(buffer, offset, data, bytes);
-    ga_command command;
     GA_TRY(check(&copy));
-    GA_TRY(note_access(&command, queue, &copy));
+    GA_TRY(note_access(queue, &copy));
+    const ga_work work = ga_work_so_far(queue);
     GA_TRY(status_of(&copy, enqueue(queue, &copy, CL_TRUE, NULL)));
-    return ga_after_wait(queue, command.number);
+    return ga_after_wait(queue, work);
 }
 
 static ga_status start(ga_queue *queue, const transfer *copy, ga_event *event)
 {
+    const ga_work before = ga_work_so_far(queue);
     ga_command command;
     GA_TRY(begin(&command, queue, copy));
     if (command.code == CL_SUCCESS)
@@ -130,7 +131,7 @@ static ga_status start(ga_queue *queue, const transfer *copy, ga_event *event)
     clFlush(queue->handle); /* a failure shows again at the wait */
     if (event) {
         event->queue = ga_queue_retain(queue);
-        event->command = command.number;
+        event->work = (ga_work){command.number, before.last_to_fault};
     }
     return GA_OK;
 }

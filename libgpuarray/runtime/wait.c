@@ -49,7 +49,7 @@ ga_buffer *ga_queue_fault_buffer(ga_queue *queue)
     return faults;
 }
 
-/* Reads the fault buffer as the commands up to `command` left it, and lowers it. */
+/* Reads the fault buffer, which `command` was the last to be given, and lowers it. */
 static ga_status report_fault(ga_queue *queue, uint64_t command)
 {
     static const fault lowered;
@@ -74,18 +74,25 @@ static ga_status report_fault(ga_queue *queue, uint64_t command)
                    (int64_t)seen.index, (int64_t)seen.extent);
 }
 
-ga_status ga_after_wait(ga_queue *queue, uint64_t command)
+ga_work ga_work_so_far(ga_queue *queue)
 {
     pthread_mutex_lock(&queue->context->lock);
-    if (queue->last_finished < command)
-        queue->last_finished = command;
     const ga_buffer *faults = queue->faults;
-    const uint64_t last_to_fault = faults ? faults->written.command : 0;
-    const bool unchecked = last_to_fault > queue->last_checked && command > queue->last_checked;
+    const ga_work work = {queue->last_command, faults ? faults->written.command : 0};
+    pthread_mutex_unlock(&queue->context->lock);
+    return work;
+}
+
+ga_status ga_after_wait(ga_queue *queue, ga_work work)
+{
+    pthread_mutex_lock(&queue->context->lock);
+    if (queue->last_finished < work.last)
+        queue->last_finished = work.last;
+    const bool unchecked = queue->last_checked < work.last_to_fault;
     pthread_mutex_unlock(&queue->context->lock);
 
     ga_context_after_wait(queue->context);
-    return unchecked ? report_fault(queue, last_to_fault) : GA_OK;
+    return unchecked ? report_fault(queue, work.last_to_fault) : GA_OK;
 }
 
 ga_status ga_queue_finish(ga_queue *q)
@@ -95,11 +102,9 @@ ga_status ga_queue_finish(ga_queue *q)
         return ga_fail_null_argument("the queue");
     GA_TRY(ga_refuse_forked_child());
 
-    pthread_mutex_lock(&q->context->lock);
-    const uint64_t command = q->last_command;
-    pthread_mutex_unlock(&q->context->lock);
+    const ga_work work = ga_work_so_far(q);
     GA_TRY(ga_driver_status(clFinish(q->handle), "finish the queue's work"));
-    return ga_after_wait(q, command);
+    return ga_after_wait(q, work);
 }
 
 ga_status ga_event_wait(ga_event *event)
@@ -109,7 +114,7 @@ ga_status ga_event_wait(ga_event *event)
         return ga_fail_null_argument("the event");
     GA_TRY(ga_refuse_forked_child());
     GA_TRY(ga_driver_status(clWaitForEvents(1, &event->handle), "finish the event's work"));
-    return ga_after_wait(event->queue, event->command);
+    return ga_after_wait(event->queue, event->work);
 }
 
 void ga_event_free(ga_event *event)

@@ -4,14 +4,22 @@
 #include "runtime/driver.h"
 #include "runtime/queue.h"
 
+/* The commands that a wait covers. */
+typedef struct ga_work {
+    uint64_t last;
+    uint64_t last_to_fault; /* the last that was given the fault buffer, or 0 */
+} ga_work;
+
 struct ga_event {
     cl_event handle;
-    ga_queue *queue;  /* a reference */
-    uint64_t command; /* the last that it covers */
+    ga_queue *queue; /* a reference */
+    ga_work work;
 };
 
-/* Call it when the queue's commands up to `command` have ended. */
-ga_status ga_after_wait(ga_queue *queue, uint64_t command);
+ga_work ga_work_so_far(ga_queue *queue);
+
+/* Call it when `work` has ended. */
+ga_status ga_after_wait(ga_queue *queue, ga_work work);
 
 /* The fault buffer is not the pool's, so that it never shows as an array's memory. */
 void ga_fault_buffer_free(ga_buffer *faults);

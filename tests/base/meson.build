@@ -1,3 +1,5 @@
 test_sources += files(
+  'cache.c',
+  'hash.c',
   'text.c',
 )

@@ -1,1 +1,5 @@
-test_sources += files()
+test_sources += files(
+  'disk_cache.c',
+  'launch.c',
+  'programs.c',
+)

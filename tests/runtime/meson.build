@@ -1,1 +1,7 @@
-test_sources += files()
+test_sources += files(
+  'filter.c',
+  'ordering.c',
+  'pool.c',
+  'queue.c',
+  'transfer.c',
+)

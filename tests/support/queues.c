@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <gpuarray/opencl.h>
+
 #include "runtime/queue.h"
 
 static const char style_variable[] = "GPUARRAY_KERNEL_STYLE";
@@ -44,4 +46,21 @@ ga_queue *next_style(ga_queue *previous)
     ga_queue *next = last ? NULL : open_queue_in_style(GA_STYLE_CPU);
     ga_queue_free(previous);
     return next;
+}
+
+queue_hold *hold_queue(ga_queue *queue)
+{
+    cl_command_queue handle = ga_queue_cl(queue);
+    cl_context context;
+    cr_assert_eq(clGetCommandQueueInfo(handle, CL_QUEUE_CONTEXT, sizeof context, &context, NULL),
+                 CL_SUCCESS);
+    cl_event gate = clCreateUserEvent(context, NULL);
+    cr_assert_eq(clEnqueueBarrierWithWaitList(handle, 1, &gate, NULL), CL_SUCCESS);
+    return (queue_hold *)gate;
+}
+
+void lift_hold(queue_hold *hold)
+{
+    cr_assert_eq(clSetUserEventStatus((cl_event)hold, CL_COMPLETE), CL_SUCCESS);
+    clReleaseEvent((cl_event)hold);
 }

@@ -22,6 +22,11 @@ const char *style_name(const ga_queue *queue);
 #define FOR_EACH_STYLE(q) for (ga_queue *q = next_style(NULL); q; q = next_style(q))
 ga_queue *next_style(ga_queue *previous);
 
+/* Stalls the queue's later work until the hold is lifted. */
+typedef struct queue_hold queue_hold;
+queue_hold *hold_queue(ga_queue *queue);
+void lift_hold(queue_hold *hold);
+
 /* ---- Failures ---- */
 
 void silence_errors(void);

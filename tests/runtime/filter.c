@@ -1,0 +1,77 @@
+#include <string.h>
+
+#include "base/integer.h"
+#include "runtime/device.h"
+#include "support/support.h"
+
+static const ga_device devices[] = {
+    {.type = GA_DEVICE_GPU, .name = "NVIDIA GeForce RTX 4090", .platform_name = "NVIDIA CUDA"},
+    {.type = GA_DEVICE_GPU, .name = "gfx90a:sramecc+", .platform_name = "AMD"},
+    {.type = GA_DEVICE_CPU,
+     .name = "pthread-haswell",
+     .platform_name = "Portable Computing Language"},
+};
+static const ga_device_list list = {devices, GA_LENGTH(devices)};
+
+Test(filter, picks_by_backend_type_number_or_name)
+{
+    const struct {
+        const char *filter;
+        int index;
+    } cases[] = {
+        {"", 0},
+        {"opencl", 0},
+        {"gpu", 0},
+        {"GPU:1", 1},
+        {"opencl:cpu:0", 2},
+        {"2", 2},
+        {"opencl:1", 1},
+        {"opencl::2", 2},
+        {"rtx 40", 0},
+        {"4090", 0},
+        {"gfx90a:sram", 1},
+        {"portable", 2},
+        {"cpu,gpu", 2},
+        {"accelerator, gpu:7 , cpu", 2},
+    };
+    for (int i = 0; i < GA_LENGTH(cases); i++) {
+        const ga_device *chosen;
+        assert_ok(ga_choose_device(list, cases[i].filter, "the filter", &chosen));
+        cr_assert_eq(chosen - devices, cases[i].index, "%s", cases[i].filter);
+    }
+}
+
+Test(filter, says_what_is_wrong_with_one_that_picks_nothing)
+{
+    const struct {
+        const char *filter;
+        ga_status status;
+        const char *fragment;
+    } cases[] = {
+        {"accelerator", GA_ERR_NO_DEVICE, "opencl:gpu:1 \"gfx90a:sramecc+\" (AMD), opencl:cpu:0"},
+        {"gpu:2", GA_ERR_NO_DEVICE, "no device matches the filter \"gpu:2\""},
+        {"9", GA_ERR_NO_DEVICE, "\"9\""},
+        {"%s%n", GA_ERR_NO_DEVICE, "\"%s%n\""},
+        {"cuda", GA_ERR_UNSUPPORTED, "backend \"cuda\""},
+        {"cpu,level_zero:gpu", GA_ERR_UNSUPPORTED, "backend \"level_zero\""},
+        {"opencl:fpga", GA_ERR_ARGUMENT, "\"fpga\" out of place"},
+        {"0:gpu", GA_ERR_ARGUMENT, "\"gpu\" out of place"},
+        {"gpu:-1", GA_ERR_ARGUMENT, "\"-1\" out of place"},
+        {"gpu:99999999999999999999", GA_ERR_ARGUMENT, "out of place"},
+        {"gpu,", GA_ERR_ARGUMENT, "empty alternative"},
+    };
+    silence_errors();
+    const ga_device *chosen;
+    for (int i = 0; i < GA_LENGTH(cases); i++) {
+        cr_assert_eq(ga_choose_device(list, cases[i].filter, "the filter", &chosen),
+                     cases[i].status, "%s", cases[i].filter);
+        assert_failed(cases[i].status, cases[i].fragment);
+    }
+
+    char too_long[1026] = "";
+    memset(too_long, 'x', sizeof too_long - 1);
+    ga_choose_device(list, too_long, "the filter", &chosen);
+    assert_failed(GA_ERR_LIMIT, "1025 bytes");
+    ga_choose_device((ga_device_list){0}, "", "the filter", &chosen);
+    assert_failed(GA_ERR_NO_DEVICE, "install");
+}
