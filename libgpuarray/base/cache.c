@@ -68,8 +68,7 @@ static void shrink_and_unlock(ga_cache *cache, size_t count)
 {
     entry *dropped = NULL;
     for (; cache->count > count; cache->count--) {
-        entry *oldest = GA_ITEM_OF(cache->by_use.previous, entry, by_use);
-        ga_list_remove(&oldest->by_use);
+        entry *oldest = GA_ITEM_OF(ga_list_pop_oldest(&cache->by_use), entry, by_use);
         *place_of(cache, oldest->hash, oldest->key, oldest->key_size) = oldest->next;
         oldest->next = dropped;
         dropped = oldest;

@@ -181,7 +181,9 @@ static int compare_use(const void *left, const void *right)
 static void evict(const ga_disk_cache *cache)
 {
     listing list = list_entries(cache->folder);
-    if (list.entries && list.bytes > cache->max_bytes)
+    if (!list.entries)
+        return;
+    if (list.bytes > cache->max_bytes)
         qsort(list.entries, list.count, sizeof *list.entries, compare_use);
     for (size_t i = 0; i < list.count && list.bytes > cache->max_bytes; i++) {
         unlinkat(cache->folder, list.entries[i].name, 0);

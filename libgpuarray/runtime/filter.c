@@ -3,7 +3,7 @@
 #include "base/integer.h"
 #include "base/text.h"
 
-enum { ANY = -1, MAX_FILTER_BYTES = 1024 };
+enum { NONE = -1, MAX_FILTER_BYTES = 1024 };
 
 static const char *const type_names[] = {
     [GA_DEVICE_GPU] = "gpu",
@@ -72,40 +72,40 @@ static int index_among(span part, const char *const *words, int count)
         if (is_word(part, words[i]))
             return i;
     }
-    return ANY;
+    return NONE;
 }
 
 /* Longer runs of digits are parts of names, such as "4090". */
 static int number_of(span part)
 {
     if (part.length > 2)
-        return ANY;
+        return NONE;
     int number = 0;
     for (int i = 0; i < part.length; i++) {
         if (part.start[i] < '0' || part.start[i] > '9')
-            return ANY;
+            return NONE;
         number = 10 * number + (part.start[i] - '0');
     }
     return number;
 }
 
 typedef struct selector {
-    int type, number; /* or ANY */
+    int type, number; /* or NONE */
     span stray;       /* the first part that has no place in backend:type:number */
 } selector;
 
 static selector parse_selector(span text)
 {
-    selector parsed = {.type = ANY, .number = ANY};
+    selector parsed = {.type = NONE, .number = NONE};
     for (bool first = true; text.start && !parsed.stray.start; first = false) {
         const span part = take_until(&text, ':');
         if (part.length == 0 || (first && is_word(part, "opencl")))
             continue;
         const int type = index_among(part, type_names, GA_LENGTH(type_names));
         const int number = number_of(part);
-        if (type != ANY && parsed.type == ANY && parsed.number == ANY)
+        if (type != NONE && parsed.type == NONE && parsed.number == NONE)
             parsed.type = type;
-        else if (number != ANY && parsed.number == ANY)
+        else if (number != NONE && parsed.number == NONE)
             parsed.number = number;
         else
             parsed.stray = part;
@@ -113,28 +113,29 @@ static selector parse_selector(span text)
     return parsed;
 }
 
-static const ga_device *find_selected(ga_device_list list, selector wanted)
+static int find_selected(ga_device_list list, selector wanted)
 {
     int number = 0;
-    for (const ga_device *device = list.devices; device < list.devices + list.count; device++) {
-        if ((wanted.type == ANY || wanted.type == (int)device->type) && number++ >= wanted.number)
-            return device;
+    for (int i = 0; i < list.count; i++) {
+        const ga_device *device = &list.devices[i];
+        if ((wanted.type == NONE || wanted.type == (int)device->type) && number++ >= wanted.number)
+            return i;
     }
-    return NULL;
+    return NONE;
 }
 
-static const ga_device *find_named(ga_device_list list, span part)
+static int find_named(ga_device_list list, span part)
 {
-    for (const ga_device *device = list.devices; device < list.devices + list.count; device++) {
+    for (int i = 0; i < list.count; i++) {
+        const ga_device *device = &list.devices[i];
         if (occurs_in(part, device->name) || occurs_in(part, device->platform_name))
-            return device;
+            return i;
     }
-    return NULL;
+    return NONE;
 }
 
-/* Matching nothing is not a failure: `*found` is then NULL. */
-static ga_status match_alternative(ga_device_list list, span text, const char *origin,
-                                   const ga_device **found)
+/* Matching nothing is not a failure: `*found`, an index, is then NONE. */
+static ga_status match_alternative(ga_device_list list, span text, const char *origin, int *found)
 {
     if (text.length == 0)
         return ga_fail(GA_ERR_ARGUMENT, "%s has an empty alternative", origin);
@@ -148,8 +149,8 @@ static ga_status match_alternative(ga_device_list list, span text, const char *o
 
     /* Some names hold colons, as "gfx90a:sramecc+" does. */
     *found = find_named(list, text);
-    const bool is_name = *found || !memchr(text.start, ':', (size_t)text.length);
-    if (is_name && index_among(text, foreign_backends, GA_LENGTH(foreign_backends)) == ANY)
+    const bool is_name = *found != NONE || !memchr(text.start, ':', (size_t)text.length);
+    if (is_name && index_among(text, foreign_backends, GA_LENGTH(foreign_backends)) == NONE)
         return GA_OK;
     if (stray.start == text.start)
         return ga_fail(GA_ERR_UNSUPPORTED, "%s asks for the backend \"%.*s\"; there is only opencl",
@@ -193,12 +194,15 @@ ga_status ga_choose_device(ga_device_list list, const char *filter, const char *
     }
 
     /* Every alternative is read, so that a mistake shows whichever devices there are. */
-    *chosen = NULL;
+    int first = NONE;
     for (span rest = {filter, (int)length}; rest.start;) {
-        const ga_device *found;
+        int found;
         GA_TRY(match_alternative(list, take_until(&rest, ','), origin, &found));
-        if (!*chosen)
-            *chosen = found;
+        if (first == NONE)
+            first = found;
     }
-    return *chosen ? GA_OK : fail_listing_devices(list, filter, origin);
+    if (first == NONE)
+        return fail_listing_devices(list, filter, origin);
+    *chosen = &list.devices[first];
+    return GA_OK;
 }

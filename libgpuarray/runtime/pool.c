@@ -13,7 +13,7 @@ enum {
 
 static int64_t class_step(int64_t bytes)
 {
-    return ga_pow2_below(bytes) / GA_CLASSES_PER_DOUBLING;
+    return ga_pow2_below(ga_larger(bytes, SMALLEST_BYTES)) / GA_CLASSES_PER_DOUBLING;
 }
 
 static int64_t capacity_for(int64_t bytes, int64_t max_buffer_bytes)

@@ -32,6 +32,16 @@ void ga_staging_destroy(ga_staging *staging)
     pthread_mutex_destroy(&staging->lock);
 }
 
+static block *newest(const ga_staging *staging)
+{
+    return GA_ITEM_OF(staging->blocks.next, block, link);
+}
+
+static block *oldest(const ga_staging *staging)
+{
+    return GA_ITEM_OF(staging->blocks.previous, block, link);
+}
+
 static bool is_drained(const block *full)
 {
     cl_int state = CL_QUEUED;
@@ -50,8 +60,10 @@ static cl_int close_block(block *full, cl_command_queue queue)
 /* Puts an empty block in front of the closed ones: the oldest if it is free, else a new one. */
 static cl_int open_block(ga_staging *staging)
 {
-    block *next = staging->block_count ? GA_ITEM_OF(staging->blocks.previous, block, link) : NULL;
-    if (next && (staging->block_count == MAX_BLOCKS || is_drained(next))) {
+    const int count = staging->block_count;
+    block *next;
+    if (count == MAX_BLOCKS || (count > 0 && is_drained(oldest(staging)))) {
+        next = oldest(staging);
         const cl_int code = clWaitForEvents(1, &next->drained);
         if (code != CL_SUCCESS)
             return code;
@@ -69,18 +81,23 @@ static cl_int open_block(ga_staging *staging)
     return CL_SUCCESS;
 }
 
+static bool has_room(const block *open, size_t bytes)
+{
+    return !open->drained && bytes <= BLOCK_BYTES - open->used;
+}
+
 cl_int ga_staging_take(ga_staging *staging, cl_command_queue queue, size_t bytes, void **room)
 {
-    block *current = staging->block_count ? GA_ITEM_OF(staging->blocks.next, block, link) : NULL;
-    if (!current || current->drained || bytes > BLOCK_BYTES - current->used) {
-        cl_int code = current ? close_block(current, queue) : CL_SUCCESS;
+    const bool first = staging->block_count == 0;
+    if (first || !has_room(newest(staging), bytes)) {
+        cl_int code = first ? CL_SUCCESS : close_block(newest(staging), queue);
         if (code == CL_SUCCESS)
             code = open_block(staging);
         if (code != CL_SUCCESS)
             return code;
-        current = GA_ITEM_OF(staging->blocks.next, block, link);
     }
-    *room = current->bytes + current->used;
-    current->used += (size_t)ga_round_up((int64_t)bytes, ALIGNMENT);
+    block *open = newest(staging);
+    *room = open->bytes + open->used;
+    open->used += (size_t)ga_round_up((int64_t)bytes, ALIGNMENT);
     return CL_SUCCESS;
 }

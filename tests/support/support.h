@@ -19,7 +19,7 @@ ga_queue *open_queue_in_style(ga_kernel_style style);
 const char *style_name(const ga_queue *queue);
 
 /* Runs a statement with a queue `q` of each style in turn. The two share one context. */
-#define FOR_EACH_STYLE(q) for (ga_queue *q = next_style(NULL); q; q = next_style(q))
+#define FOR_EACH_STYLE(q) for (ga_queue * (q) = next_style(NULL); (q); (q) = next_style(q))
 ga_queue *next_style(ga_queue *previous);
 
 /* Stalls the queue's later work until the hold is lifted. */
