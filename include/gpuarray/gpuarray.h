@@ -5,6 +5,7 @@
 #include <gpuarray/array.h>
 #include <gpuarray/copy.h>
 #include <gpuarray/create.h>
+#include <gpuarray/elementwise.h>
 #include <gpuarray/error.h>
 #include <gpuarray/operand.h>
 #include <gpuarray/queue.h>
@@ -14,4 +15,5 @@
 #include <gpuarray/scope.h>
 #include <gpuarray/transfer.h>
 #include <gpuarray/types.h>
+#include <gpuarray/user_op.h>
 #include <gpuarray/view.h>

@@ -3,6 +3,7 @@ library_sources += files(
   'create.c',
   'deliver.c',
   'draft.c',
+  'elementwise.c',
   'handle.c',
   'operand.c',
   'recipe.c',
@@ -11,5 +12,6 @@ library_sources += files(
   'strided.c',
   'submit.c',
   'transfer.c',
+  'user_op.c',
   'view.c',
 )
