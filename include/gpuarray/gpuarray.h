@@ -12,6 +12,7 @@
 #include <gpuarray/range.h>
 #include <gpuarray/recipe.h>
 #include <gpuarray/reduce.h>
+#include <gpuarray/reference.h>
 #include <gpuarray/scope.h>
 #include <gpuarray/transfer.h>
 #include <gpuarray/types.h>

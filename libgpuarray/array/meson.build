@@ -8,6 +8,7 @@ library_sources += files(
   'operand.c',
   'recipe.c',
   'reduce.c',
+  'reference.c',
   'scope.c',
   'strided.c',
   'submit.c',

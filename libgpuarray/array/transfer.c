@@ -27,8 +27,8 @@ ga_status ga_transfer_check(const ga_array *a, ga_direction direction, const voi
     return GA_OK;
 }
 
-static ga_status check_packed(const ga_array *a, ga_direction direction, const void *data,
-                              size_t nbytes, ga_dtype *dtype)
+ga_status ga_transfer_check_packed(const ga_array *a, ga_direction direction, const void *data,
+                                   size_t nbytes, ga_dtype *dtype)
 {
     GA_TRY(ga_transfer_check(a, direction, data, dtype));
     const int64_t bytes = ga_layout_size(&a->view.layout) * ga_dtype_bytes(*dtype);
@@ -61,7 +61,7 @@ ga_status ga_write(ga_array *dst, const void *data, size_t nbytes, ga_dtype dtyp
 {
     GA_ENTER();
     ga_array *staging;
-    GA_TRY(check_packed(dst, GA_TO_DEVICE, data, nbytes, &dtype));
+    GA_TRY(ga_transfer_check_packed(dst, GA_TO_DEVICE, data, nbytes, &dtype));
     GA_TRY(make_staging(dst, dtype, &staging));
     const ga_view *to = staging ? &staging->view : &dst->view;
     ga_status status =
@@ -95,7 +95,7 @@ ga_status ga_write_async(ga_array *dst, const void *data, size_t nbytes, ga_dtyp
     if (done)
         *done = NULL;
     ga_array *staging;
-    GA_TRY(check_packed(dst, GA_TO_DEVICE, data, nbytes, &dtype));
+    GA_TRY(ga_transfer_check_packed(dst, GA_TO_DEVICE, data, nbytes, &dtype));
     GA_TRY(make_staging(dst, dtype, &staging));
     if (!staging)
         return ga_buffer_write_async(dst->queue, dst->view.buffer, first_byte(&dst->view), data,
@@ -109,7 +109,7 @@ static ga_status download(void *data, size_t nbytes, ga_dtype dtype, const ga_ar
                           bool waits, ga_event **done)
 {
     ga_array *staging;
-    GA_TRY(check_packed(src, GA_TO_HOST, data, nbytes, &dtype));
+    GA_TRY(ga_transfer_check_packed(src, GA_TO_HOST, data, nbytes, &dtype));
     GA_TRY(make_staging(src, dtype, &staging));
     const ga_view *from = staging ? &staging->view : &src->view;
     const int64_t offset = first_byte(from), bytes = (int64_t)nbytes;

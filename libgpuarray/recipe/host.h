@@ -1,6 +1,8 @@
 /* Each operation on the host, in long double: what the device's helpers are checked against. */
 #pragma once
 
+#include <complex.h>
+
 #include "recipe/op.h"
 
 #define GA_HOST_DECLARATION(ID, name, ...) ga_host_function ga_host_##name;
@@ -13,7 +15,7 @@ long double _Complex ga_unit_root(int64_t k, int64_t n);
 
 static inline ga_value ga_value_c99(long double _Complex z)
 {
-    return ga_value_complex(__real__ z, __imag__ z);
+    return ga_value_complex(creall(z), cimagl(z));
 }
 
 /* Unlike re + im * I, this keeps infinities and the signs of zeros. */

@@ -1,1 +1,7 @@
-library_sources += files()
+library_sources += files(
+  'dft.c',
+  'fft.c',
+  'interpreter.c',
+  'map.c',
+  'reduce.c',
+)
