@@ -1,0 +1,327 @@
+/* Precedence climbing. Each function that reads an expression gives the step that holds its value.
+ */
+#include "array/formula/parse.h"
+
+#include <math.h>
+
+#include "array/formula/literal.h"
+#include "base/error.h"
+#include "base/integer.h"
+#include "base/memory.h"
+#include "recipe/words.h"
+
+/* Python's, loosest first. */
+typedef enum level {
+    CONDITIONAL,
+    OR,
+    AND,
+    NOT,
+    COMPARISON,
+    BIT_OR,
+    BIT_XOR,
+    BIT_AND,
+    SHIFT,
+    SUM,
+    PRODUCT,
+    SIGN,
+    POWER,
+} level;
+
+typedef struct symbol {
+    const char *text;
+    level level;
+    ga_op_id op;
+} symbol;
+
+/* A symbol comes before any shorter one that it begins with. */
+static const symbol infixes[] = {
+    {"if", CONDITIONAL, GA_OP_WHERE},
+    {"or", OR, GA_OP_LOGICAL_OR},
+    {"and", AND, GA_OP_LOGICAL_AND},
+    {"<<", SHIFT, GA_OP_BITWISE_LEFT_SHIFT},
+    {">>", SHIFT, GA_OP_BITWISE_RIGHT_SHIFT},
+    {"==", COMPARISON, GA_OP_EQUAL},
+    {"!=", COMPARISON, GA_OP_NOT_EQUAL},
+    {"<=", COMPARISON, GA_OP_LESS_EQUAL},
+    {">=", COMPARISON, GA_OP_GREATER_EQUAL},
+    {"<", COMPARISON, GA_OP_LESS},
+    {">", COMPARISON, GA_OP_GREATER},
+    {"|", BIT_OR, GA_OP_BITWISE_OR},
+    {"^", BIT_XOR, GA_OP_BITWISE_XOR},
+    {"&", BIT_AND, GA_OP_BITWISE_AND},
+    {"+", SUM, GA_OP_ADD},
+    {"-", SUM, GA_OP_SUBTRACT},
+    {"**", POWER, GA_OP_POW},
+    {"*", PRODUCT, GA_OP_MULTIPLY},
+    {"//", PRODUCT, GA_OP_FLOOR_DIVIDE},
+    {"/", PRODUCT, GA_OP_DIVIDE},
+    {"%", PRODUCT, GA_OP_REMAINDER},
+    {NULL},
+};
+
+static const symbol prefixes[] = {
+    {"not", NOT, GA_OP_LOGICAL_NOT},
+    {"-", SIGN, GA_OP_NEGATIVE},
+    {"+", SIGN, GA_OP_POSITIVE},
+    {"~", SIGN, GA_OP_BITWISE_INVERT},
+    {NULL},
+};
+
+static const char *const keywords[] = {"and", "else", "if", "not", "or", "True", "False"};
+
+static const struct {
+    const char *name;
+    ga_operand number;
+} constants[] = {
+    {"pi", {GA_OPERAND_REAL, .re = M_PI}},      {"e", {GA_OPERAND_REAL, .re = M_E}},
+    {"inf", {GA_OPERAND_REAL, .re = INFINITY}}, {"nan", {GA_OPERAND_REAL, .re = NAN}},
+    {"True", {GA_OPERAND_BOOL, .i = 1}},        {"False", {GA_OPERAND_BOOL, .i = 0}},
+};
+
+typedef struct parser {
+    const char *text;
+    const char *at; /* never at a space */
+    int depth;
+    ga_formula *formula;
+    ga_word names[GA_MAX_FORMULA_ARGS];
+} parser;
+
+/* ---- Reading words and symbols ---- */
+
+static int column(const parser *p)
+{
+    return (int)(p->at - p->text) + 1;
+}
+
+static void advance(parser *p, size_t length)
+{
+    p->at = ga_past_spaces(p->at + length);
+}
+
+static bool sees(const parser *p, const char *text)
+{
+    if (*p->at != *text)
+        return false;
+    return ga_is_letter(*text) ? ga_word_is(ga_identifier_at(p->at), text)
+                               : strncmp(p->at, text, strlen(text)) == 0;
+}
+
+static bool take(parser *p, const char *text)
+{
+    const bool found = sees(p, text);
+    if (found)
+        advance(p, strlen(text));
+    return found;
+}
+
+static const symbol *seen_among(const parser *p, const symbol *symbols)
+{
+    for (; symbols->text; symbols++)
+        if (sees(p, symbols->text))
+            return symbols;
+    return NULL;
+}
+
+static bool sees_keyword(const parser *p)
+{
+    for (int i = 0; i < GA_LENGTH(keywords); i++)
+        if (sees(p, keywords[i]))
+            return true;
+    return false;
+}
+
+static ga_status fail_expected(const parser *p, const char *what)
+{
+    const unsigned char byte = (unsigned char)*p->at;
+    if (!byte)
+        return ga_fail(GA_ERR_FORMAT, "column %d: expected %s, but the formula ends", column(p),
+                       what);
+    if (byte < ' ' || byte > '~')
+        return ga_fail(GA_ERR_FORMAT, "column %d: expected %s, but found the byte 0x%02x",
+                       column(p), what, byte);
+    return ga_fail(GA_ERR_FORMAT, "column %d: expected %s, but found \"%.*s\"", column(p), what,
+                   (int)ga_larger(ga_identifier_at(p->at).length, 1), p->at);
+}
+
+/* ---- Expressions ---- */
+
+static int add_step(parser *p, ga_step step)
+{
+    p->formula->steps[p->formula->step_count] = step;
+    return p->formula->step_count++;
+}
+
+static int add_operation(parser *p, int at, ga_op_id id, int a, int b, int c)
+{
+    return add_step(p, (ga_step){GA_STEP_OPERATION, at, .op = ga_op_of(id), .operands = {a, b, c}});
+}
+
+static ga_status read_expression(parser *p, level loosest, int *value);
+
+/* After the opening bracket. */
+static ga_status read_call(parser *p, ga_word name, int at, int *value)
+{
+    const ga_op *op = ga_op_named(name.start, (size_t)name.length);
+    if (!op)
+        return ga_fail(GA_ERR_FORMAT, "column %d: there is no function \"%.*s\"", at, name.length,
+                       name.start);
+    ga_step call = {GA_STEP_OPERATION, at, .op = op};
+    int count = 0;
+    for (; !take(p, ")"); count++) {
+        GA_TRY(read_expression(p, CONDITIONAL, &call.operands[count % GA_MAX_STEP_OPERANDS]));
+        if (!take(p, ",") && !sees(p, ")"))
+            return fail_expected(p, "an operator, \",\" or \")\"");
+    }
+    if (count != op->arity)
+        return ga_fail(GA_ERR_FORMAT, "column %d: %s takes %d argument%s, and is given %d", at,
+                       op->name, op->arity, op->arity == 1 ? "" : "s", count);
+    *value = add_step(p, call);
+    return GA_OK;
+}
+
+static int argument_named(const parser *p, ga_word name)
+{
+    for (int i = 0; i < p->formula->argument_count; i++)
+        if (ga_words_equal(p->names[i], name))
+            return i;
+    return -1;
+}
+
+static ga_status read_name(parser *p, int *value)
+{
+    const ga_word name = ga_identifier_at(p->at);
+    const int at = column(p);
+    if (!name.length || (sees_keyword(p) && !sees(p, "True") && !sees(p, "False")))
+        return fail_expected(p, "a value");
+    advance(p, (size_t)name.length);
+    if (take(p, "("))
+        return read_call(p, name, at, value);
+
+    *value = argument_named(p, name);
+    for (int i = 0; *value < 0 && i < GA_LENGTH(constants); i++)
+        if (ga_word_is(name, constants[i].name))
+            *value = add_step(p, (ga_step){GA_STEP_NUMBER, at, .number = constants[i].number});
+    if (*value < 0)
+        return ga_fail(GA_ERR_FORMAT, "column %d: \"%.*s\" is not among the names before the arrow",
+                       at, name.length, name.start);
+    return GA_OK;
+}
+
+static ga_status read_literal(parser *p, int *value)
+{
+    ga_step step = {GA_STEP_NUMBER, .column = column(p)};
+    GA_TRY(ga_literal_read(&p->at, step.column, &step.number));
+    advance(p, 0);
+    *value = add_step(p, step);
+    return GA_OK;
+}
+
+static ga_status read_operand(parser *p, level loosest, int *value)
+{
+    const symbol *prefix = seen_among(p, prefixes);
+    if (prefix && prefix->level >= loosest) {
+        const int at = column(p);
+        take(p, prefix->text);
+        GA_TRY(read_expression(p, prefix->level, value));
+        *value = add_operation(p, at, prefix->op, *value, 0, 0);
+        return GA_OK;
+    }
+    if (take(p, "(")) {
+        GA_TRY(read_expression(p, CONDITIONAL, value));
+        return take(p, ")") ? GA_OK : fail_expected(p, "an operator or \")\"");
+    }
+    const bool is_literal = ga_is_digit(p->at[0]) || (p->at[0] == '.' && ga_is_digit(p->at[1]));
+    return is_literal ? read_literal(p, value) : read_name(p, value);
+}
+
+/* After "value if". */
+static ga_status read_conditional(parser *p, int at, int *value)
+{
+    int condition, otherwise;
+    GA_TRY(read_expression(p, OR, &condition));
+    if (!take(p, "else"))
+        return fail_expected(p, "an operator or \"else\"");
+    GA_TRY(read_expression(p, CONDITIONAL, &otherwise));
+    *value = add_operation(p, at, GA_OP_WHERE, condition, *value, otherwise);
+    return GA_OK;
+}
+
+static ga_status read_operators(parser *p, level loosest, int *value)
+{
+    int compared = -1; /* the right side of a comparison just read: a < b < c is a < b and b < c */
+    for (const symbol *infix; (infix = seen_among(p, infixes)) && infix->level >= loosest;) {
+        const int at = column(p);
+        take(p, infix->text);
+        if (infix->level == CONDITIONAL)
+            return read_conditional(p, at, value);
+
+        /* Only ** groups from the right, and takes a sign there. */
+        int right;
+        GA_TRY(read_expression(p, infix->level == POWER ? SIGN : infix->level + 1, &right));
+        const bool chained = infix->level == COMPARISON && compared >= 0;
+        const int result = add_operation(p, at, infix->op, chained ? compared : *value, right, 0);
+        *value = chained ? add_operation(p, at, GA_OP_LOGICAL_AND, *value, result, 0) : result;
+        compared = infix->level == COMPARISON ? right : -1;
+    }
+    return GA_OK;
+}
+
+static ga_status read_expression(parser *p, level loosest, int *value)
+{
+    if (p->depth++ > GA_MAX_FORMULA_NESTING)
+        return ga_fail(GA_ERR_LIMIT, "column %d: the formula is nested over %d deep", column(p),
+                       GA_MAX_FORMULA_NESTING);
+    GA_TRY(read_operand(p, loosest, value));
+    GA_TRY(read_operators(p, loosest, value));
+    p->depth--;
+    return GA_OK;
+}
+
+/* ---- The whole ---- */
+
+static ga_status read_argument_name(parser *p)
+{
+    const ga_word name = ga_identifier_at(p->at);
+    if (!name.length || sees_keyword(p))
+        return fail_expected(p, "an argument's name, as in \"x, y -> x + y\"");
+    if (argument_named(p, name) >= 0)
+        return ga_fail(GA_ERR_FORMAT, "column %d: two arguments are named \"%.*s\"", column(p),
+                       name.length, name.start);
+    if (p->formula->argument_count == GA_MAX_FORMULA_ARGS)
+        return ga_fail(GA_ERR_LIMIT, "column %d: a formula has at most %d arguments", column(p),
+                       GA_MAX_FORMULA_ARGS);
+    p->names[p->formula->argument_count++] = name;
+    add_step(p, (ga_step){GA_STEP_ARGUMENT, .column = column(p)});
+    advance(p, (size_t)name.length);
+    return GA_OK;
+}
+
+static ga_status read_formula(parser *p)
+{
+    while (!take(p, "->")) {
+        GA_TRY(read_argument_name(p));
+        if (!take(p, ",") && !sees(p, "->"))
+            return fail_expected(p, "\",\" or \"->\", as in \"x, y -> x + y\"");
+    }
+    GA_TRY(read_expression(p, CONDITIONAL, &p->formula->result));
+    return *p->at ? fail_expected(p, "an operator") : GA_OK;
+}
+
+ga_status ga_formula_parse(const char *text, ga_formula *formula)
+{
+    const size_t length = strnlen(text, GA_MAX_FORMULA_LENGTH + 1);
+    if (length > GA_MAX_FORMULA_LENGTH)
+        return ga_fail(GA_ERR_LIMIT, "the formula is over %d bytes long", GA_MAX_FORMULA_LENGTH);
+
+    /* No byte makes more steps than the two of a chained comparison. */
+    *formula = (ga_formula){.steps = ga_reallocate(NULL, 2 * length, sizeof(ga_step))};
+    if (!formula->steps)
+        return GA_ERR_MEMORY;
+    parser p = {.text = text, .at = ga_past_spaces(text), .formula = formula};
+    const ga_status status = read_formula(&p);
+    if (status != GA_OK) {
+        free(formula->steps);
+        *formula = (ga_formula){0};
+    }
+    return status;
+}

@@ -1,0 +1,27 @@
+/* From a formula's text to a list of steps. Pure: no array or device is involved. */
+#pragma once
+
+#include <gpuarray/formula.h>
+
+#include "recipe/op.h"
+
+enum { GA_MAX_STEP_OPERANDS = 3 };
+
+typedef enum ga_step_kind { GA_STEP_ARGUMENT, GA_STEP_NUMBER, GA_STEP_OPERATION } ga_step_kind;
+
+typedef struct ga_step {
+    ga_step_kind kind;
+    int column;
+    ga_operand number;
+    const ga_op *op;
+    int operands[GA_MAX_STEP_OPERANDS]; /* earlier steps */
+} ga_step;
+
+/* The first steps are the arguments, in their order. An operation that is the result is last. */
+typedef struct ga_formula {
+    ga_step *steps; /* release with free() */
+    int step_count, argument_count, result;
+} ga_formula;
+
+/* A failure leaves nothing to free. */
+ga_status ga_formula_parse(const char *text, ga_formula *formula);
