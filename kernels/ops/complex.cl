@@ -1,6 +1,6 @@
 /* Complex arithmetic. A number is a vector of two: x is its real part, and y its imaginary one. */
 
-typedef SELF OP_JOIN(SELF, stored);
+typedef SELF OP_JOIN(SELF, _stored);
 
 INLINE SELF OF_SELF(fit)(SELF z) { return z; }
 INLINE SELF OF_SELF(unpack)(SELF z) { return z; }
@@ -37,9 +37,9 @@ INLINE SELF OF_SELF(multiply)(SELF a, SELF b)
     return (SELF)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
 }
 
-INLINE SELF OF_PART(OF_SELF(multiply))(SELF a, PART b) { return a * b; }
-INLINE SELF OF_SELF(OF_PART(multiply))(PART a, SELF b) { return a * b; }
-INLINE SELF OF_PART(OF_SELF(divide))(SELF a, PART b) { return a / b; }
+INLINE SELF OP_JOIN(OF_SELF(multiply), OF_PART())(SELF a, PART b) { return a * b; }
+INLINE SELF OP_JOIN(OF_PART(multiply), OF_SELF())(PART a, SELF b) { return a * b; }
+INLINE SELF OP_JOIN(OF_SELF(divide), OF_PART())(SELF a, PART b) { return a / b; }
 
 /* Smith's method: dividing through by the divisor's larger part forms no squares to overflow. */
 INLINE SELF OF_SELF(divide)(SELF a, SELF b)

@@ -92,8 +92,8 @@ INLINE SELF OF_SELF(sinh)(SELF z)
 
 INLINE SELF OF_SELF(tanh)(SELF z)
 {
-    if (z.x == 0 && !OF_PART(isfinite)(z.y))
-        return (SELF)(z.x, NAN);
+    if (!OF_PART(isfinite)(z.y) & !OF_PART(isinf)(z.x))
+        return (SELF)(z.x == 0 ? z.x : NAN, NAN);
     const SELF turn = OF_PART(cis)(z.y);
     if (fabs(z.x) > 20) {
         const PART tail = 4 * turn.x * turn.y * exp(-2 * fabs(z.x));
@@ -177,7 +177,7 @@ INLINE SELF OF_SELF(acos)(SELF z)
 INLINE SELF OF_SELF(acosh)(SELF z)
 {
     const SELF w = OF_SELF(acos)(z);
-    return (SELF)(fabs(w.y), copysign(w.x, z.y));
+    return (SELF)(fabs(w.y), z.y == z.y ? copysign(w.x, z.y) : w.x);
 }
 
 INLINE SELF OF_SELF(atanh)(SELF z)

@@ -8,7 +8,7 @@
 #define SELF_WRAPPING uint
 #endif
 
-typedef SELF OP_JOIN(SELF, stored);
+typedef SELF OP_JOIN(SELF, _stored);
 
 INLINE SELF OF_SELF(fit)(SELF_WRAPPING x) { return SELF_BITS == 1 ? (SELF)(x != 0) : (SELF)x; }
 INLINE SELF OF_SELF(unpack)(SELF x) { return OF_SELF(fit)(x); }

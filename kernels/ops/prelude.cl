@@ -12,10 +12,11 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-#define OP_PASTE(a, b) a##_##b
+/* A name is pasted before it can expand: a driver may define `abs` or `sin` as a macro. */
+#define OP_PASTE(a, b) a##b
 #define OP_JOIN(a, b) OP_PASTE(a, b)
-#define OF_SELF(name) OP_JOIN(name, SELF)
-#define OF_PART(name) OP_JOIN(name, PART)
+#define OF_SELF(name) OP_JOIN(name##_, SELF)
+#define OF_PART(name) OP_JOIN(name##_, PART)
 
 /* A constant in the precision of PART. */
 #define PART_LITERAL(x) OF_PART(OP_LITERAL)(x)

@@ -5,7 +5,7 @@ typedef ushort f16_stored;
 INLINE f16 unpack_f16(ushort x) { return from_half(x); }
 INLINE ushort pack_f16(f16 x) { return to_half_f32(x); }
 #else
-typedef SELF OP_JOIN(SELF, stored);
+typedef SELF OP_JOIN(SELF, _stored);
 INLINE SELF OF_SELF(unpack)(SELF x) { return x; }
 INLINE SELF OF_SELF(pack)(SELF x) { return x; }
 #endif
@@ -99,7 +99,7 @@ INLINE SELF OF_SELF(floor_divide)(SELF a, SELF b)
 {
     const SELF rest = fmod(a, b);
     const SELF floored = rint((a - rest) / b) - (rest != 0 && (rest < 0) != (b < 0));
-    return b == 0 ? a / b : OF_SELF(fit)(copysign(floored, a * b));
+    return b == 0 ? a / b : OF_SELF(fit)(copysign(floored, copysign((SELF)1, a) * b));
 }
 
 INLINE SELF OF_SELF(nextafter)(SELF a, SELF b)

@@ -178,7 +178,7 @@ ga_value ga_host_floor_divide(const ga_host_operands *in)
     if (b == 0)
         return ga_value_real(a / b);
     const long double rest = fmodl(a, b), truncated = roundl((a - rest) / b);
-    return ga_value_real(copysignl(rest * b < 0 ? truncated - 1 : truncated, a * b));
+    return ga_value_real(copysignl(rest * b < 0 ? truncated - 1 : truncated, a / b));
 }
 
 ga_value ga_host_remainder(const ga_host_operands *in)

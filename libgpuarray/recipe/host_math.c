@@ -111,8 +111,9 @@ static ga_value repeated_product(ga_value base, uint64_t count)
 ga_value ga_host_pow(const ga_host_operands *in)
 {
     const ga_value a = in->a, b = in->b;
+    /* So large an exponent is even. glibc's powl gives infinity for (-infinity)^(-2^63). */
     if (a.kind == GA_KIND_REAL)
-        return ga_value_real(powl(a.re, b.re));
+        return ga_value_real(powl(fabsl(b.re) >= 0x1p63L ? fabsl(a.re) : a.re, b.re));
     if (b.re == 0 && b.im == 0)
         return ga_value_signed(1);
     if (is_complex(a) && a.re == 0 && a.im == 0)

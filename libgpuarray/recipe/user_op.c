@@ -190,7 +190,7 @@ void ga_user_op_emit_definition(ga_text *source, const ga_user_op *user,
     const char *shared = name_of_shared_type(user, signature);
 
     ga_text_format(source, "#ifndef DEFINED_%s\n#define DEFINED_%s\n", room, room);
-    ga_text_format(source, "#define OF_T(name) OP_JOIN(name, %s)\n", shared);
+    ga_text_format(source, "#define OF_T(name) OP_JOIN(name##_, %s)\n", shared);
     ga_text_add(source, "#pragma clang diagnostic error \"-Wreturn-type\"\n");
     ga_text_format(source, "#line 1 \"params of %s\"\nINLINE %s %s", user->name,
                    signature->result == GA_BOOL ? "bool" : ga_device_name_of(signature->result),
