@@ -21,3 +21,25 @@ GA_API ga_array *ga_zeros_like(const ga_array *a);
 GA_API ga_array *ga_ones_like(const ga_array *a);
 GA_API ga_array *ga_full_like(const ga_array *a, ga_operand value);
 #define ga_full_like(a, value) ga_full_like(a, GA_OPERAND(value))
+
+/* The functions below are operations: `out` is GA_NEW, GA_LAZY or an array of the result's shape,
+ * and as recipes they take no memory. Only f64 and c128 need a device with fp64. */
+
+/* start, start + step, ... for as long as they are short of `stop`. The three are integers or
+ * reals, and GA_AUTO gives i64 or f64 accordingly. Integers give exact values, which must fit an
+ * integer dtype. With reals the step that is taken is dtype(start + step) - dtype(start), as in
+ * NumPy. */
+GA_API ga_array *ga_arange(ga_array *out, ga_queue *q, ga_dtype dtype, ga_operand start,
+                           ga_operand stop, ga_operand step);
+#define ga_arange(out, q, dtype, start, stop, step) \
+    ga_arange(out, q, dtype, GA_OPERAND(start), GA_OPERAND(stop), GA_OPERAND(step))
+
+/* `count` evenly spaced values from `start` to `stop`, which is the last of them if `endpoint` is
+ * set. GA_AUTO gives f64. An integer dtype gets the floors of f64 values, or of f32 values on a
+ * device without fp64. */
+GA_API ga_array *ga_linspace(ga_array *out, ga_queue *q, ga_dtype dtype, double start, double stop,
+                             int64_t count, bool endpoint);
+
+/* Ones at (k, k + offset), and zeros elsewhere. */
+GA_API ga_array *ga_eye(ga_array *out, ga_queue *q, ga_dtype dtype, int64_t rows, int64_t columns,
+                        int64_t offset);

@@ -8,7 +8,9 @@
 #include <gpuarray/elementwise.h>
 #include <gpuarray/error.h>
 #include <gpuarray/formula.h>
+#include <gpuarray/move.h>
 #include <gpuarray/operand.h>
+#include <gpuarray/print.h>
 #include <gpuarray/queue.h>
 #include <gpuarray/range.h>
 #include <gpuarray/recipe.h>

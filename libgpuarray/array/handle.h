@@ -37,3 +37,9 @@ ga_status ga_handle_check_writable(const ga_array *a, const char *what);
 
 /* Checks that an array can be used on the queue. */
 ga_status ga_handle_check_context(const ga_array *a, const ga_queue *queue);
+
+/* Where a view of a buffer begins. That is 0 for an empty one, whose offset may be anywhere. */
+static inline int64_t ga_first_byte(const ga_view *view)
+{
+    return ga_layout_size(&view->layout) ? view->layout.offset * ga_dtype_bytes(view->dtype) : 0;
+}

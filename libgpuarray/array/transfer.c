@@ -51,12 +51,6 @@ static ga_status make_staging(const ga_array *a, ga_dtype dtype, ga_array **stag
     return *staging ? GA_OK : ga_last_status();
 }
 
-/* The offset of an empty view may be anywhere. */
-static int64_t first_byte(const ga_view *view)
-{
-    return ga_layout_size(&view->layout) ? view->layout.offset * ga_dtype_bytes(view->dtype) : 0;
-}
-
 ga_status ga_write(ga_array *dst, const void *data, size_t nbytes, ga_dtype dtype)
 {
     GA_ENTER();
@@ -65,7 +59,7 @@ ga_status ga_write(ga_array *dst, const void *data, size_t nbytes, ga_dtype dtyp
     GA_TRY(make_staging(dst, dtype, &staging));
     const ga_view *to = staging ? &staging->view : &dst->view;
     ga_status status =
-        ga_buffer_write(dst->queue, to->buffer, first_byte(to), data, (int64_t)nbytes);
+        ga_buffer_write(dst->queue, to->buffer, ga_first_byte(to), data, (int64_t)nbytes);
     if (status == GA_OK && staging)
         status = ga_submit_run(dst->queue, &dst->view, to);
     ga_free(staging);
@@ -98,7 +92,7 @@ ga_status ga_write_async(ga_array *dst, const void *data, size_t nbytes, ga_dtyp
     GA_TRY(ga_transfer_check_packed(dst, GA_TO_DEVICE, data, nbytes, &dtype));
     GA_TRY(make_staging(dst, dtype, &staging));
     if (!staging)
-        return ga_buffer_write_async(dst->queue, dst->view.buffer, first_byte(&dst->view), data,
+        return ga_buffer_write_async(dst->queue, dst->view.buffer, ga_first_byte(&dst->view), data,
                                      (int64_t)nbytes, done);
     const ga_status status = write_staged_async(dst, &staging->view, data, nbytes, done);
     ga_free(staging);
@@ -112,7 +106,7 @@ static ga_status download(void *data, size_t nbytes, ga_dtype dtype, const ga_ar
     GA_TRY(ga_transfer_check_packed(src, GA_TO_HOST, data, nbytes, &dtype));
     GA_TRY(make_staging(src, dtype, &staging));
     const ga_view *from = staging ? &staging->view : &src->view;
-    const int64_t offset = first_byte(from), bytes = (int64_t)nbytes;
+    const int64_t offset = ga_first_byte(from), bytes = (int64_t)nbytes;
     ga_status status = staging ? ga_submit_run(src->queue, from, &src->view) : GA_OK;
     if (status == GA_OK)
         status = waits ? ga_buffer_read(src->queue, from->buffer, offset, data, bytes)

@@ -1,3 +1,4 @@
+#include <gpuarray/elementwise.h>
 #include <gpuarray/view.h>
 
 #include <stdarg.h>
@@ -184,9 +185,8 @@ static ga_array *view_part(const ga_array *a, int part)
             ga_view_filled(&view, view.dtype, ga_value_signed(0), &a->view.layout);
         return finish(&view, a, false);
     }
-    ga_node copy;
-    if (view.source == GA_SOURCE_NUMBER)
-        ga_draft_cast(&copy, &view, &a->view, view.dtype);
+    if (is_recipe(a))
+        return part == 0 ? ga_real(GA_LAZY, a) : ga_imag(GA_LAZY, a);
     view.dtype = ga_dtype_part(view.dtype);
     ga_layout_take_part(&view.layout, part);
     return finish(&view, a, false);

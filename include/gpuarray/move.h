@@ -1,0 +1,55 @@
+/* Joining, repeating, shifting, padding and indexing, as NumPy's functions of these names do. `out`
+ * is GA_NEW, GA_LAZY or an array of exactly the result's shape, and may overlap the inputs. */
+#pragma once
+
+#include <gpuarray/error.h>
+#include <gpuarray/operand.h>
+
+#define GA_MAX_JOINED 4096 /* arrays in one ga_concat or ga_stack */
+
+/* One array or more, joined along an axis that they have, or along a new one:
+ * ga_concat(GA_NEW, GA_ARGS(a, b), 0). Their dtypes are promoted, and their other extents agree. */
+GA_API ga_array *ga_concat(ga_array *out, ga_args arrays, int axis);
+GA_API ga_array *ga_stack(ga_array *out, ga_args arrays, int axis);
+
+/* `a` repeated along each axis. Whichever of its shape and `repeats` is shorter gets leading 1s;
+ * together they may hold GA_MAX_RANK numbers above 1. */
+GA_API ga_array *ga_tile(ga_array *out, const ga_array *a, ga_ints repeats);
+
+/* Moves elements towards the end of distinct axes, and those that fall off to the beginning. There
+ * is one shift, of either sign, for each axis or for all of them. With the default axes, {NULL, 0},
+ * the elements move in C order, as if `a` were flat. */
+GA_API ga_array *ga_roll(ga_array *out, const ga_array *a, ga_ints shifts, ga_ints axes);
+
+typedef enum ga_pad_mode {
+    GA_PAD_CONSTANT, /* 0 0 | a b c | 0 0 */
+    GA_PAD_EDGE,     /* a a | a b c | c c */
+    GA_PAD_WRAP,     /* b c | a b c | a b */
+    GA_PAD_REFLECT,  /* c b | a b c | b a */
+} ga_pad_mode;
+
+/* Extends the axes at both ends. `before` and `after` each hold one width for each axis or for all
+ * of them; a width may exceed its axis. Only a constant can extend an empty axis. */
+GA_API ga_array *ga_pad(ga_array *out, const ga_array *a, ga_ints before, ga_ints after,
+                        ga_pad_mode mode);
+
+/* The same with a number or a 0-d array, which is cast to the dtype of `a`. */
+GA_API ga_array *ga_pad_constant(ga_array *out, const ga_array *a, ga_ints before, ga_ints after,
+                                 ga_operand value);
+#define ga_pad_constant(out, a, before, after, value) \
+    ga_pad_constant(out, a, before, after, GA_OPERAND(value))
+
+/* In the next two, `indices` is an array of integers, and a negative one counts from the end. The
+ * device checks them: one that is out of bounds touches no memory outside the array, and makes the
+ * queue's next wait, such as a ga_read, fail with GA_ERR_BOUNDS. */
+
+/* a[:, ..., indices], where the axes of `indices` take the place of `axis`. A bad index gives the
+ * elements of index 0. */
+GA_API ga_array *ga_take(ga_array *out, const ga_array *a, const ga_array *indices, int axis);
+
+/* Writes `values`, taken in C order and repeated if they are too few, to these C-order positions of
+ * `dst`, and returns it. They are cast as ga_copy casts. A bad index writes nothing. Of the values
+ * for one position the last wins: unless there is only one value, that takes 4 bytes of scratch for
+ * each element of `dst`, and fewer than 2^31 indices. */
+GA_API ga_array *ga_put(ga_array *dst, const ga_array *indices, ga_operand values);
+#define ga_put(dst, indices, values) ga_put(dst, indices, GA_OPERAND(values))

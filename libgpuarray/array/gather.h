@@ -1,0 +1,24 @@
+/* Recipes that pick an array's elements by computed coordinates. They are built in a scope, and
+ * pass a NULL array on: see array/compose.h. */
+#pragma once
+
+#include "array/handle.h"
+
+/* A gather in the making. It starts as a copy of the array, whose axes are then replaced. */
+typedef struct ga_gathering {
+    ga_queue *queue;
+    ga_view source;
+    ga_layout copied; /* the result's shape, and what the copied axes add to a position */
+    ga_array *picked; /* what the replaced axes add */
+    int replaced_count;
+} ga_gathering;
+
+/* The array must not be empty. */
+void ga_gather_begin(ga_gathering *gather, const ga_array *a);
+
+/* Puts `shape` in the place of an axis, which is then read at `coordinates`: i64, all in bounds,
+ * and broadcast to the result. The result's new shape must be valid. */
+void ga_gather_replace(ga_gathering *gather, int axis, ga_ints shape, const ga_array *coordinates);
+
+/* At least one axis must have been replaced. */
+ga_array *ga_gather_end(const ga_gathering *gather);

@@ -1,0 +1,173 @@
+/* Arrays whose elements are functions of their indices. */
+#include <gpuarray/copy.h>
+#include <gpuarray/create.h>
+#include <gpuarray/elementwise.h>
+
+#include <math.h>
+
+#include "array/compose.h"
+#include "array/operand.h"
+#include "base/error.h"
+#include "layout/shape.h"
+#include "runtime/queue.h"
+
+/* first + k * step, for `count` values of k from `first_k`, computed in `dtype`. */
+typedef struct progression {
+    ga_dtype dtype;
+    ga_operand first, step;
+    int64_t first_k, count;
+} progression;
+
+static ga_array *terms_of(ga_queue *queue, const progression *terms)
+{
+    ga_array *k =
+        ga_astype(GA_LAZY, ga_counting(queue, terms->first_k, terms->count, 0), terms->dtype);
+    return ga_add(GA_LAZY, ga_multiply(GA_LAZY, k, terms->step), terms->first);
+}
+
+static ga_status check_request(const ga_queue *q, ga_dtype dtype, ga_ints shape)
+{
+    if (!q)
+        return ga_fail_null_argument("q");
+    GA_TRY(ga_dtype_check(dtype));
+    return ga_shape_check(shape);
+}
+
+/* The real dtype in which a floating dtype's values are computed. */
+static ga_dtype precision_of(ga_dtype dtype)
+{
+    return dtype == GA_F16 ? GA_F32 : ga_dtype_part(dtype);
+}
+
+static ga_status read_number(const ga_operand *operand, const char *what, ga_value *value)
+{
+    GA_TRY(ga_operand_check(operand, what));
+    if (operand->kind == GA_OPERAND_ARRAY || operand->kind == GA_OPERAND_COMPLEX)
+        return ga_fail(GA_ERR_ARGUMENT, "%s must be an integer or a real number", what);
+    *value = ga_operand_value(operand);
+    if (operand->dtype != GA_AUTO)
+        *value = ga_value_cast(ga_dtype_part((ga_dtype)operand->dtype), *value);
+    if (!isfinite(value->re))
+        return ga_fail(GA_ERR_ARGUMENT, "%s is not finite", what);
+    return GA_OK;
+}
+
+/* The arguments of ga_arange. */
+typedef struct interval {
+    ga_value start, stop, step;
+    bool whole; /* all three are integers */
+} interval;
+
+static ga_status count_terms(const interval *range, int64_t *count)
+{
+    if (range->step.re == 0)
+        return ga_fail(GA_ERR_ARGUMENT, "step is 0");
+    /* Reals are rounded as NumPy rounds them, as that decides whether `stop` is reached. */
+    const long double length = range->stop.re - range->start.re;
+    const long double steps =
+        range->whole ? length / range->step.re : (double)length / (double)range->step.re;
+    if (steps > GA_MAX_SIZE)
+        return ga_fail(GA_ERR_LIMIT, "the range is past the limit of 2^58 elements");
+    *count = steps > 0 ? (int64_t)ceill(steps) : 0;
+    return GA_OK;
+}
+
+/* The terms are computed modulo 2^64, so only they need to fit, and not the step. */
+static ga_status plan_integers(progression *terms, const interval *range, ga_dtype dtype)
+{
+    const long double first = truncl(range->start.re);
+    const long double step = range->whole
+                                 ? range->step.re
+                                 : trunc((double)range->start.re + (double)range->step.re) - first;
+    const long double last = first + (long double)(terms->count - 1) * step;
+    const long double low = fminl(first, last), high = fmaxl(first, last);
+    terms->dtype = high > INT64_MAX ? GA_U64 : GA_I64;
+    const ga_dtype holder = ga_dtype_is_integer(dtype) ? dtype : terms->dtype;
+    if (terms->count > 0 && (low < ga_dtype_lowest(holder) || high > ga_dtype_highest(holder)))
+        return ga_fail(GA_ERR_DTYPE, "the values from %.0Lf to %.0Lf do not fit %s", first, last,
+                       ga_dtype_name(holder));
+
+    const uint64_t first_bits = ga_value_cast(terms->dtype, ga_value_real(first)).bits;
+    const uint64_t step_size = ga_value_cast(GA_U64, ga_value_real(fabsl(step))).bits;
+    const uint64_t step_bits = step < 0 ? -step_size : step_size;
+    const bool is_signed = terms->dtype == GA_I64;
+    terms->first = is_signed ? ga_operand_int((int64_t)first_bits) : ga_operand_uint(first_bits);
+    terms->step = is_signed ? ga_operand_int((int64_t)step_bits) : ga_operand_uint(step_bits);
+    return GA_OK;
+}
+
+static ga_status plan_range(progression *terms, const ga_operand numbers[3], ga_dtype *dtype)
+{
+    interval range;
+    GA_TRY(read_number(&numbers[0], "start", &range.start));
+    GA_TRY(read_number(&numbers[1], "stop", &range.stop));
+    GA_TRY(read_number(&numbers[2], "step", &range.step));
+    range.whole = range.start.kind < GA_KIND_REAL && range.stop.kind < GA_KIND_REAL &&
+                  range.step.kind < GA_KIND_REAL;
+    if (*dtype == GA_AUTO)
+        *dtype = range.whole ? GA_I64 : GA_F64;
+    GA_TRY(ga_dtype_check(*dtype));
+    if (*dtype == GA_BOOL)
+        return ga_fail(GA_ERR_DTYPE, "there is no range of bool");
+    GA_TRY(count_terms(&range, &terms->count));
+    if (range.whole || ga_dtype_is_integer(*dtype))
+        return plan_integers(terms, &range, *dtype);
+
+    const double sum = (double)range.start.re + (double)range.step.re;
+    const long double first = ga_value_cast(*dtype, range.start).re;
+    const long double second = ga_value_cast(*dtype, ga_value_real(sum)).re;
+    terms->dtype = precision_of(*dtype);
+    terms->first = ga_operand_real((double)first);
+    terms->step = ga_operand_real(terms->count > 1 ? (double)(second - first) : 0);
+    return GA_OK;
+}
+
+ga_array *(ga_arange)(ga_array *out, ga_queue *q, ga_dtype dtype, ga_operand start, ga_operand stop,
+                      ga_operand step)
+{
+    GA_ENTER();
+    progression terms = {0};
+    if (plan_range(&terms, (ga_operand[]){start, stop, step}, &dtype) != GA_OK ||
+        check_request(q, dtype, GA_SHAPE(terms.count)) != GA_OK)
+        return NULL;
+    const ga_scope scope = ga_scope_begin();
+    return ga_compose_end(scope, out, ga_astype(GA_LAZY, terms_of(q, &terms), dtype));
+}
+
+ga_array *ga_linspace(ga_array *out, ga_queue *q, ga_dtype dtype, double start, double stop,
+                      int64_t count, bool endpoint)
+{
+    GA_ENTER();
+    if (dtype == GA_AUTO)
+        dtype = GA_F64;
+    if (check_request(q, dtype, GA_SHAPE(count)) != GA_OK)
+        return NULL;
+    const ga_dtype widest = ga_queue_traits(q)->has_fp64 ? GA_F64 : GA_F32;
+    const ga_dtype precision = ga_dtype_is_float(dtype) ? precision_of(dtype) : widest;
+    const int64_t steps = count > 1 && endpoint ? count - 1 : count;
+    const ga_operand step = ga_operand_real(count > 1 ? (stop - start) / (double)steps : 0);
+    const progression from_start = {precision, ga_operand_real(start), step, 0, count};
+    const progression from_stop = {precision, ga_operand_real(stop), step, -steps, count};
+
+    /* NumPy counts doubles from the start, and sets the endpoint. Floats have no digits to spare,
+     * so each is counted from its nearer end. */
+    const int64_t turn = precision == GA_F64 ? steps : (steps + 1) / 2;
+    const ga_scope scope = ga_scope_begin();
+    ga_array *early = ga_less(GA_LAZY, ga_counting(q, 0, count, 0), turn);
+    ga_array *values = ga_where(GA_LAZY, early, terms_of(q, &from_start), terms_of(q, &from_stop));
+    if (ga_dtype_is_integer(dtype))
+        values = ga_floor(GA_LAZY, values);
+    return ga_compose_end(scope, out, ga_astype(GA_LAZY, values, dtype));
+}
+
+ga_array *ga_eye(ga_array *out, ga_queue *q, ga_dtype dtype, int64_t rows, int64_t columns,
+                 int64_t offset)
+{
+    GA_ENTER();
+    if (check_request(q, dtype, GA_SHAPE(rows, columns)) != GA_OK)
+        return NULL;
+    const ga_layout column_less_row = {.rank = 2, .shape = {rows, columns}, .strides = {-1, 1}};
+    const ga_scope scope = ga_scope_begin();
+    ga_array *on_diagonal = ga_equal(GA_LAZY, ga_places(q, &column_less_row), offset);
+    return ga_compose_end(scope, out, ga_astype(GA_LAZY, on_diagonal, dtype));
+}
