@@ -23,7 +23,7 @@ INLINE b8 OF_SELF(less_equal)(SELF a, SELF b) { return OF_SELF(less)(a, b) | OF_
 
 INLINE PART OF_SELF(real)(SELF z) { return z.x; }
 INLINE PART OF_SELF(imag)(SELF z) { return z.y; }
-INLINE PART OF_SELF(abs)(SELF z) { return hypot(z.x, z.y); }
+INLINE PART OF_SELF(abs)(SELF z) { return OF_PART(hypot)(z.x, z.y); }
 INLINE PART OF_SELF(abs2)(SELF z) { return z.x * z.x + z.y * z.y; }
 INLINE SELF OF_SELF(conj)(SELF z) { return (SELF)(z.x, -z.y); }
 INLINE SELF OF_SELF(negative)(SELF z) { return -z; }

@@ -28,7 +28,10 @@ INLINE SELF OF_SELF(add)(SELF a, SELF b) { return OF_SELF(fit)((SELF_WRAPPING)a 
 INLINE SELF OF_SELF(subtract)(SELF a, SELF b) { return OF_SELF(fit)((SELF_WRAPPING)a - b); }
 INLINE SELF OF_SELF(multiply)(SELF a, SELF b) { return OF_SELF(fit)((SELF_WRAPPING)a * b); }
 INLINE SELF OF_SELF(negative)(SELF a) { return OF_SELF(subtract)(0, a); }
-INLINE SELF OF_SELF(abs)(SELF a) { return a < 0 ? OF_SELF(negative)(a) : a; }
+
+/* A comparison and a negation would become an LLVM intrinsic that Oclgrind lacks. */
+INLINE SELF OF_SELF(abs)(SELF a) { return (SELF)abs(a); }
+
 INLINE SELF OF_SELF(sign)(SELF a) { return (a > 0) - (a < 0); }
 INLINE SELF OF_SELF(reciprocal)(SELF a) { return OF_SELF(abs)(a) == 1 ? a : 0; }
 

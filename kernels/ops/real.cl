@@ -78,8 +78,22 @@ INLINE SELF OF_SELF(asinh)(SELF a) { return OF_SELF(fit)(asinh(a)); }
 INLINE SELF OF_SELF(acosh)(SELF a) { return OF_SELF(fit)(acosh(a)); }
 INLINE SELF OF_SELF(atanh)(SELF a) { return OF_SELF(fit)(atanh(a)); }
 INLINE SELF OF_SELF(atan2)(SELF a, SELF b) { return OF_SELF(fit)(atan2(a, b)); }
-INLINE SELF OF_SELF(hypot)(SELF a, SELF b) { return OF_SELF(fit)(hypot(a, b)); }
 INLINE SELF OF_SELF(pow)(SELF a, SELF b) { return OF_SELF(fit)(pow(a, b)); }
+
+/* Scaling by a power of two keeps the squares in range, at a fraction of the built-in's cost. */
+INLINE SELF OF_SELF(hypot)(SELF a, SELF b)
+{
+#if SELF_BITS == 64
+    const SELF edge = 0x1p500, step = 0x1p600;
+#else
+    const SELF edge = 0x1p50f, step = 0x1p90f;
+#endif
+    const SELF size = fabs(a) + fabs(b);
+    const SELF scale = size > edge ? 1 / step : size < 1 / edge ? step : 1;
+    const SELF unscale = size > edge ? step : size < 1 / edge ? 1 / step : 1;
+    const SELF x = a * scale, y = b * scale, length = sqrt(x * x + y * y) * unscale;
+    return OF_SELF(isinf)(a) | OF_SELF(isinf)(b) ? INFINITY : OF_SELF(fit)(length);
+}
 
 /* Equal infinities would give NaN for their difference. */
 INLINE SELF OF_SELF(logaddexp)(SELF a, SELF b)
