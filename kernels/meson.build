@@ -1,8 +1,31 @@
-kernel_files = files()
+kernel_files = files(
+  'fft/butterflies.cl',
+  'fft/fft.cl',
+  'fft/fft_cpu.cl',
+  'fft/fft_gpu.cl',
+  'fft/passes_cpu.cl',
+  'fft/passes_gpu.cl',
+  'fft/roots.cl',
+  'map/map_cpu.cl',
+  'map/map_gpu.cl',
+  'map/tile.cl',
+  'map/tile_cpu.cl',
+  'map/tile_gpu.cl',
+  'reduce/reduce.cl',
+  'reduce/reduce_cpu.cl',
+  'reduce/reduce_gpu.cl',
+  'reduce/reducers.cl',
+  'scan/scan.cl',
+  'scan/scan_cpu.cl',
+  'scan/scan_gpu.cl',
+  'stage/access_cpu.cl',
+  'stage/access_gpu.cl',
+  'stage/stage.cl',
+)
 subdir('ops')
 
 embedded_kernels = custom_target('embedded-kernels',
   input: kernel_files,
   output: ['embedded.c', 'embedded.h'],
-  command: [find_program('../tools/embed.py'), meson.current_source_dir(), '@OUTPUT@', kernel_files],
+  command: [find_program('../tools/embed.py'), meson.current_source_dir(), '@OUTPUT@', '@INPUT@'],
 )

@@ -1,0 +1,180 @@
+/* Forward DFTs of up to 32 points, in place and in natural order.
+ *
+ *   VECTORS  a point holds eight transforms' values, not one's
+ *   RADICES  the sizes that are used, as bits */
+
+#if !VECTORS
+typedef real lanes_t;
+#elif DOUBLE
+typedef double8 lanes_t;
+#else
+typedef float8 lanes_t;
+#endif
+
+typedef struct {
+    lanes_t re, im;
+} point;
+
+INLINE point point_of(lanes_t re, lanes_t im)
+{
+    const point p = {re, im};
+    return p;
+}
+
+INLINE point plus(point a, point b)
+{
+    return point_of(a.re + b.re, a.im + b.im);
+}
+
+INLINE point minus(point a, point b)
+{
+    return point_of(a.re - b.re, a.im - b.im);
+}
+
+INLINE point times(point a, point b)
+{
+    return point_of(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
+}
+
+INLINE point conjugate(point a)
+{
+    return point_of(a.re, -a.im);
+}
+
+/* Times -i. */
+INLINE point quarter_turn(point a)
+{
+    return point_of(a.im, -a.re);
+}
+
+/* The same value in every lane. */
+INLINE point spread(complex_t z)
+{
+    return point_of(z.x, z.y);
+}
+
+/* exp(-2 pi i k / n), for constants. */
+INLINE point root(constant real (*roots)[2], const int k, const int n)
+{
+    const int turn = k % n;
+    if (2 * turn > n)
+        return point_of(roots[n - turn][0], roots[n - turn][1]);
+    return point_of(roots[turn][0], -roots[turn][1]);
+}
+
+INLINE point rotate_point(point a, constant real (*roots)[2], const int k, const int n)
+{
+    if (k == 0)
+        return a;
+    return 4 * k == n ? quarter_turn(a) : times(a, root(roots, k, n));
+}
+
+INLINE void dft2(point *v)
+{
+    const point difference = minus(v[0], v[1]);
+    v[0] = plus(v[0], v[1]);
+    v[1] = difference;
+}
+
+INLINE void dft4(point *v)
+{
+    const point even_sum = plus(v[0], v[2]), even_difference = minus(v[0], v[2]);
+    const point odd_sum = plus(v[1], v[3]), odd_difference = quarter_turn(minus(v[1], v[3]));
+    v[0] = plus(even_sum, odd_sum);
+    v[1] = plus(even_difference, odd_difference);
+    v[2] = minus(even_sum, odd_sum);
+    v[3] = minus(even_difference, odd_difference);
+}
+
+#define EACH(k, count) UNROLL for (int k = 0; k < (count); k++)
+
+/* An odd size, directly: points j and n - j share their cosines and sines. */
+#define DEFINE_ODD(n)                                                              \
+    INLINE void dft##n(point *v)                                                   \
+    {                                                                              \
+        const point first = v[0];                                                  \
+        point sums[n / 2], differences[n / 2];                                     \
+        EACH(j, n / 2) {                                                           \
+            sums[j] = plus(v[j + 1], v[n - 1 - j]);                                \
+            differences[j] = quarter_turn(minus(v[n - 1 - j], v[j + 1]));          \
+            v[0] = plus(v[0], sums[j]);                                            \
+        }                                                                          \
+        EACH(k, n / 2) {                                                           \
+            point even = first, odd = point_of(-0.0f, -0.0f);                      \
+            EACH(j, n / 2) {                                                       \
+                const point w = root(roots##n, (j + 1) * (k + 1), n);              \
+                even = point_of(even.re + w.re * sums[j].re,                       \
+                                even.im + w.re * sums[j].im);                      \
+                odd = point_of(odd.re + w.im * differences[j].re,                  \
+                               odd.im + w.im * differences[j].im);                 \
+            }                                                                      \
+            v[k + 1] = plus(even, odd);                                            \
+            v[n - 1 - k] = minus(even, odd);                                       \
+        }                                                                          \
+    }
+
+/* A size a * b, by Cooley and Tukey, with twiddles from the roots of `circle`. */
+#define DEFINE_TWIDDLED(n, a, b, circle)                                                       \
+    INLINE void dft##n(point *v)                                                               \
+    {                                                                                          \
+        point grid[b][a];                                                                      \
+        EACH(j, b) {                                                                           \
+            EACH(i, a) grid[j][i] = v[i * b + j];                                              \
+            dft##a(grid[j]);                                                                   \
+        }                                                                                      \
+        EACH(i, a) {                                                                           \
+            point line[b];                                                                     \
+            EACH(j, b) line[j] = rotate_point(grid[j][i], roots##circle, circle / n * i * j, circle); \
+            dft##b(line);                                                                      \
+            EACH(j, b) v[i + a * j] = line[j];                                                 \
+        }                                                                                      \
+    }
+
+/* A size a * b with no common factor, by Good and Thomas: it needs no twiddles. */
+#define DEFINE_COPRIME(n, a, b)                             \
+    INLINE void dft##n(point *v)                            \
+    {                                                       \
+        point grid[a][b];                                   \
+        EACH(j, b) {                                        \
+            point line[a];                                  \
+            EACH(i, a) line[i] = v[(i * b + j * a) % n];    \
+            dft##a(line);                                   \
+            EACH(i, a) grid[i][j] = line[i];                \
+        }                                                   \
+        EACH(i, a) dft##b(grid[i]);                         \
+        EACH(k, n) v[k] = grid[k % a][k % b];               \
+    }
+
+DEFINE_ODD(3)
+DEFINE_ODD(5)
+DEFINE_ODD(7)
+DEFINE_ODD(11)
+DEFINE_ODD(13)
+DEFINE_TWIDDLED(8, 4, 2, 32)
+DEFINE_TWIDDLED(9, 3, 3, 9)
+DEFINE_TWIDDLED(16, 4, 4, 32)
+DEFINE_TWIDDLED(25, 5, 5, 25)
+DEFINE_TWIDDLED(32, 8, 4, 32)
+DEFINE_COPRIME(6, 2, 3)
+DEFINE_COPRIME(10, 2, 5)
+DEFINE_COPRIME(12, 4, 3)
+DEFINE_COPRIME(14, 2, 7)
+DEFINE_COPRIME(15, 3, 5)
+DEFINE_COPRIME(18, 2, 9)
+DEFINE_COPRIME(20, 4, 5)
+DEFINE_COPRIME(21, 3, 7)
+DEFINE_COPRIME(24, 8, 3)
+DEFINE_COPRIME(28, 4, 7)
+DEFINE_COPRIME(30, 6, 5)
+
+/* `radix` is a constant. Of 1 point, nothing is to be done. */
+INLINE void dft(point *v, const int radix)
+{
+#define SIZE_CASE(n)                    \
+    if (RADICES >> n & 1 && radix == n) \
+        dft##n(v);
+    SIZE_CASE(2) SIZE_CASE(3) SIZE_CASE(4) SIZE_CASE(5) SIZE_CASE(6) SIZE_CASE(7) SIZE_CASE(8)
+    SIZE_CASE(9) SIZE_CASE(10) SIZE_CASE(11) SIZE_CASE(12) SIZE_CASE(13) SIZE_CASE(14)
+    SIZE_CASE(15) SIZE_CASE(16) SIZE_CASE(18) SIZE_CASE(20) SIZE_CASE(21) SIZE_CASE(24)
+    SIZE_CASE(25) SIZE_CASE(28) SIZE_CASE(30) SIZE_CASE(32)
+}

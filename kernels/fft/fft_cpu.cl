@@ -1,0 +1,287 @@
+/* A work-item takes BUNDLES x 8 rows, neighbours on the last axis of rows, through a sweep. Where
+ * memory is fast along the rows, blocks of them are turned into vectors by 8 x 8 transposes. Where
+ * it is fast across, a run across the rows is a point already, and more bundles make it longer. */
+
+enum { ROW_AXIS = FOLD_AXIS - 1, ROWS = BUNDLES * LANES };
+
+#if DOUBLE
+typedef double16 joined_t;
+#else
+typedef float16 joined_t;
+#endif
+
+/* Narrows a run along `axis` to the lanes at which a counting stream is from 0 up to a limit.
+ * Returns the first of them, and moves the cursor there. */
+INLINE int clip(const stage *s, cursor *c, const int axis, const int mask, const int limit)
+{
+    if (!mask)
+        return 0;
+    const long count = count_at(s, *c, mask), step = stride_of(s, mask, axis);
+    const long last = count + (c->end - 1) * step;
+    if (count >= 0 && last < EXTENT(limit))
+        return 0;
+    if (last < 0 || count >= EXTENT(limit) || c->end == 0) {
+        c->end = 0;
+        return 0;
+    }
+    const int first = count < 0 ? (step - 1 - count) / step : 0;
+    const int end = LESSER((EXTENT(limit) - count + step - 1) / step, c->end);
+    *c = advance(s, *c, axis, first);
+    c->end = end - first;
+    return first;
+}
+
+/* Evaluates a call whose argument `whole` is a constant. */
+#define WHOLE_OR_NOT(c, lanes, call) \
+    if (c.end == lanes) {            \
+        const bool whole = true;     \
+        call;                        \
+    } else {                         \
+        const bool whole = false;    \
+        call;                        \
+    }
+
+INLINE void transpose(lanes_t *v)
+{
+    lanes_t twos[8], fours[8];
+    EACH(k, 4) {
+        const lanes_t a = v[2 * k], b = v[2 * k + 1];
+        twos[2 * k] = (lanes_t)(a.s0, b.s0, a.s1, b.s1, a.s4, b.s4, a.s5, b.s5);
+        twos[2 * k + 1] = (lanes_t)(a.s2, b.s2, a.s3, b.s3, a.s6, b.s6, a.s7, b.s7);
+    }
+    EACH(k, 4) {
+        const lanes_t a = twos[k / 2 * 4 + k % 2], b = twos[k / 2 * 4 + k % 2 + 2];
+        fours[2 * k] = (lanes_t)(a.s01, b.s01, a.s45, b.s45);
+        fours[2 * k + 1] = (lanes_t)(a.s23, b.s23, a.s67, b.s67);
+    }
+    EACH(k, 4) {
+        v[k] = (lanes_t)(fours[k].lo, fours[k + 4].lo);
+        v[k + 4] = (lanes_t)(fours[k].hi, fours[k + 4].hi);
+    }
+}
+
+INLINE point split_lanes(const complex_t *values)
+{
+    const joined_t both = *(const joined_t *)values;
+    return point_of(both.even, both.odd);
+}
+
+INLINE void join_lanes(point p, complex_t *values)
+{
+    *(joined_t *)values = ((joined_t)(p.re, p.im)).s08192a3b4c5d6e7f;
+}
+
+#define SCRATCH(type, name, count) type name[count] __attribute__((aligned(sizeof(joined_t))))
+
+/* Lanes that are masked or missing are zeros. */
+INLINE void load_run(const stage *s, cursor c, load_t *values)
+{
+    const int first = clip(s, &c, LOAD_AXIS, LOAD_MASK, LOAD_LIMIT);
+    if (c.end == LOAD_RUN) {
+        load(s, c, true, values);
+        return;
+    }
+    for (int lane = 0; lane < LOAD_RUN; lane++)
+        values[lane] = 0;
+    load(s, c, false, values + first);
+}
+
+#if LOAD_ACROSS
+INLINE void load_points(const stage *s, cursor rows, point **data)
+{
+    for (long k = 0; k < LENGTH + LOADS_NYQUIST; k++) {
+        const cursor c = advance(s, rows, POINT_AXIS, k);
+        SCRATCH(load_t, values, (1 + LOAD_PAIRS) * ROWS);
+        for (int part = 0; part <= LOAD_PAIRS; part++)
+            load_run(s, advance(s, c, ELEMENT_AXIS, part), values + part * ROWS);
+        EACH(bundle, BUNDLES)
+#if LOAD_PAIRS
+            data[bundle][k] = point_of(vload8(bundle, values), vload8(bundle, values + ROWS));
+#else
+            data[bundle][k] = split_lanes(values + bundle * LANES);
+#endif
+    }
+}
+#else
+INLINE void load_points(const stage *s, cursor rows, point **data)
+{
+    enum { COUNT = LENGTH + LOADS_NYQUIST, BLOCK = LOAD_RUN >> LOAD_PAIRS };
+    for (int bundle = 0; bundle * LANES < rows.end; bundle++)
+        for (long first = 0; first < COUNT; first += BLOCK) {
+            const int count = COUNT % BLOCK ? LESSER(COUNT - first, BLOCK) : BLOCK;
+            SCRATCH(load_t, block, LANES * LOAD_RUN);
+            _Pragma("unroll 1") for (int lane = 0; lane < LANES; lane++) {
+                const int row = bundle * LANES + lane;
+                cursor c = advance(s, advance(s, rows, ROW_AXIS, row), POINT_AXIS, first);
+                c.end = row < rows.end ? count << LOAD_PAIRS : 0;
+                load_run(s, c, block + lane * LOAD_RUN);
+            }
+            _Pragma("unroll 1") for (int k = 0; k < count; k += 4) {
+                lanes_t v[LANES];
+                EACH(lane, LANES) v[lane] = ((const lanes_t *)(block + lane * LOAD_RUN))[k / 4];
+                transpose(v);
+                EACH(m, 4) data[bundle][first + k + m] = point_of(v[2 * m], v[2 * m + 1]);
+            }
+        }
+}
+#endif
+
+#if TWICE
+INLINE void map_points(const stage *s, cursor rows, point *v)
+{
+    for (long k = 0; k < LENGTH + UNTANGLE; k++) {
+        cursor c = advance(s, rows, POINT_AXIS, k);
+        clip(s, &c, ROW_AXIS, MIDDLE_MASK, MIDDLE_LIMIT);
+        if (c.end == LANES) {
+            SCRATCH(complex_t, values, 2 * LANES);
+            join_lanes(v[k], values);
+            middle(s, c, true, values, values + LANES);
+            v[k] = split_lanes(values + LANES);
+        } else {
+            SCRATCH(complex_t, values, 2 * LANES);
+            join_lanes(v[k], values);
+            join_lanes(point_of(0, 0), values + LANES);
+            middle(s, c, false, values, values + LANES);
+            v[k] = split_lanes(values + LANES);
+        }
+    }
+}
+#endif
+
+INLINE void store_run(const stage *s, cursor c, const result_t *results)
+{
+    results += clip(s, &c, STORE_AXIS, STORE_MASK, STORE_LIMIT);
+    store_t values[STORE_RUN];
+    WHOLE_OR_NOT(c, STORE_RUN, (store(s, c, whole, results, values), write(s, c, whole, values)))
+}
+
+enum { STORED_POINTS = LENGTH + STORES_NYQUIST, STORED_PARTS = 1 + STORE_PAIRS };
+
+/* Pairs come only from an inverse, and are conjugated here. */
+INLINE void results_across(point **data, long k, const int part, result_t *results)
+{
+    EACH(bundle, BUNDLES)
+#if STORE_PAIRS
+        vstore8(part ? -data[bundle][k].im : data[bundle][k].re, bundle, results);
+#else
+        join_lanes(data[bundle][k], results + bundle * LANES);
+#endif
+}
+
+INLINE cursor find_stored(const stage *s, cursor rows, long k, int part)
+{
+    return advance(s, advance(s, rows, POINT_AXIS, k), ELEMENT_AXIS, part);
+}
+
+#if FOLDS
+typedef store_t sums_t[STORED_PARTS][ROWS];
+
+INLINE void add_points(const stage *s, cursor rows, point **data, sums_t *sums)
+{
+    for (long k = 0; k < STORED_POINTS; k++)
+        EACH(part, STORED_PARTS) {
+            cursor c = find_stored(s, rows, k, part);
+            clip(s, &c, ROW_AXIS, STORE_MASK, STORE_LIMIT);
+            WHOLE_OR_NOT(c, ROWS, {
+                SCRATCH(result_t, results, ROWS);
+                store_t terms[ROWS];
+                results_across(data, k, part, results);
+                store(s, c, whole, results, terms);
+                for (int row = 0; row < (whole ? ROWS : c.end); row++)
+                    sums[k][part][row] += terms[row];
+            })
+        }
+}
+#elif STORE_ACROSS
+INLINE void store_points(const stage *s, cursor rows, point **data)
+{
+    for (long k = 0; k < STORED_POINTS; k++)
+        for (int part = 0; part < STORED_PARTS; part++) {
+            SCRATCH(result_t, results, ROWS);
+            results_across(data, k, part, results);
+            store_run(s, find_stored(s, rows, k, part), results);
+        }
+}
+#else
+INLINE void store_points(const stage *s, cursor rows, point **data)
+{
+    enum { COUNT = STORED_POINTS, BLOCK = STORE_RUN >> STORE_PAIRS };
+    for (int bundle = 0; bundle * LANES < rows.end; bundle++)
+        for (long first = 0; first < COUNT; first += BLOCK) {
+            const int count = COUNT % BLOCK ? LESSER(COUNT - first, BLOCK) : BLOCK;
+            SCRATCH(result_t, block, LANES * STORE_RUN);
+            _Pragma("unroll 1") for (int k = 0; k < count; k += 4) {
+                lanes_t v[LANES];
+                EACH(m, 4) {
+                    const point p = data[bundle][first + k + m];
+                    v[2 * m] = p.re;
+                    v[2 * m + 1] = STORE_PAIRS ? -p.im : p.im;
+                }
+                transpose(v);
+                EACH(lane, LANES) ((lanes_t *)(block + lane * STORE_RUN))[k / 4] = v[lane];
+            }
+            _Pragma("unroll 1") for (int lane = 0; lane < LESSER(rows.end - bundle * LANES, LANES); lane++) {
+                cursor c = advance(s, advance(s, rows, ROW_AXIS, bundle * LANES + lane), POINT_AXIS, first);
+                c.end = count << STORE_PAIRS;
+                store_run(s, c, block + lane * STORE_RUN);
+            }
+        }
+}
+#endif
+
+/* From the load up to the store. */
+INLINE void sweep(const stage *s, cursor rows, point **data, point **spare)
+{
+    load_points(s, rows, data);
+    for (int bundle = 0; bundle * LANES < rows.end; bundle++) {
+        cursor c = advance(s, rows, ROW_AXIS, bundle * LANES);
+        c.end = LESSER(rows.end - bundle * LANES, LANES);
+        point **v = data + bundle;
+#if TWIST_LOAD
+        twist(*v, count_at(s, c, COLUMN_STREAM), stride_of(s, COLUMN_STREAM, ROW_AXIS));
+#endif
+        if (LOADS_NYQUIST)
+            untangle(s, *v, true);
+        transform(s, v, spare);
+        if (UNTANGLE)
+            untangle(s, *v, false);
+#if TWICE
+        map_points(s, c, *v);
+        if (TANGLE)
+            untangle(s, *v, true);
+        transform(s, v, spare);
+#endif
+#if TWIST_STORE
+        twist(*v, count_at(s, c, COLUMN_STREAM), stride_of(s, COLUMN_STREAM, ROW_AXIS));
+#endif
+    }
+}
+
+STAGE_KERNEL(fft)
+{
+    OPEN_STAGE(s);
+    point arrays[BUNDLES + 1][PLACES] __attribute__((aligned(sizeof(point))));
+    point *data[BUNDLES], *spare = arrays[BUNDLES];
+    for (int bundle = 0; bundle < BUNDLES; bundle++)
+        data[bundle] = arrays[bundle];
+    const cursor rows = locate_run(s, origin(), GROUP_ID, 0, FOLD_AXIS, ROWS, ROW_BLOCKS);
+
+#if FOLDS
+    sums_t sums[STORED_POINTS] = {0};
+    for (index_t step = 0; step < EXTENT(FOLD_AXIS); step++) {
+        cursor c = advance(s, rows, FOLD_AXIS, step);
+        clip(s, &c, ROW_AXIS, FOLD_MASK, FOLD_LIMIT);
+        sweep(s, c, data, &spare);
+        add_points(s, c, data, sums);
+    }
+    for (long k = 0; k < STORED_POINTS; k++)
+        for (int part = 0; part < STORED_PARTS; part++) {
+            cursor c = find_stored(s, rows, k, part);
+            clip(s, &c, ROW_AXIS, STORE_MASK, STORE_LIMIT);
+            write(s, c, false, sums[k][part]);
+        }
+#else
+    sweep(s, rows, data, &spare);
+    store_points(s, rows, data);
+#endif
+}

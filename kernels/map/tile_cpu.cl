@@ -1,0 +1,28 @@
+/* A tile crosses a private array that fits the cache. Both sets of axes have one axis, and CELL is
+ * 1.
+ *
+ *   PITCH  elements between the array's lines, padded against cache-set conflicts */
+
+STAGE_KERNEL(tile)
+{
+    OPEN_STAGE(s);
+    load_t crossing[TILE_STORED * PITCH];
+    const tile_place place = find_tile(s);
+
+    for (int line = 0; line < place.stored_extent; line++) {
+        cursor c = within_tile(s, place, 0, line, 0);
+        c.end = place.loaded_extent;
+        load(s, c, false, crossing + line * PITCH);
+    }
+
+    for (int line = 0; line < place.loaded_extent; line++) {
+        cursor c = within_tile(s, place, line, 0, 0);
+        c.end = place.stored_extent;
+        load_t crossed[TILE_STORED];
+        store_t values[TILE_STORED];
+        for (int lane = 0; lane < c.end; lane++)
+            crossed[lane] = crossing[lane * PITCH + line];
+        store(s, c, false, crossed, values);
+        write(s, c, false, values);
+    }
+}

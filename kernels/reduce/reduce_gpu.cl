@@ -1,0 +1,85 @@
+/* A group is KEPT_LANES x REDUCED_LANES work-items, with the faster axis of memory first. Each
+ * strides through its split, ITEMS runs at a time; then those of one kept run merge as a tree.
+ *
+ *   RAGGED  a line's last run may be short */
+
+enum { REDUCED_LANES = GROUP / KEPT_LANES, TOTALS = COLUMNS ? RUN : 1 };
+
+/* Runs past `end` read the split's last one again, and count for nothing. */
+INLINE void take_runs(const stage *s, cursor kept, index_t first, index_t end, const bool inside,
+                      state *totals)
+{
+    cursor runs[ITEMS];
+    bool whole = true;
+    UNROLL
+    for (int item = 0; item < ITEMS; item++) {
+        const index_t flat = first + item * REDUCED_LANES;
+        runs[item] = locate_reduced(s, kept, inside ? flat : LESSER(flat, end - 1));
+        whole &= !RAGGED || runs[item].end == RUN;
+    }
+
+    term terms[ITEMS][RUN];
+    if (whole) {
+        UNROLL
+        for (int item = 0; item < ITEMS; item++)
+            load_terms(s, runs[item], true, terms[item]);
+    } else {
+        UNROLL
+        for (int item = 0; item < ITEMS; item++)
+            load_terms(s, runs[item], false, terms[item]);
+    }
+
+    UNROLL
+    for (int item = 0; item < ITEMS; item++) {
+        const cursor c = runs[item];
+        const bool counts = inside || first + item * REDUCED_LANES < end;
+        EACH_LANE
+        {
+            if (counts && (COLUMNS || !RAGGED || lane < c.end))
+                totals[lane % TOTALS] = take(totals[lane % TOTALS], terms[item][lane], c, lane);
+        }
+    }
+}
+
+STAGE_KERNEL(reduce)
+{
+    OPEN_STAGE(s);
+    const int kept_lane = COLUMNS ? (uint)ITEM_ID % KEPT_LANES : (uint)ITEM_ID / REDUCED_LANES;
+    const int reduced_lane = COLUMNS ? (uint)ITEM_ID / KEPT_LANES : (uint)ITEM_ID % REDUCED_LANES;
+    index_t split = GROUP_ID;
+    const index_t flat = take_digit(s, &split, KEPT_BLOCKS) * KEPT_LANES + kept_lane;
+    const bool active = flat < EXTENT(KEPT_COUNT);
+    const cursor kept = locate_kept(s, flat);
+
+    state totals[TOTALS];
+    UNROLL
+    for (int k = 0; k < TOTALS; k++)
+        totals[k] = empty(s);
+
+    const index_t begin = split * EXTENT(SPLIT_LENGTH);
+    const index_t end = active ? begin + LESSER(EXTENT(REDUCED_COUNT) - begin, EXTENT(SPLIT_LENGTH)) : 0;
+    index_t next = begin + reduced_lane;
+    _Pragma("unroll 1") for (; next + (ITEMS - 1) * REDUCED_LANES < end; next += ITEMS * REDUCED_LANES)
+        take_runs(s, kept, next, end, true, totals);
+    if (ITEMS > 1 && next < end)
+        take_runs(s, kept, next, end, false, totals);
+
+#if GROUP > KEPT_LANES
+    local state offered[TOTALS][GROUP];
+    for (int distance = REDUCED_LANES / 2; distance > 0; distance /= 2) {
+        UNROLL
+        for (int k = 0; k < TOTALS; k++)
+            if (reduced_lane >= distance && reduced_lane < 2 * distance)
+                offered[k][ITEM_ID] = totals[k];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        const int partner = ITEM_ID + distance * (COLUMNS ? KEPT_LANES : 1);
+        UNROLL
+        for (int k = 0; k < TOTALS; k++)
+            if (reduced_lane < distance)
+                totals[k] = merge(totals[k], offered[k][partner]);
+    }
+#endif
+
+    if (active && reduced_lane == 0)
+        conclude(s, kept, !(COLUMNS && RAGGED), split, totals);
+}

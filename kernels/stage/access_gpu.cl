@@ -1,0 +1,81 @@
+/* How a GPU reads and writes runs: a few lanes in registers, moved by the widest accesses that
+ * their alignment allows. An expression FETCHes all its inputs before it computes a lane.
+ *
+ *   WRITE_RUN, WRITE_AXIS, WRITE_ACCESS  the output's run
+ *   WRITE_OP(name)                       a helper of the output's dtype */
+
+enum access {
+    BY_LANE, /* any stride */
+    ALIGNED, /* consecutive lanes, aligned to their total size or to 16 bytes */
+    SHIFTED, /* consecutive lanes of under four bytes, not aligned */
+};
+
+/* A missing lane repeats its neighbour, so that it can be computed with no harm. */
+#define EXISTING(lane) (whole ? (lane) : GREATER(LESSER(lane, c.end - 1), c.first))
+#define EACH_LANE UNROLL for (int lane = 0; lane < RUN; lane++)
+
+#define RUN_OF(type)                                  \
+    union {                                           \
+        type lanes[RUN];                              \
+        uint words[(sizeof(type) * RUN + 3) / 4];     \
+        uint2 pair;                                   \
+        uint4 quads[(sizeof(type) * RUN + 15) / 16];  \
+    }
+
+#define MOVE_ALIGNED(run, memory, MOVE)                             \
+    if (sizeof run.lanes == 4) {                                    \
+        MOVE(run.words[0], *(global uint *)(memory));               \
+    } else if (sizeof run.lanes == 8) {                             \
+        MOVE(run.pair, *(global uint2 *)(memory));                  \
+    } else {                                                        \
+        UNROLL                                                      \
+        for (int quad = 0; quad < sizeof run.lanes / 16; quad++)    \
+            MOVE(run.quads[quad], ((global uint4 *)(memory))[quad]); \
+    }
+#define FROM_MEMORY(held, stored) held = stored
+#define TO_MEMORY(held, stored) stored = held
+
+/* Reads the aligned words that hold the bytes, and no other word. */
+INLINE void read_shifted(uint *words, const int count, const global uchar *bytes)
+{
+    const uint excess = (size_t)bytes & 3;
+    const global uint *aligned = (const global uint *)(bytes - excess);
+    uint low = aligned[0];
+    UNROLL
+    for (int k = 0; k < count; k++) {
+        const uint high = k + 1 < count || excess ? aligned[k + 1] : 0;
+        words[k] = upsample(high, low) >> 8 * excess;
+        low = high;
+    }
+}
+
+#define FETCH(k, X, access)                                                           \
+    RUN_OF(X##_stored) run##k;                                                        \
+    if (whole && access == ALIGNED) {                                                 \
+        MOVE_ALIGNED(run##k, MEMORY(k, X##_stored) + c.at[k], FROM_MEMORY)            \
+    } else if (whole && access == SHIFTED) {                                          \
+        read_shifted(run##k.words, sizeof run##k.lanes / 4,                           \
+                     (global uchar *)(MEMORY(k, X##_stored) + c.at[k]));              \
+    } else {                                                                          \
+        EACH_LANE run##k.lanes[lane] = MEMORY(k, X##_stored)[LANE_AT(k, EXISTING(lane))]; \
+    }
+#define READ(k, X) unpack_##X(run##k.lanes[lane])
+
+#ifdef WRITE_RUN
+INLINE void write(const stage *s, cursor c, const bool whole, const write_t *values)
+{
+    enum { RUN = WRITE_RUN, RUN_AXIS = WRITE_AXIS };
+    RUN_OF(written_t) run;
+    EACH_LANE run.lanes[lane] = WRITE_OP(pack)(values[lane]);
+
+    if (whole && WRITE_ACCESS == ALIGNED) {
+        MOVE_ALIGNED(run, MEMORY(0, written_t) + c.at[0], TO_MEMORY)
+    } else {
+        EACH_LANE
+        {
+            if (whole || (lane >= c.first && lane < c.end))
+                MEMORY(0, written_t)[LANE_AT(0, lane)] = run.lanes[lane];
+        }
+    }
+}
+#endif
