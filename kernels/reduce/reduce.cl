@@ -9,7 +9,8 @@
 
 enum {
     RUNS_PER_LINE = RANK,
-    KEPT_COUNT, /* this and the next three count runs, along the axis that has them */
+    KEPT_COUNT, /* this and the next four count runs, along the axis that has them */
+    KEPT_PER_GROUP,
     KEPT_BLOCKS,
     REDUCED_COUNT,
     SPLIT_LENGTH,

@@ -1,14 +1,12 @@
-/* A work-item takes a block of kept runs through one split, with a state for each lane of a run.
- *
- *   KEPT_LANES  kept runs in a block */
+/* A work-item takes a block of kept runs through one split, with a state for each lane of a run. */
 
 STAGE_KERNEL(reduce)
 {
     OPEN_STAGE(s);
     const bool whole = false;
     index_t split = GROUP_ID;
-    const index_t first_kept = take_digit(s, &split, KEPT_BLOCKS) * KEPT_LANES;
-    const index_t end_kept = LESSER(first_kept + KEPT_LANES, EXTENT(KEPT_COUNT));
+    const index_t first_kept = take_digit(s, &split, KEPT_BLOCKS) * EXTENT(KEPT_PER_GROUP);
+    const index_t end_kept = LESSER(first_kept + EXTENT(KEPT_PER_GROUP), EXTENT(KEPT_COUNT));
     const index_t begin = split * EXTENT(SPLIT_LENGTH);
     const index_t end = LESSER(begin + EXTENT(SPLIT_LENGTH), EXTENT(REDUCED_COUNT));
 

@@ -56,12 +56,12 @@ STAGE_KERNEL(scan)
 {
     OPEN_STAGE(s);
     index_t split = GROUP_ID;
-    const index_t first = take_digit(s, &split, LINE_BLOCKS) * LINE_LANES;
+    const index_t first = take_digit(s, &split, LINE_BLOCKS) * EXTENT(LINES_PER_GROUP);
     const index_t count = COLUMNS ? EXTENT(LINE_BLOCKS) : EXTENT(LINE_COUNT);
     const index_t begin = split * EXTENT(SPLIT_LENGTH);
     const index_t end = LESSER(begin + EXTENT(SPLIT_LENGTH), EXTENT(ALONG));
 
-    for (index_t line = first; line < LESSER(first + LINE_LANES, count); line++)
+    for (index_t line = first; line < LESSER(first + EXTENT(LINES_PER_GROUP), count); line++)
         if (COLUMNS)
             scan_columns(s, line, split, begin, end);
         else

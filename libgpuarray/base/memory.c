@@ -28,3 +28,9 @@ void *ga_duplicate(const void *bytes, size_t size)
     void *copy = ga_reallocate(NULL, 1, size);
     return copy ? memcpy(copy, bytes, size) : NULL;
 }
+
+void *ga_grow(void *items, int count, size_t size)
+{
+    const bool full = (count & (count - 1)) == 0;
+    return full ? ga_reallocate(items, count ? 2 * (size_t)count : 1, size) : items;
+}

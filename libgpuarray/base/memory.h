@@ -11,3 +11,6 @@ void *ga_allocate(size_t count, size_t size);
 void *ga_reallocate(void *items, size_t count, size_t size);
 
 void *ga_duplicate(const void *bytes, size_t size);
+
+/* Makes room for item `count` of an array that only this function has sized. As ga_reallocate. */
+void *ga_grow(void *items, int count, size_t size);

@@ -1,4 +1,5 @@
 library_sources += files(
+  'address_map.c',
   'arena.c',
   'cache.c',
   'error.c',

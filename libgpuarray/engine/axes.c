@@ -1,0 +1,200 @@
+/* A stage's axes: how its streams lie along them, and their canonical form. */
+#include "base/integer.h"
+#include "engine/stage.h"
+
+int ga_stage_main_stream(const ga_stage *stage, ga_streams streams)
+{
+    int best = GA_NONE;
+    double most = 0;
+    for (int k = 0; k < stage->stream_count; k++) {
+        const ga_stream *stream = &stage->streams[k];
+        if (!(streams & GA_STREAM_BIT(k)) || stream->memory.kind == GA_MEMORY_NONE ||
+            stream->gathered)
+            continue;
+        double bytes = (double)ga_dtype_bytes(stream->dtype);
+        for (int axis = 0; axis < stage->rank; axis++)
+            bytes *= stream->strides[axis] ? (double)stage->shape[axis] : 1;
+        if (bytes > most) {
+            most = bytes;
+            best = k;
+        }
+    }
+    return best;
+}
+
+int ga_stage_fastest_axis(const ga_stage *stage, int stream, int end)
+{
+    int fastest = GA_NONE;
+    int64_t least = INT64_MAX;
+    for (int axis = 0; stream != GA_NONE && axis < end; axis++) {
+        const int64_t stride = ga_magnitude(stage->streams[stream].strides[axis]);
+        if (stride > 0 && stride <= least && stage->shape[axis] > 1) {
+            least = stride;
+            fastest = axis;
+        }
+    }
+    return fastest;
+}
+
+int64_t ga_stage_size(const ga_stage *stage, ga_role role)
+{
+    int64_t size = 1;
+    for (int axis = 0; axis < stage->rank; axis++)
+        size *= stage->roles[axis] == role ? stage->shape[axis] : 1;
+    return size;
+}
+
+int ga_stage_count_axes(const ga_stage *stage, ga_role role)
+{
+    int count = 0;
+    for (int axis = 0; axis < stage->rank; axis++)
+        count += stage->roles[axis] == role;
+    return count;
+}
+
+int ga_stage_aligned_run(const ga_stage *stage, int stream, int axis, int most)
+{
+    const ga_stream *walked = &stage->streams[stream];
+    if (walked->strides[axis] != 1)
+        return 1;
+    int64_t starts = walked->offset | most;
+    for (int other = 0; other < stage->rank; other++)
+        starts |= other == axis ? 0 : walked->strides[other];
+    if (stage->rank > 1 && stage->shape[axis] < (int64_t)16 * most)
+        starts |= stage->shape[axis];
+    return (int)(starts & -starts);
+}
+
+int ga_stage_split_axis(ga_stage *stage, int axis, int64_t inner)
+{
+    const int added = ga_stage_add_axis(stage, inner, stage->roles[axis]);
+    stage->shape[axis] = ga_divide_up(stage->shape[axis], inner);
+    for (int k = 0; k < stage->stream_count; k++) {
+        int64_t *strides = stage->streams[k].strides;
+        strides[added] = strides[axis];
+        strides[axis] *= inner;
+    }
+    return added;
+}
+
+static void swap_with_next(ga_stage *stage, int axis)
+{
+#define SWAP(type, array)                  \
+    do {                                   \
+        const type first = (array)[axis];  \
+        (array)[axis] = (array)[axis + 1]; \
+        (array)[axis + 1] = first;         \
+    } while (0)
+    SWAP(int64_t, stage->shape);
+    SWAP(ga_role, stage->roles);
+    for (int k = 0; k < stage->stream_count; k++)
+        SWAP(int64_t, stage->streams[k].strides);
+#undef SWAP
+}
+
+void ga_stage_move_axis(ga_stage *stage, int from, int to)
+{
+    for (; from < to; from++)
+        swap_with_next(stage, from);
+    for (; from > to; from--)
+        swap_with_next(stage, from - 1);
+}
+
+static void remove_axis(ga_stage *stage, int axis)
+{
+    ga_stage_move_axis(stage, axis, stage->rank - 1);
+    stage->rank--;
+}
+
+void ga_stage_keep_streams(ga_stage *stage, ga_streams streams)
+{
+    for (int k = 0; k < stage->stream_count; k++)
+        for (int axis = 0; axis < stage->rank && !(streams & GA_STREAM_BIT(k)); axis++)
+            stage->streams[k].strides[axis] = 0;
+}
+
+/* The order along the other axes is part of the result. */
+static bool is_unordered(ga_role role)
+{
+    return role < GA_ROLE_FOLD;
+}
+
+static void flip_axis(ga_stage *stage, int axis)
+{
+    for (int k = 0; k < stage->stream_count; k++) {
+        ga_stream *stream = &stage->streams[k];
+        stream->offset += stream->strides[axis] * (stage->shape[axis] - 1);
+        stream->strides[axis] = -stream->strides[axis];
+    }
+}
+
+/* An axis that the key does not move along is best walked last. */
+static int64_t slowness(const ga_stage *stage, int key, int axis)
+{
+    const int64_t stride = key == GA_NONE ? 0 : stage->streams[key].strides[axis];
+    return stride ? ga_magnitude(stride) : INT64_MAX;
+}
+
+void ga_stage_pack(ga_stage *stage, int stream, unsigned roles, int model, int innermost)
+{
+    int64_t *strides = stage->streams[stream].strides;
+    for (int64_t stride = 1;;) {
+        int next = GA_NONE;
+        for (int axis = stage->rank - 1; axis >= 0; axis--) {
+            if (!(roles & GA_ROLE_BIT(stage->roles[axis])) || strides[axis])
+                continue;
+            const int64_t lead = next == GA_NONE ? 1 : slowness(stage, model, next) - slowness(stage, model, axis);
+            if (lead > 0 || (lead == 0 && axis == innermost))
+                next = axis;
+        }
+        if (next == GA_NONE)
+            return;
+        strides[next] = stride;
+        stride *= stage->shape[next];
+    }
+}
+
+static bool belongs_before(const ga_stage *stage, int key, int a, int b)
+{
+    if (stage->roles[a] != stage->roles[b])
+        return stage->roles[a] < stage->roles[b];
+    return slowness(stage, key, a) > slowness(stage, key, b);
+}
+
+static bool continues_next(const ga_stage *stage, int axis)
+{
+    if (stage->roles[axis] != stage->roles[axis + 1])
+        return false;
+    for (int k = 0; k < stage->stream_count; k++) {
+        const int64_t *strides = stage->streams[k].strides;
+        if (strides[axis] != strides[axis + 1] * stage->shape[axis + 1])
+            return false;
+    }
+    return true;
+}
+
+void ga_stage_tidy(ga_stage *stage, int key, unsigned wanted)
+{
+    for (int axis = stage->rank - 1; axis >= 0; axis--) {
+        if (!is_unordered(stage->roles[axis]))
+            continue;
+        if (stage->shape[axis] == 1)
+            remove_axis(stage, axis);
+        else if (key != GA_NONE && stage->streams[key].strides[axis] < 0)
+            flip_axis(stage, axis);
+    }
+    for (ga_role role = GA_ROLE_KEPT; role <= GA_ROLE_ELEMENT; role++)
+        if (wanted & GA_ROLE_BIT(role) && ga_stage_count_axes(stage, role) == 0)
+            ga_stage_add_axis(stage, 1, role);
+
+    for (int axis = 1; axis < stage->rank; axis++)
+        for (int at = axis; at > 0 && belongs_before(stage, key, at, at - 1); at--)
+            swap_with_next(stage, at - 1);
+
+    for (int axis = stage->rank - 2; axis >= 0; axis--) {
+        if (continues_next(stage, axis)) {
+            stage->shape[axis + 1] *= stage->shape[axis];
+            remove_axis(stage, axis);
+        }
+    }
+}

@@ -1,0 +1,123 @@
+/* The plan cache, in front of the planner. */
+#include "engine/engine.h"
+
+#include "base/error.h"
+#include "engine/planner.h"
+#include "engine/slot.h"
+
+enum {
+    CACHED_PLANS = 256,
+
+    /* NVIDIA's driver reports 48 KiB of local memory, but its recent devices take a static array of
+     * far more. Where they do not, the build fails and the plan is made again. */
+    NVIDIA_LOCAL_BYTES = 140 << 10,
+};
+
+static void retain_plan(void *plan)
+{
+    ga_plan_retain(plan);
+}
+
+static void release_plan(void *plan)
+{
+    ga_plan_release(plan);
+}
+
+static void *create_cache(ga_context *context)
+{
+    static const ga_cache_values plans = {retain_plan, release_plan};
+    (void)context;
+    return ga_cache_new(CACHED_PLANS, &plans);
+}
+
+static ga_status bind(ga_bindings *bindings, const ga_queue *queue, const ga_job *job)
+{
+    const uintptr_t device[] = {(uintptr_t)ga_queue_device(queue), ga_queue_traits(queue)->style};
+    return ga_bind(bindings, job, device, sizeof device);
+}
+
+static ga_traits hopeful_traits(const ga_queue *queue)
+{
+    ga_traits traits = *ga_queue_traits(queue);
+    if (traits.is_nvidia)
+        traits.local_bytes = NVIDIA_LOCAL_BYTES;
+    return traits;
+}
+
+static ga_status make_built_plan(ga_queue *queue, const ga_job *job, const ga_bindings *bindings,
+                                 ga_plan **plan)
+{
+    const ga_traits hopeful = hopeful_traits(queue), *reported = ga_queue_traits(queue);
+    GA_TRY(ga_make_plan(&hopeful, job, bindings, plan));
+    if ((*plan)->local_bytes > reported->local_bytes) {
+        const bool was_muted = ga_mute_failures(true);
+        const ga_status status = ga_plan_build(*plan, queue);
+        ga_mute_failures(was_muted);
+        if (status == GA_OK)
+            return GA_OK;
+        ga_plan_release(*plan);
+        GA_TRY(ga_make_plan(status == GA_ERR_BUILD ? reported : &hopeful, job, bindings, plan));
+    }
+    return ga_plan_build(*plan, queue);
+}
+
+/* The caller releases `*plan`, after a failure too. */
+static ga_status find_plan(ga_queue *queue, const ga_job *job, const ga_bindings *bindings,
+                           ga_plan **plan)
+{
+    static const ga_slot_type slot = GA_CACHE_SLOT(create_cache);
+    ga_context *context = ga_context_of(queue);
+    ga_cache *cache = ga_context_slot(context, GA_SLOT_PLANS, &slot);
+    if (!cache)
+        return GA_ERR_MEMORY;
+
+    *plan = ga_cache_find(cache, bindings->key.bytes, bindings->key.length);
+    if (*plan) {
+        ga_context_count(context, GA_COUNT_CACHE_HITS, (*plan)->step_count);
+        return GA_OK;
+    }
+    GA_TRY(make_built_plan(queue, job, bindings, plan));
+    ga_cache_insert(cache, bindings->key.bytes, bindings->key.length, *plan);
+    return GA_OK;
+}
+
+static ga_status submit(ga_queue *queue, const ga_job *job, bool run)
+{
+    ga_bindings bindings;
+    ga_plan *plan = NULL;
+    ga_status status = bind(&bindings, queue, job);
+    if (status == GA_OK)
+        status = find_plan(queue, job, &bindings, &plan);
+    if (status == GA_OK && run)
+        status = ga_plan_run(plan, queue, &bindings);
+    ga_plan_release(plan);
+    ga_bindings_free(&bindings);
+    return status;
+}
+
+ga_status ga_engine_run(ga_queue *queue, const ga_job *job)
+{
+    return submit(queue, job, true);
+}
+
+ga_status ga_engine_prepare(ga_queue *queue, const ga_job *job)
+{
+    return submit(queue, job, false);
+}
+
+ga_status ga_engine_describe(ga_queue *queue, const ga_job *job, ga_text *text)
+{
+    const ga_traits traits = hopeful_traits(queue);
+    ga_bindings bindings;
+    ga_plan *plan = NULL;
+    ga_status status = bind(&bindings, queue, job);
+    if (status == GA_OK)
+        status = ga_make_plan(&traits, job, &bindings, &plan);
+    if (status == GA_OK) {
+        ga_plan_describe(plan, text);
+        status = text->status;
+    }
+    ga_plan_release(plan);
+    ga_bindings_free(&bindings);
+    return status;
+}

@@ -1,0 +1,48 @@
+/* How a length is transformed: in which sweeps over memory, and each sweep in which passes. Pure
+ * arithmetic on lengths and a device's traits. */
+#pragma once
+
+#include "recipe/node.h"
+#include "runtime/traits.h"
+
+enum { GA_MAX_PASSES = 6, GA_MAX_SWEEPS = 12 };
+
+static inline bool ga_fft_is_real(const ga_fft_node *fft)
+{
+    return fft->transform == GA_TRANSFORM_REAL_FORWARD || fft->transform == GA_TRANSFORM_REAL_INVERSE;
+}
+
+/* Complex points in the transform that the kernels do. A real one's length is even here. */
+static inline int64_t ga_fft_point_count(const ga_fft_node *fft)
+{
+    return ga_fft_is_real(fft) ? fft->length / 2 : fft->length;
+}
+
+/* Elements that the transform takes, and that it gives. */
+int64_t ga_fft_input_count(const ga_fft_node *fft);
+int64_t ga_fft_output_count(const ga_fft_node *fft);
+
+/* One transform that fits in a work-group, or in a CPU's cache. */
+typedef struct ga_fft_passes {
+    int length;
+    int size;                   /* greater than `length` by Bluestein's method */
+    int radices[GA_MAX_PASSES]; /* of `size`, and then 1s */
+    int items, points;          /* on a GPU: work-items to a row, and the most that each holds */
+    int places;                 /* on a GPU: what a row needs of local memory, in points */
+} ga_fft_passes;
+
+int ga_fft_pass_count(const ga_fft_passes *passes);
+
+/* False if the length does not fit. `dtype` is c64 or c128. */
+bool ga_fft_choose_passes(const ga_traits *traits, ga_dtype dtype, int64_t length,
+                          ga_fft_passes *passes);
+
+bool ga_fft_fits_one_sweep(const ga_traits *traits, const ga_node *node);
+
+/* Factors a length into lengths that fit, as few as is best, in rising order. `across` says that
+ * memory is fast from row to row. Returns their count, or 0 if a prime factor is too large. */
+int ga_fft_choose_sweeps(const ga_traits *traits, ga_dtype dtype, int64_t length, bool across,
+                         int64_t *factors);
+
+/* The least length from `least` up with no prime factor above `greatest_prime`, which is 2 to 13. */
+int64_t ga_fft_smooth_length(int64_t least, int greatest_prime);

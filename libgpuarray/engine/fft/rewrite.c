@@ -1,0 +1,328 @@
+#include "engine/fft/rewrite.h"
+
+#include "base/error.h"
+#include "base/integer.h"
+#include "layout/rearrange.h"
+
+/* Builds nodes in the planner's arena. Its functions pass NULL on, once memory has run out. */
+typedef struct builder {
+    ga_arena *arena;
+    const ga_node *node; /* the one being rewritten */
+    int axis;
+    ga_dtype real, complex_dtype;
+} builder;
+
+static ga_view *copy_of(const builder *b, const ga_view *view)
+{
+    return view ? ga_arena_duplicate(b->arena, view, sizeof *view) : NULL;
+}
+
+static int64_t extent_of(const builder *b, const ga_view *view)
+{
+    return view->layout.shape[b->axis];
+}
+
+/* A view of extent 1 on every axis, to be broadcast. */
+static ga_view *leaf(const builder *b, ga_source source, ga_dtype dtype)
+{
+    ga_view *view = copy_of(b, &(ga_view){.source = source, .dtype = dtype, .layout.rank = b->node->rank});
+    for (int axis = 0; view && axis < b->node->rank; axis++)
+        view->layout.shape[axis] = 1;
+    return view;
+}
+
+static const ga_view *number(const builder *b, ga_dtype dtype, int64_t value)
+{
+    ga_view *view = leaf(b, GA_SOURCE_NUMBER, dtype);
+    if (view)
+        view->number = ga_number_of(dtype, ga_value_signed(value));
+    return view;
+}
+
+/* `count` integers along the axis. */
+static const ga_view *range(const builder *b, int64_t count, int64_t first, int64_t step)
+{
+    ga_view *view = leaf(b, GA_SOURCE_INDEX, GA_I64);
+    if (view) {
+        view->layout.offset = first;
+        view->layout.shape[b->axis] = count;
+        view->layout.strides[b->axis] = step;
+    }
+    return view;
+}
+
+static const ga_view *finish_node(const builder *b, const ga_node *draft)
+{
+    ga_node *node = ga_arena_duplicate(b->arena, draft, sizeof *draft);
+    ga_view *view = leaf(b, GA_SOURCE_NODE, draft->dtype);
+    if (!node || !view || !draft->inputs)
+        return NULL;
+    ga_view_of_node(view, node);
+    return view;
+}
+
+/* An operation on operands that have the dtypes it takes, broadcast together. */
+static const ga_view *apply_to(const builder *b, ga_op_id op, ga_dtype dtype,
+                               const ga_view *const *operands)
+{
+    const int count = ga_op_of(op)->arity;
+    ga_view *inputs = ga_arena_allocate(b->arena, (size_t)count, sizeof *inputs);
+    ga_node draft = {.kind = GA_NODE_MAP, .dtype = dtype, .input_count = count, .inputs = inputs};
+    draft.map = (ga_map_node){ga_op_of(op), {.result = dtype}};
+    for (int k = 0; k < count; k++)
+        if (!inputs || !operands[k] || ga_shape_broadcast(&draft.rank, draft.shape, &operands[k]->layout))
+            return NULL;
+    for (int k = 0; k < count; k++) {
+        inputs[k] = *operands[k];
+        draft.map.signature.operands[k] = inputs[k].dtype;
+        ga_layout_broadcast(&inputs[k].layout, draft.rank, draft.shape);
+    }
+    return finish_node(b, &draft);
+}
+
+enum { MOST_OPERANDS = 3 };
+#define APPLY(b, op, dtype, ...)                                      \
+    apply_to(b, GA_OP_##op, dtype, (const ga_view *[MOST_OPERANDS]){__VA_ARGS__})
+
+static const ga_view *transform(const builder *b, const ga_view *input, ga_transform kind,
+                                int64_t length, double scale)
+{
+    if (!input)
+        return NULL;
+    ga_node draft = {
+        .kind = GA_NODE_FFT,
+        .dtype = kind == GA_TRANSFORM_REAL_INVERSE ? b->real : b->complex_dtype,
+        .rank = input->layout.rank,
+        .input_count = 1,
+        .inputs = input,
+        .fft = {.transform = kind, .axis = b->axis, .length = length, .scale = scale},
+    };
+    draft.fft.packed = ga_fft_is_real(&draft.fft);
+    memcpy(draft.shape, input->layout.shape, sizeof draft.shape);
+    draft.shape[b->axis] = ga_fft_output_count(&draft.fft);
+    return finish_node(b, &draft);
+}
+
+/* At most `count` elements along the axis. */
+static const ga_view *head(const builder *b, const ga_view *view, int64_t count)
+{
+    ga_view *narrowed = copy_of(b, view);
+    if (narrowed)
+        ga_layout_narrow(&narrowed->layout, b->axis, 0, ga_lesser(count, extent_of(b, view)));
+    return narrowed;
+}
+
+/* The node's input as complex numbers. Going through a node keeps a number's identity, by which it
+ * is bound. */
+static const ga_view *complex_input(const builder *b, int64_t count)
+{
+    const ga_view *input = &b->node->inputs[0];
+    ga_node draft = {
+        .kind = GA_NODE_MAP,
+        .dtype = b->complex_dtype,
+        .rank = input->layout.rank,
+        .input_count = 1,
+        .inputs = input,
+        .map = {ga_op_of(GA_OP_CAST), {{input->dtype}, b->complex_dtype}},
+    };
+    memcpy(draft.shape, input->layout.shape, (size_t)draft.rank * sizeof *draft.shape);
+    return head(b, finish_node(b, &draft), count);
+}
+
+/* The view's elements at these places along the axis, which are all in bounds. */
+static const ga_view *take(const builder *b, const ga_view *view, const ga_view *places)
+{
+    ga_view *lines = leaf(b, GA_SOURCE_INDEX, GA_I64), *inputs = ga_arena_allocate(b->arena, 2, sizeof *inputs);
+    if (!view || !lines || !inputs)
+        return NULL;
+    ga_layout_contiguous(&lines->layout, view->layout.rank, view->layout.shape);
+    lines->layout.shape[b->axis] = 1;
+    const ga_view *steps = APPLY(b, MULTIPLY, GA_I64, places, number(b, GA_I64, lines->layout.strides[b->axis]));
+    const ga_view *positions = APPLY(b, ADD, GA_I64, lines, steps);
+    if (!positions)
+        return NULL;
+
+    inputs[0] = *view;
+    inputs[1] = *positions;
+    ga_node draft = {.kind = GA_NODE_GATHER, .dtype = view->dtype, .rank = view->layout.rank, .input_count = 2, .inputs = inputs};
+    memcpy(draft.shape, positions->layout.shape, sizeof draft.shape);
+    return finish_node(b, &draft);
+}
+
+static const ga_view *is_less(const builder *b, const ga_view *places, int64_t limit)
+{
+    return APPLY(b, LESS, GA_BOOL, places, number(b, GA_I64, limit));
+}
+
+/* As take, with zeros past the view's end. */
+static const ga_view *take_padded(const builder *b, const ga_view *view, const ga_view *places)
+{
+    if (!view)
+        return NULL;
+    const ga_view *last = number(b, GA_I64, extent_of(b, view) - 1);
+    return APPLY(b, WHERE, view->dtype, is_less(b, places, extent_of(b, view)),
+                 take(b, view, APPLY(b, MINIMUM, GA_I64, places, last)), number(b, view->dtype, 0));
+}
+
+static const ga_view *root(const builder *b, const ga_view *k, int64_t n)
+{
+    return APPLY(b, UNIT_ROOT, b->complex_dtype, k, number(b, GA_I64, n));
+}
+
+static const ga_view *times(const builder *b, const ga_view *x, const ga_view *y)
+{
+    return APPLY(b, MULTIPLY, b->complex_dtype, x, y);
+}
+
+static const ga_view *conjugate_if(const builder *b, bool wanted, const ga_view *z)
+{
+    return wanted ? APPLY(b, CONJ, b->complex_dtype, z) : z;
+}
+
+/* ---- Real transforms ---- */
+
+static const ga_view *real_forward_by_complex(const builder *b)
+{
+    const ga_fft_node *fft = &b->node->fft;
+    const ga_view *spectrum =
+        transform(b, complex_input(b, fft->length), GA_TRANSFORM_FORWARD, fft->length, fft->scale);
+    return head(b, spectrum, fft->length / 2 + 1);
+}
+
+/* The other half of the spectrum only doubles the real part. Frequency 0 and Nyquist's are their own
+ * mirror images. */
+static const ga_view *real_inverse_by_complex(const builder *b)
+{
+    const ga_fft_node *fft = &b->node->fft;
+    const ga_view *half = complex_input(b, fft->length / 2 + 1);
+    if (!half)
+        return NULL;
+    const ga_view *k = range(b, extent_of(b, half), 0, 1);
+    const ga_view *alone = APPLY(b, LOGICAL_OR, GA_BOOL, is_less(b, k, 1),
+                                 APPLY(b, LOGICAL_NOT, GA_BOOL, is_less(b, k, (fft->length + 1) / 2)));
+    const ga_view *weighted =
+        APPLY(b, WHERE, b->complex_dtype, alone,
+              APPLY(b, CAST, b->complex_dtype, APPLY(b, REAL, b->real, half)),
+              APPLY(b, ADD, b->complex_dtype, half, half));
+    return APPLY(b, REAL, b->real, transform(b, weighted, GA_TRANSFORM_INVERSE, fft->length, fft->scale));
+}
+
+/* As `untangled` in kernels/fft/fft.cl; between conjugates for the inverse. */
+static const ga_view *untangle(const builder *b, const ga_view *z, const ga_view *mirror, int64_t count,
+                               bool inverse)
+{
+    const int64_t half = b->node->fft.length / 2;
+    const ga_view *twiddle = conjugate_if(b, inverse, root(b, range(b, count, half, 2), 4 * half));
+    mirror = conjugate_if(b, true, mirror);
+    return APPLY(b, ADD, b->complex_dtype, APPLY(b, ADD, b->complex_dtype, z, mirror),
+                 times(b, APPLY(b, SUBTRACT, b->complex_dtype, z, mirror), twiddle));
+}
+
+/* The place `half` wraps to 0. */
+static const ga_view *wrapped(const builder *b, const ga_view *places, int64_t half)
+{
+    return APPLY(b, WHERE, GA_I64, is_less(b, places, half), places, number(b, GA_I64, 0));
+}
+
+static const ga_view *real_forward_by_pairs(const builder *b)
+{
+    const ga_fft_node *fft = &b->node->fft;
+    const int64_t half = fft->length / 2;
+    const ga_view *pairs =
+        transform(b, &b->node->inputs[0], GA_TRANSFORM_REAL_FORWARD, fft->length, fft->scale / 2);
+    return untangle(b, take(b, pairs, wrapped(b, range(b, half + 1, 0, 1), half)),
+                    take(b, pairs, wrapped(b, range(b, half + 1, half, -1), half)), half + 1, false);
+}
+
+static const ga_view *real_inverse_by_pairs(const builder *b)
+{
+    const ga_fft_node *fft = &b->node->fft;
+    const int64_t half = fft->length / 2;
+    const ga_view *spectrum = complex_input(b, half + 1), *k = range(b, half, 0, 1);
+    const ga_view *ends[] = {take_padded(b, spectrum, k), take_padded(b, spectrum, range(b, half, half, -1))};
+    for (int end = 0; end < 2; end++)
+        ends[end] = APPLY(b, WHERE, b->complex_dtype, is_less(b, k, 1),
+                          APPLY(b, CAST, b->complex_dtype, APPLY(b, REAL, b->real, ends[end])), ends[end]);
+    return transform(b, untangle(b, ends[0], ends[1], half, true), GA_TRANSFORM_REAL_INVERSE,
+                     fft->length, fft->scale);
+}
+
+/* ---- Lengths with a large prime factor ---- */
+
+/* exp(-+ pi i k^2 / length) */
+static const ga_view *chirp(const builder *b, const ga_view *k)
+{
+    const int64_t turn = 2 * b->node->fft.length;
+    const ga_view *square = APPLY(b, MULTIPLY, GA_I64, k, k), *modulus = number(b, GA_I64, turn);
+    const ga_view *turns = APPLY(b, MULTIPLY, GA_I64, APPLY(b, QUOTIENT, GA_I64, square, modulus), modulus);
+    return conjugate_if(b, b->node->fft.transform == GA_TRANSFORM_INVERSE,
+                        root(b, APPLY(b, SUBTRACT, GA_I64, square, turns), turn));
+}
+
+/* Bluestein: a DFT is a convolution with a chirp, between two more chirps. */
+static const ga_view *by_convolution(const builder *b)
+{
+    const ga_fft_node *fft = &b->node->fft;
+    const int64_t size = ga_fft_smooth_length(2 * fft->length - 1, 5);
+    const ga_view *input = complex_input(b, fft->length);
+    if (!input)
+        return NULL;
+
+    /* Lags of a whole length or more reach no output, so the chirp may as well go on. */
+    const ga_view *lags = APPLY(b, MINIMUM, GA_I64, range(b, size, 0, 1), range(b, size, size, -1));
+    const ga_view *filter =
+        transform(b, conjugate_if(b, true, chirp(b, lags)), GA_TRANSFORM_FORWARD, size, 1);
+    const ga_view *chirped = times(b, input, chirp(b, range(b, extent_of(b, input), 0, 1)));
+    const ga_view *product = times(b, transform(b, chirped, GA_TRANSFORM_FORWARD, size, 1), filter);
+    const ga_view *convolved = transform(b, product, GA_TRANSFORM_INVERSE, size, fft->scale / (double)size);
+    return times(b, head(b, convolved, fft->length), chirp(b, range(b, fft->length, 0, 1)));
+}
+
+/* ---- Choosing ---- */
+
+static const ga_view *zeros(const builder *b)
+{
+    ga_view *view = copy_of(b, number(b, b->node->dtype, 0));
+    if (view)
+        ga_layout_broadcast(&view->layout, b->node->rank, b->node->shape);
+    return view;
+}
+
+typedef const ga_view *rewriter(const builder *b);
+
+static rewriter *choose_rewriter(const ga_traits *traits, const ga_node *node)
+{
+    const ga_fft_node *fft = &node->fft;
+    const bool forward = fft->transform == GA_TRANSFORM_REAL_FORWARD;
+    if (node->inputs[0].layout.shape[fft->axis] == 0)
+        return zeros;
+    if (fft->packed)
+        return NULL;
+
+    int64_t factors[GA_MAX_SWEEPS];
+    const bool is_odd_real = ga_fft_is_real(fft) && fft->length % 2;
+    const int sweeps = is_odd_real ? 0
+                                   : ga_fft_choose_sweeps(traits, ga_dtype_complex(node->dtype),
+                                                          ga_fft_point_count(fft), false, factors);
+    if (!ga_fft_is_real(fft))
+        return sweeps ? NULL : by_convolution;
+    if (sweeps == 0)
+        return forward ? real_forward_by_complex : real_inverse_by_complex;
+    return sweeps == 1 ? NULL : forward ? real_forward_by_pairs : real_inverse_by_pairs;
+}
+
+ga_status ga_fft_rewrite(ga_planner *planner, const ga_node *node, const ga_view **rewritten)
+{
+    ga_node_note *note = ga_planner_note(planner, node);
+    if (!note)
+        return GA_ERR_MEMORY;
+    rewriter *rewrite = note->rewritten ? NULL : choose_rewriter(planner->traits, node);
+    if (rewrite) {
+        const ga_dtype real = ga_dtype_part(node->dtype);
+        note->rewritten = rewrite(&(builder){&planner->arena, node, node->fft.axis, real, ga_dtype_complex(real)});
+        if (!note->rewritten)
+            return GA_ERR_MEMORY;
+    }
+    *rewritten = note->rewritten;
+    return GA_OK;
+}

@@ -1,0 +1,35 @@
+/* One launch of the FFT kernel. The fields are those of kernels/fft/fft.cl. */
+#pragma once
+
+#include "engine/planner.h"
+
+typedef struct ga_sweep_expression {
+    int input, output; /* values; a load has no input, and a lone transform no middle */
+    int mask;          /* a stream that counts elements, or GA_NONE */
+    int64_t limit;
+    bool pairs;
+} ga_sweep_expression;
+
+typedef struct ga_sweep {
+    ga_dtype dtype; /* c64 or c128 */
+    ga_sweep_expression expressions[GA_EXPRESSION_COUNT];
+    bool twice, untangle, tangle;
+
+    int fold_mask; /* or GA_NONE */
+    int64_t fold_limit;
+
+    /* In a transform of several sweeps. */
+    bool twist_load, twist_store;
+    int column_stream;
+    int64_t whole_length;
+} ga_sweep;
+
+/* The stage has rows, an axis of points and one of elements, and may have one to fold. It is used
+ * up. */
+ga_status ga_plan_sweep(ga_planner *planner, ga_stage *stage, const ga_sweep *sweep);
+
+/* Whether the expression's memory is fast from row to row. */
+bool ga_sweep_is_across(const ga_stage *stage, const ga_sweep *sweep, ga_expression_id id);
+
+/* The array that decides how the expression walks memory, or GA_NONE. */
+int ga_sweep_main_stream(const ga_stage *stage, const ga_sweep *sweep, ga_expression_id id);

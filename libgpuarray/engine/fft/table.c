@@ -1,0 +1,147 @@
+#include "engine/fft/table.h"
+
+#include <complex.h>
+#include <math.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "engine/slot.h"
+#include "layout/value.h"
+#include "reference/dft.h"
+
+enum { CACHED_TABLES = 64 };
+
+/* With no array, a table is only counted. */
+typedef struct writer {
+    long double complex *points;
+    int count;
+} writer;
+
+/* exp(-2 pi i k / n) */
+static void put_root(writer *w, int64_t k, int64_t n)
+{
+    static const long double turn = 6.283185307179586476925286766559005768L;
+    if (w->points) {
+        const long double angle = turn * (long double)(k % n) / (long double)n;
+        w->points[w->count] = cosl(angle) - sinl(angle) * I;
+    }
+    w->count++;
+}
+
+/* A GPU's work-items read a power's row together, and multiply up the powers that have no row. A
+ * CPU reads all of a butterfly's powers. */
+static void put_twiddles(writer *w, const ga_fft_table *table, bool mirrored)
+{
+    const int count = ga_fft_pass_count(&table->passes);
+    for (int k = 0, span = 1; k < count; k++) {
+        const int radix = table->passes.radices[mirrored ? count - 1 - k : k], block = span * radix;
+        if (k > 0 && table->style == GA_STYLE_GPU)
+            for (int power = 1; power < radix; power += power < 4 ? 1 : 4)
+                for (int j = 0; j < span; j++)
+                    put_root(w, (int64_t)power * j, block);
+        if (k > 0 && table->style == GA_STYLE_CPU)
+            for (int j = 0; j < span; j++)
+                for (int power = 1; power < radix; power++)
+                    put_root(w, (int64_t)power * j, block);
+        span = block;
+    }
+}
+
+/* Leaves the filter's place empty. */
+static ga_fft_table_parts put_parts(writer *w, const ga_fft_table *table)
+{
+    const int64_t length = table->passes.length;
+    const bool bluestein = table->passes.size > length;
+    ga_fft_table_parts parts;
+
+    put_twiddles(w, table, false);
+    parts.mirrored = w->count;
+    if (table->style == GA_STYLE_GPU)
+        put_twiddles(w, table, true);
+    parts.chirp = w->count;
+    for (int64_t k = 0; bluestein && k < length; k++)
+        put_root(w, k * k, 2 * length);
+    parts.filter = w->count;
+    w->count += bluestein ? table->passes.size : 0;
+    parts.untangle = w->count;
+    for (int64_t k = 0; table->untangles && k <= length; k++)
+        put_root(w, 2 * k + length, 4 * length); /* -i times root k of the real length */
+    parts.end = w->count;
+    return parts;
+}
+
+ga_fft_table_parts ga_fft_table_layout(const ga_fft_table *table)
+{
+    return put_parts(&(writer){0}, table);
+}
+
+/* The spectrum of the conjugate chirp, wrapped around, over the size that its inverse brings. */
+static ga_status make_filter(long double complex *filter, const long double complex *chirp,
+                             const ga_fft_passes *passes)
+{
+    for (int k = 0; k < passes->length; k++)
+        filter[k] = filter[(passes->size - k) % passes->size] = conjl(chirp[k]) / passes->size;
+    return ga_host_dft(filter, passes->size);
+}
+
+static ga_status upload(ga_queue *queue, const ga_fft_table *table, ga_buffer *buffer)
+{
+    const ga_fft_table_parts parts = ga_fft_table_layout(table);
+    const size_t size = ga_dtype_size(table->dtype);
+    writer w = {ga_allocate((size_t)parts.end, sizeof *w.points), 0};
+    char *rounded = w.points ? ga_allocate((size_t)parts.end, size) : NULL;
+    ga_status status = rounded ? GA_OK : GA_ERR_MEMORY;
+
+    if (status == GA_OK)
+        put_parts(&w, table);
+    if (status == GA_OK && parts.untangle > parts.filter)
+        status = make_filter(w.points + parts.filter, w.points + parts.chirp, &table->passes);
+    for (int k = 0; status == GA_OK && k < parts.end; k++)
+        ga_value_store(table->dtype, rounded + (size_t)k * size,
+                       ga_value_complex(creall(w.points[k]), cimagl(w.points[k])));
+    if (status == GA_OK)
+        status = ga_buffer_write(queue, buffer, 0, rounded, parts.end * (int64_t)size);
+    free(w.points);
+    free(rounded);
+    return status;
+}
+
+static void retain_buffer(void *buffer)
+{
+    ga_buffer_retain(buffer);
+}
+
+static void release_buffer(void *buffer)
+{
+    ga_buffer_release(buffer);
+}
+
+static void *create_cache(ga_context *context)
+{
+    static const ga_cache_values buffers = {retain_buffer, release_buffer};
+    (void)context;
+    return ga_cache_new(CACHED_TABLES, &buffers);
+}
+
+ga_status ga_fft_table_get(ga_queue *queue, const ga_fft_table *table, ga_buffer **buffer)
+{
+    static const ga_slot_type slot = GA_CACHE_SLOT(create_cache);
+    ga_cache *cache = ga_context_slot(ga_context_of(queue), GA_SLOT_TABLES, &slot);
+    if (!cache)
+        return GA_ERR_MEMORY;
+    *buffer = ga_cache_find(cache, table, sizeof *table);
+    if (*buffer)
+        return GA_OK;
+
+    ga_buffer *made = ga_buffer_new(queue, ga_fft_table_layout(table).end * ga_dtype_bytes(table->dtype));
+    if (!made)
+        return GA_ERR_MEMORY;
+    const ga_status status = upload(queue, table, made);
+    if (status != GA_OK) {
+        ga_buffer_release(made);
+        return status;
+    }
+    ga_cache_insert(cache, table, sizeof *table, made);
+    *buffer = made;
+    return GA_OK;
+}

@@ -1,0 +1,23 @@
+/* The constants of one sweep, computed on the host in long double and cached on the device. */
+#pragma once
+
+#include "engine/fft/method.h"
+#include "runtime/queue.h"
+
+/* Compared as bytes: it has no padding. */
+typedef struct ga_fft_table {
+    ga_fft_passes passes;
+    ga_dtype dtype;
+    ga_kernel_style style;
+    int untangles;
+} ga_fft_table;
+
+/* Where the parts begin, in points. The passes' twiddles come first. */
+typedef struct ga_fft_table_parts {
+    int mirrored, chirp, filter, untangle, end;
+} ga_fft_table_parts;
+
+ga_fft_table_parts ga_fft_table_layout(const ga_fft_table *table);
+
+/* Gives a new reference. */
+ga_status ga_fft_table_get(ga_queue *queue, const ga_fft_table *table, ga_buffer **buffer);

@@ -1,0 +1,169 @@
+/* The map core: copies, casts, fills, scatters and elementwise work. */
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "base/integer.h"
+#include "engine/draft.h"
+#include "engine/knob.h"
+#include "engine/map/tile.h"
+#include "kernels/embedded.h"
+
+static const ga_kernel_files files[] = {
+    {"map", GA_STYLE_GPU, {ga_cl_map_map_gpu}},
+    {"map", GA_STYLE_CPU, {ga_cl_map_map_cpu}},
+};
+
+enum {
+    ACCESS_BYTES = 16, /* a GPU's widest access, and what a work-item must have in flight */
+    CPU_RUN = 512,
+    CPU_ITEM_ELEMENTS = 1 << 15,
+};
+
+static bool can_pair_elements(const ga_stage *stage, const ga_stream *stream)
+{
+    const int inner = stage->rank - 1;
+    int64_t starts = stream->offset | stage->shape[inner];
+    for (int axis = 0; axis < inner; axis++)
+        starts |= stream->strides[axis];
+    return stream->strides[inner] == 1 && starts % 2 == 0;
+}
+
+/* A plain copy moves bits: dtypes of one size share a kernel, and a short last axis becomes one wider
+ * element. */
+static void simplify_copy(ga_stage *stage)
+{
+    static const ga_dtype by_size[] = {[1] = GA_U8, [2] = GA_U16, [4] = GA_U32, [8] = GA_U64};
+    ga_instruction *result = &stage->instructions[stage->result];
+    int64_t size = ga_dtype_bytes(stage->streams[stage->out].dtype);
+    if (result->kind != GA_DO_READ || size > 8)
+        return;
+
+    ga_stream *both[] = {&stage->streams[stage->out], &stage->streams[result->source]};
+    const int inner = stage->rank - 1;
+    for (; size < 8 && inner > 0 && stage->shape[inner] * size < 64 &&
+           can_pair_elements(stage, both[0]) && can_pair_elements(stage, both[1]);
+         size *= 2) {
+        stage->shape[inner] /= 2;
+        for (int k = 0; k < 2; k++) {
+            both[k]->offset /= 2;
+            for (int axis = 0; axis < inner; axis++)
+                both[k]->strides[axis] /= 2;
+        }
+    }
+    both[0]->dtype = both[1]->dtype = by_size[size];
+    result->dtype = (int16_t)by_size[size];
+    ga_stage_tidy(stage, stage->out, GA_ROLE_BIT(GA_ROLE_KEPT));
+}
+
+typedef struct traversal {
+    int run, items;
+    bool peeled, stacked;
+} traversal;
+
+/* Whether lines of one array are read more than once, as by a stencil. */
+static bool rereads_lines(const ga_stage *stage)
+{
+    const int axis = stage->rank - 2;
+    for (int a = 0; a < stage->stream_count && axis >= 0; a++) {
+        for (int b = 0; b < a; b++) {
+            const ga_stream *one = &stage->streams[a], *other = &stage->streams[b];
+            if (b != stage->out && one->memory.kind != GA_MEMORY_NONE && one->strides[axis] &&
+                one->memory.kind == other->memory.kind && one->memory.index == other->memory.index)
+                return true;
+        }
+    }
+    return false;
+}
+
+static traversal choose_traversal(const ga_stage *stage)
+{
+    const int inner = stage->rank - 1;
+    const ga_stream *out = &stage->streams[stage->out];
+    int64_t size = ga_dtype_bytes(out->dtype);
+    bool inputs_aligned = true;
+    for (int k = 0; k < stage->stream_count; k++)
+        if (stage->streams[k].memory.kind != GA_MEMORY_NONE && stage->streams[k].strides[inner])
+            size = ga_larger(size, ga_dtype_bytes(stage->streams[k].dtype));
+
+    const int widest = (int)(ACCESS_BYTES / size);
+    for (int k = 0; k < stage->stream_count; k++)
+        if (stage->streams[k].memory.kind != GA_MEMORY_NONE && stage->streams[k].strides[inner])
+            inputs_aligned &= ga_stage_aligned_run(stage, k, inner, widest) == widest;
+
+    traversal chosen = {.run = ga_stage_aligned_run(stage, stage->out, inner, widest)};
+    if (!inputs_aligned && size >= knob("K_SCALAR", 4)) {
+        chosen.run = 1;
+    } else if (chosen.run < widest && out->strides[inner] == 1 && stage->shape[inner] >= 32) {
+        chosen.run = (int)ga_lesser(widest, ga_pow2_below(stage->shape[inner] / knob("K_PEELDIV", 16)));
+        chosen.peeled = true;
+    }
+
+    chosen.stacked = inner > 0 && stage->shape[inner - 1] >= 16 && knob("K_STACK", rereads_lines(stage));
+    chosen.items = (int)ga_clamped(knob("K_INFLIGHT", ACCESS_BYTES) / (chosen.run * size), 1, 8);
+    if (chosen.stacked)
+        chosen.items = knob("K_STACKITEMS", 4);
+    return chosen;
+}
+
+static int64_t draft_gpu(ga_draft *draft, int group, int *run)
+{
+    const ga_stage *stage = draft->stage;
+    const int inner = stage->rank - 1;
+    const traversal chosen = choose_traversal(stage);
+    const int64_t lines = ga_stage_size(stage, GA_ROLE_KEPT) / stage->shape[inner];
+    const int64_t per_line =
+        ga_divide_up(stage->shape[inner] + (chosen.peeled ? chosen.run - 1 : 0), chosen.run);
+    const int64_t bands = chosen.stacked ? ga_divide_up(stage->shape[inner - 1], chosen.items) : 1;
+    const int64_t runs = per_line * (chosen.stacked ? lines / stage->shape[inner - 1] * bands : lines);
+
+    draft->peeled = chosen.peeled;
+    draft->sharp_axes = (uint64_t)(chosen.stacked ? 3 : 1) << (inner - chosen.stacked);
+    ga_draft_define(draft, "ITEMS", chosen.items);
+    ga_draft_define(draft, "PEELED", chosen.peeled);
+    ga_draft_define(draft, "STACKED", chosen.stacked);
+    ga_draft_count(draft, per_line);
+    ga_draft_count(draft, bands);
+    ga_draft_count(draft, runs);
+    *run = chosen.run;
+    return ga_divide_up(runs, (int64_t)group * (chosen.stacked ? 1 : chosen.items));
+}
+
+static int64_t draft_cpu(ga_draft *draft, int *run)
+{
+    const ga_stage *stage = draft->stage;
+    const int64_t extent = stage->shape[stage->rank - 1];
+    *run = knob("K_CRUN", CPU_RUN);
+    const int64_t per_line = ga_divide_up(extent, *run);
+    const int64_t runs = ga_stage_size(stage, GA_ROLE_KEPT) / extent * per_line;
+    const int64_t per_item = CPU_ITEM_ELEMENTS / ga_lesser(extent, *run);
+    ga_draft_count(draft, per_line);
+    ga_draft_count(draft, runs);
+    ga_draft_count(draft, per_item);
+    return ga_divide_up(runs, per_item);
+}
+
+ga_status ga_plan_map(ga_planner *planner, ga_stage *stage)
+{
+    const ga_traits *traits = planner->traits;
+    const bool scatters = stage->streams[stage->out].gathered;
+    const ga_streams inputs = ga_stage_streams_of(stage, GA_NONE, stage->result);
+    ga_stage_tidy(stage, scatters ? ga_stage_main_stream(stage, inputs) : stage->out,
+                  GA_ROLE_BIT(GA_ROLE_KEPT));
+    simplify_copy(stage);
+
+    ga_crossing crossing;
+    if (!scatters && ga_find_crossing(traits, stage, &crossing))
+        return ga_plan_tile(planner, stage, &crossing);
+
+    ga_draft draft;
+    GA_TRY(ga_draft_begin(&draft, planner, stage, &files[traits->style]));
+    const bool on_gpu = traits->style == GA_STYLE_GPU;
+    const int group = on_gpu ? ga_group_size(traits, knob("K_GROUP", 256)) : 1;
+    int run;
+    const int64_t groups = on_gpu ? draft_gpu(&draft, group, &run) : draft_cpu(&draft, &run);
+    ga_draft_expression(&draft, GA_LOAD, GA_NONE, stage->result, run, stage->rank - 1);
+    if (!scatters)
+        ga_draft_write(&draft);
+    return ga_draft_finish(&draft, groups, group, "%s of %s", scatters ? "scatter" : "map",
+                           ga_shape_text(stage->rank, stage->shape).text);
+}

@@ -1,0 +1,65 @@
+/* A plan: the launches that a job takes, with their buffers named and not yet bound. */
+#pragma once
+
+#include "engine/binding.h"
+#include "engine/fft/table.h"
+#include "engine/form.h"
+
+/* No kernel's arguments are larger, whatever the device would take. */
+enum { GA_MAX_ARGUMENT_BYTES = 4096 };
+
+/* Where one of the job's numbers goes among a kernel's arguments. */
+typedef struct ga_number_patch {
+    int slot, offset, bytes;
+} ga_number_patch;
+
+typedef struct ga_step {
+    ga_form *form;
+    ga_program *program; /* once built */
+    int64_t groups;
+
+    /* The `arguments` of kernels/stage/stage.cl, before buffers' bases and numbers are put in. */
+    void *arguments;
+    size_t argument_bytes;
+    int patch_count;
+    ga_number_patch *patches;
+
+    int stream_count;
+    ga_memory memories[GA_MAX_STREAMS]; /* the first is written */
+
+    char description[160];
+} ga_step;
+
+typedef struct ga_plan_table {
+    ga_fft_table spec;
+    ga_buffer *buffer; /* once built */
+} ga_plan_table;
+
+typedef struct ga_plan {
+    atomic_int references;
+    int step_count, temporary_count, table_count;
+    ga_step *steps;
+    int64_t *temporaries; /* their sizes in bytes */
+    ga_plan_table *tables;
+    int64_t local_bytes; /* the most that a step's FFT takes */
+} ga_plan;
+
+ga_plan *ga_plan_new(void);
+void ga_plan_retain(ga_plan *plan);
+void ga_plan_release(ga_plan *plan);
+
+/* A zeroed step, whose pointers the plan will free; or NULL. */
+ga_step *ga_plan_add_step(ga_plan *plan);
+ga_status ga_plan_add_temporary(ga_plan *plan, int64_t count, int64_t size, ga_memory *memory);
+ga_status ga_plan_add_table(ga_plan *plan, const ga_fft_table *spec, ga_memory *memory);
+
+/* Lets temporaries whose lives do not meet share one. */
+ga_status ga_plan_share_temporaries(ga_plan *plan);
+
+void ga_plan_describe(const ga_plan *plan, ga_text *text);
+
+/* Gets the kernels and the tables. */
+ga_status ga_plan_build(ga_plan *plan, ga_queue *queue);
+
+/* Enqueues a built plan. It has all its temporaries before it launches anything. */
+ga_status ga_plan_run(const ga_plan *plan, ga_queue *queue, const ga_bindings *bindings);

@@ -1,0 +1,196 @@
+/* The reduce core: one launch, or two where there are too few results to keep the device busy. */
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "base/integer.h"
+#include "engine/knob.h"
+#include "engine/reduce/reducer.h"
+#include "kernels/embedded.h"
+
+static const ga_kernel_files files[] = {
+    {"reduce", GA_STYLE_GPU, {ga_cl_reduce_reducers, ga_cl_reduce_reduce, ga_cl_reduce_reduce_gpu}},
+    {"reduce", GA_STYLE_CPU, {ga_cl_reduce_reducers, ga_cl_reduce_reduce, ga_cl_reduce_reduce_cpu}},
+};
+
+/* One launch. The fields are those of kernels/reduce/. */
+typedef struct reduction {
+    int load;     /* the value that is reduced */
+    int walked;   /* the stream that decides how memory is walked, or GA_NONE */
+    bool merging; /* that stream holds the states of splits */
+
+    int kept_axes;
+    bool columns;
+    int run, items, kept_lanes, group;
+    int64_t per_line, kept_count, reduced_count, kept_per_group, split_length;
+} reduction;
+
+static int run_axis(const ga_stage *stage, const reduction *r)
+{
+    return r->columns ? r->kept_axes - 1 : stage->rank - 1;
+}
+
+static void count_runs(const ga_stage *stage, reduction *r)
+{
+    const int64_t extent = stage->shape[run_axis(stage, r)];
+    r->per_line = ga_divide_up(extent, r->run);
+    r->kept_count = ga_stage_size(stage, GA_ROLE_KEPT);
+    r->reduced_count = ga_stage_size(stage, GA_ROLE_REDUCED);
+    int64_t *in_runs = r->columns ? &r->kept_count : &r->reduced_count;
+    *in_runs = extent ? *in_runs / extent * r->per_line : 0;
+}
+
+static int choose_gpu_run(const ga_stage *stage, const reduction *r, int64_t size, int most_totals)
+{
+    if (r->walked == GA_NONE || r->merging)
+        return 1;
+    const int axis = run_axis(stage, r);
+    const int most = (int)ga_lesser(16 / size, r->columns ? most_totals : 16);
+    const int aligned = ga_stage_aligned_run(stage, r->walked, axis, most);
+    const bool can_shift = size < 4 && stage->streams[r->walked].strides[axis] == 1;
+    return can_shift && aligned * size < 8 && stage->shape[axis] >= 64 ? (int)ga_lesser(8 / size, most)
+                                                                       : aligned;
+}
+
+static void choose_gpu(const ga_traits *traits, const ga_stage *stage, reduction *r)
+{
+    enum { WARP = 32, LEAST_STEPS = 4 };
+    const int64_t state = ga_reducer_state_bytes(&stage->cores[0].node->reduce);
+    const int64_t size = r->walked == GA_NONE ? 4 : ga_dtype_bytes(stage->streams[r->walked].dtype);
+    const int group = ga_group_size(traits, (int)ga_lesser(knob("K_RGROUP", 256), traits->local_bytes / state));
+    const int64_t most_totals = ga_lesser(traits->local_bytes / group, 64) / state;
+    r->run = choose_gpu_run(stage, r, size, (int)ga_pow2_below(ga_lesser(most_totals, 8)));
+    count_runs(stage, r);
+    r->items = (int)ga_lesser(ga_clamped(knob("K_RBYTES", 64) / (r->run * size), 1, r->merging ? 4 : 8),
+                              ga_pow2_above(r->reduced_count));
+
+    int64_t lanes = ga_lesser(ga_pow2_below(r->reduced_count / r->items), group);
+    if (r->columns)
+        lanes = ga_lesser(lanes, ga_pow2_below(group / ga_lesser(r->kept_count, knob("K_RWIDE", WARP))));
+    r->kept_lanes = (int)(group / lanes);
+    if (r->columns && r->kept_count < WARP && r->kept_lanes < 2 * r->kept_count)
+        r->kept_lanes = (int)ga_lesser(r->kept_count, r->kept_lanes);
+    r->group = r->kept_lanes * (int)lanes;
+    r->kept_per_group = r->kept_lanes;
+
+    const int64_t step = lanes * r->items;
+    const int64_t wanted = (int64_t)knob("K_RSPLIT", 32) * traits->compute_units /
+                           ga_divide_up(r->kept_count, r->kept_lanes);
+    const int64_t splits = ga_clamped(r->reduced_count / (LEAST_STEPS * step), 1, ga_larger(wanted, 1));
+    r->split_length = ga_round_up(ga_divide_up(r->reduced_count, splits), step);
+}
+
+static void choose_cpu(const ga_traits *traits, const ga_stage *stage, reduction *r)
+{
+    enum { SHORT = 16, ITEM_ELEMENTS = 1 << 16, LEAST_STEPS = 64 };
+
+    /* Strided runs beat short ones, as long as a work-item stays within the cache. */
+    const int64_t kept = stage->shape[r->kept_axes - 1], reduced = stage->shape[stage->rank - 1];
+    const bool turned = r->columns ? kept < SHORT && reduced > kept : reduced < SHORT && kept > reduced;
+    r->columns ^= turned;
+    r->run = r->columns ? knob("K_CCOL", 1024) : knob("K_CROW", 128);
+    r->group = r->items = r->kept_lanes = 1;
+    count_runs(stage, r);
+
+    const int64_t lanes = ga_clamped(stage->shape[run_axis(stage, r)], 1, r->run);
+    const int64_t together = turned && !r->columns ? kept : 1;
+    const int64_t steps = ga_larger(ITEM_ELEMENTS / (lanes * together), LEAST_STEPS);
+    const int64_t wanted = ga_divide_up((int64_t)8 * traits->compute_units, r->kept_count);
+    r->split_length = together > 1 ? steps : ga_larger(steps, ga_divide_up(r->reduced_count, wanted));
+    r->kept_per_group = ga_larger(together, ITEM_ELEMENTS / lanes / ga_larger(r->reduced_count, 1));
+}
+
+static void choose(const ga_traits *traits, ga_stage *stage, reduction *r)
+{
+    ga_stage_tidy(stage, r->walked, GA_ROLE_BIT(GA_ROLE_KEPT) | GA_ROLE_BIT(GA_ROLE_REDUCED));
+    r->kept_axes = ga_stage_count_axes(stage, GA_ROLE_KEPT);
+    const int fastest = ga_stage_fastest_axis(stage, r->walked, stage->rank);
+    r->columns = fastest != GA_NONE && fastest < r->kept_axes;
+    if (traits->style == GA_STYLE_GPU)
+        choose_gpu(traits, stage, r);
+    else
+        choose_cpu(traits, stage, r);
+    if (r->merging || r->split_length == 0)
+        r->split_length = ga_larger(r->reduced_count, 1);
+}
+
+static int64_t count_splits(const reduction *r)
+{
+    return ga_larger(ga_divide_up(r->reduced_count, r->split_length), 1);
+}
+
+static ga_status add_launch(ga_planner *planner, const ga_stage *stage, const reduction *r, int identity)
+{
+    const ga_core *core = &stage->cores[0];
+    const bool on_gpu = planner->traits->style == GA_STYLE_GPU;
+    const int axis = run_axis(stage, r);
+    const int64_t splits = count_splits(r), blocks = ga_divide_up(r->kept_count, r->kept_per_group);
+
+    ga_draft draft;
+    GA_TRY(ga_draft_begin(&draft, planner, stage, &files[planner->traits->style]));
+    draft.sharp_axes = (uint64_t)1 << axis;
+    ga_reducer_define(&draft, identity);
+    ga_draft_define(&draft, "KEPT", r->kept_axes);
+    ga_draft_define(&draft, "COLUMNS", r->columns);
+    ga_draft_define(&draft, "SPLITTING", splits > 1);
+    ga_draft_define(&draft, "MERGING", r->merging);
+    if (on_gpu) {
+        ga_draft_define(&draft, "KEPT_LANES", r->kept_lanes);
+        ga_draft_define(&draft, "ITEMS", r->items);
+        ga_draft_define(&draft, "RAGGED", stage->shape[axis] % r->run != 0);
+    }
+    if (r->merging)
+        ga_draft_define(&draft, "PARTIAL_STREAM", ga_draft_stream(&draft, r->walked));
+    else if (core->position_stream != GA_NONE)
+        ga_draft_define(&draft, "POSITION_STREAM", ga_draft_stream(&draft, core->position_stream));
+
+    ga_draft_count(&draft, r->per_line);
+    ga_draft_count(&draft, r->kept_count);
+    ga_draft_count(&draft, r->kept_per_group);
+    ga_draft_count(&draft, blocks);
+    ga_draft_count(&draft, r->reduced_count);
+    ga_draft_count(&draft, r->split_length);
+    ga_draft_count(&draft, ga_stage_size(stage, GA_ROLE_KEPT));
+
+    ga_draft_expression(&draft, GA_LOAD, GA_NONE, r->load, r->run, axis);
+    ga_draft_expression(&draft, GA_STORE, core->output, splits > 1 ? core->output : stage->result,
+                        r->columns ? r->run : 1, r->kept_axes - 1);
+    if (splits == 1)
+        ga_draft_write(&draft);
+    return ga_draft_finish(&draft, blocks * splits, r->group,
+                           "%s of %" PRId64 " %s each for %" PRId64 " results%s",
+                           ga_reducer_name(core->node->reduce.reducer),
+                           ga_stage_size(stage, GA_ROLE_REDUCED), r->merging ? "splits" : "elements",
+                           ga_stage_size(stage, GA_ROLE_KEPT), splits > 1 ? ", in splits" : "");
+}
+
+ga_status ga_plan_reduce(ga_planner *planner, ga_stage *stage)
+{
+    const ga_core *core = &stage->cores[0];
+    const int identity = ga_reducer_identity(stage), out = stage->out;
+    reduction first = {
+        .load = core->input,
+        .walked = ga_stage_main_stream(stage, ga_stage_streams_of(stage, GA_NONE, core->input)),
+    };
+    choose(planner->traits, stage, &first);
+    const int64_t splits = count_splits(&first);
+    if (splits == 1)
+        return add_launch(planner, stage, &first, identity);
+
+    const int64_t kept = ga_stage_size(stage, GA_ROLE_KEPT);
+    ga_memory memory;
+    GA_TRY(ga_plan_add_temporary(planner->plan, splits * kept,
+                                 ga_reducer_state_bytes(&core->node->reduce), &memory));
+    const int partials = ga_stage_add_stream(stage, memory, core->node->reduce.accumulator);
+    ga_stage_pack(stage, partials, GA_ROLE_BIT(GA_ROLE_KEPT), GA_NONE, GA_NONE);
+    stage->out = partials;
+    GA_TRY(add_launch(planner, stage, &first, identity));
+
+    stage->out = out;
+    stage->rank = first.kept_axes;
+    stage->streams[partials].strides[ga_stage_add_axis(stage, splits, GA_ROLE_REDUCED)] = kept;
+    ga_stage_keep_streams(stage, ga_stage_streams_of(stage, core->output, stage->result) |
+                                     GA_STREAM_BIT(out) | GA_STREAM_BIT(partials));
+    reduction second = {.load = identity, .walked = partials, .merging = true};
+    choose(planner->traits, stage, &second);
+    return add_launch(planner, stage, &second, identity);
+}

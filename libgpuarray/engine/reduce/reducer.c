@@ -1,0 +1,73 @@
+#include "engine/reduce/reducer.h"
+
+#include <math.h>
+
+#include "base/integer.h"
+
+/* As in the kernel. Means, variances and deviations are finished by the store. */
+enum { SUM, PRODUCT, LEAST, GREATEST, WHERE_LEAST, WHERE_GREATEST, SPREAD };
+
+static const struct {
+    const char *name;
+    int kernel;
+} reducers[] = {
+    [GA_REDUCER_SUM] = {"sum", SUM},
+    [GA_REDUCER_PROD] = {"prod", PRODUCT},
+    [GA_REDUCER_MEAN] = {"mean", SUM},
+    [GA_REDUCER_VAR] = {"var", SPREAD},
+    [GA_REDUCER_STD] = {"std", SPREAD},
+    [GA_REDUCER_MIN] = {"min", LEAST},
+    [GA_REDUCER_MAX] = {"max", GREATEST},
+    [GA_REDUCER_ARGMIN] = {"argmin", WHERE_LEAST},
+    [GA_REDUCER_ARGMAX] = {"argmax", WHERE_GREATEST},
+};
+
+const char *ga_reducer_name(ga_reducer reducer)
+{
+    return reducers[reducer].name;
+}
+
+static ga_value extreme(ga_dtype dtype, bool highest)
+{
+    const long double infinity = highest ? INFINITY : -INFINITY;
+    if (dtype == GA_BOOL)
+        return ga_value_bool(highest);
+    if (ga_dtype_is_float(dtype))
+        return ga_value_complex(infinity, infinity);
+    return highest ? ga_value_unsigned(ga_dtype_highest(dtype)) : ga_value_signed(ga_dtype_lowest(dtype));
+}
+
+int ga_reducer_identity(ga_stage *stage)
+{
+    const ga_reduce_node *reduce = &stage->cores[0].node->reduce;
+    const int kernel = reducers[reduce->reducer].kernel;
+    ga_value identity = ga_value_signed(kernel == PRODUCT);
+    if (kernel >= LEAST && kernel <= WHERE_GREATEST)
+        identity = extreme(reduce->accumulator, kernel == LEAST || kernel == WHERE_LEAST);
+    return ga_stage_constant(stage, reduce->accumulator, identity);
+}
+
+void ga_reducer_define(ga_draft *draft, int identity)
+{
+    const ga_reduce_node *reduce = &draft->stage->cores[0].node->reduce;
+    ga_draft_define(draft, "REDUCER", reducers[reduce->reducer].kernel);
+    ga_draft_define(draft, "FLOATING", ga_dtype_is_float(reduce->accumulator));
+    ga_draft_define(draft, "COMPLEX", ga_dtype_is_complex(reduce->accumulator));
+    ga_draft_define(draft, "IDENTITY_WORD", ga_draft_number(draft, identity));
+}
+
+int64_t ga_reducer_state_bytes(const ga_reduce_node *reduce)
+{
+    const int64_t size = ga_dtype_bytes(reduce->accumulator), word = ga_larger(size, 8);
+    switch (reducers[reduce->reducer].kernel) {
+    case SUM:
+        return ga_dtype_is_float(reduce->accumulator) ? 2 * size : size;
+    case WHERE_LEAST:
+    case WHERE_GREATEST:
+        return 2 * word;
+    case SPREAD:
+        return 4 * size + word;
+    default:
+        return size;
+    }
+}

@@ -1,0 +1,14 @@
+/* The host's side of kernels/reduce/reducers.cl. */
+#pragma once
+
+#include "engine/draft.h"
+
+/* Adds the result of no values to a stage whose core is a reduction or a scan. */
+int ga_reducer_identity(ga_stage *stage);
+
+void ga_reducer_define(ga_draft *draft, int identity);
+
+/* At least the size of one state. */
+int64_t ga_reducer_state_bytes(const ga_reduce_node *reduce);
+
+const char *ga_reducer_name(ga_reducer reducer);

@@ -1,0 +1,93 @@
+/* Building a plan on a device, and enqueueing it. */
+#include "base/error.h"
+#include "base/memory.h"
+#include "engine/plan.h"
+
+ga_status ga_plan_build(ga_plan *plan, ga_queue *queue)
+{
+    for (ga_step *step = plan->steps; step < plan->steps + plan->step_count; step++)
+        GA_TRY(ga_form_build(queue, step->form, &step->program));
+    for (ga_plan_table *table = plan->tables; table < plan->tables + plan->table_count; table++)
+        GA_TRY(ga_fft_table_get(queue, &table->spec, &table->buffer));
+    return GA_OK;
+}
+
+typedef struct run {
+    const ga_plan *plan;
+    ga_queue *queue;
+    const ga_bindings *bindings;
+    ga_buffer **temporaries;
+} run;
+
+static ga_buffer *buffer_of(const run *running, ga_memory memory)
+{
+    switch (memory.kind) {
+    case GA_MEMORY_BOUND:
+        return ga_bound_buffer_at(running->bindings, memory.index)->buffer;
+    case GA_MEMORY_TEMPORARY:
+        return running->temporaries[memory.index];
+    case GA_MEMORY_TABLE:
+        return running->plan->tables[memory.index].buffer;
+    default:
+        return ga_queue_fault_buffer(running->queue);
+    }
+}
+
+static ga_status launch(const run *running, const ga_step *step)
+{
+    /* The streams' starts come first. */
+    int64_t block[GA_MAX_ARGUMENT_BYTES / sizeof(int64_t)];
+    memcpy(block, step->arguments, step->argument_bytes);
+    for (const ga_number_patch *patch = step->patches; patch < step->patches + step->patch_count;
+         patch++)
+        memcpy((char *)block + patch->offset, ga_bound_number_at(running->bindings, patch->slot),
+               (size_t)patch->bytes);
+
+    ga_argument arguments[1 + GA_MAX_STREAMS];
+    arguments[0] = (ga_argument){GA_ARGUMENT_VALUE, .value = block, .size = step->argument_bytes};
+    int count = 1;
+    for (int k = 0; k < step->stream_count; k++) {
+        const ga_memory memory = step->memories[k];
+        if (memory.kind == GA_MEMORY_NONE)
+            continue;
+        if (memory.kind == GA_MEMORY_BOUND)
+            block[k] += ga_bound_buffer_at(running->bindings, memory.index)->base;
+        ga_buffer *buffer = buffer_of(running, memory);
+        if (!buffer)
+            return ga_last_status();
+        const bool written = k == 0 || memory.kind == GA_MEMORY_FAULT;
+        arguments[count++] =
+            (ga_argument){written ? GA_ARGUMENT_WRITE : GA_ARGUMENT_READ, .buffer = buffer};
+    }
+
+    const size_t group = (size_t)step->form->group;
+    const ga_grid grid = {1, {(size_t)step->groups * group}, {group}};
+    return ga_dispatch(running->queue, step->program, &grid, arguments, count);
+}
+
+ga_status ga_plan_run(const ga_plan *plan, ga_queue *queue, const ga_bindings *bindings)
+{
+    enum { FEW = 16 };
+    ga_buffer *few[FEW];
+    const run running = {
+        plan, queue, bindings,
+        plan->temporary_count <= FEW ? few
+                                     : ga_allocate((size_t)plan->temporary_count, sizeof(ga_buffer *)),
+    };
+    if (!running.temporaries)
+        return GA_ERR_MEMORY;
+
+    int held = 0;
+    while (held < plan->temporary_count &&
+           (running.temporaries[held] = ga_buffer_new(queue, plan->temporaries[held])))
+        held++;
+    ga_status status = held == plan->temporary_count ? GA_OK : ga_last_status();
+    for (int k = 0; k < plan->step_count && status == GA_OK; k++)
+        status = launch(&running, &plan->steps[k]);
+
+    while (held > 0)
+        ga_buffer_release(running.temporaries[--held]);
+    if (running.temporaries != few)
+        free((void *)running.temporaries);
+    return status;
+}

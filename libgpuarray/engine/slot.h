@@ -1,0 +1,17 @@
+/* A context's slot that holds a ga_cache, which trimming empties. */
+#pragma once
+
+#include "base/cache.h"
+#include "runtime/context.h"
+
+static inline void ga_clear_cache_slot(void *cache)
+{
+    ga_cache_clear(cache);
+}
+
+static inline void ga_free_cache_slot(void *cache)
+{
+    ga_cache_free(cache);
+}
+
+#define GA_CACHE_SLOT(create) {create, ga_clear_cache_slot, ga_free_cache_slot}

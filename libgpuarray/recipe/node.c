@@ -1,0 +1,106 @@
+#include "recipe/node.h"
+
+#include <string.h>
+
+#include "base/address_map.h"
+#include "base/error.h"
+#include "base/integer.h"
+#include "base/memory.h"
+
+typedef struct counted_node {
+    ga_node node;
+    ga_view inputs[];
+} counted_node;
+
+/* Stops early, once there are too many. */
+static ga_status collect_inputs(const ga_node *node, ga_address_map *seen)
+{
+    for (int k = 0; k < node->input_count && seen->count < GA_MAX_RECIPE_NODES; k++) {
+        const ga_view *input = &node->inputs[k];
+        if (input->source == GA_SOURCE_NODE && ga_address_find(seen, input->node) < 0) {
+            GA_TRY(ga_address_add(seen, input->node));
+            GA_TRY(collect_inputs(input->node, seen));
+        }
+    }
+    return GA_OK;
+}
+
+/* The sum of the inputs' weights counts shared nodes again, so only a sum past the limit needs the
+ * graph to be walked. */
+static ga_status weigh(const ga_node *node, int *weight)
+{
+    int64_t bound = 1;
+    for (int k = 0; k < node->input_count; k++)
+        if (node->inputs[k].source == GA_SOURCE_NODE)
+            bound += node->inputs[k].node->weight;
+
+    if (bound > GA_MAX_RECIPE_NODES) {
+        ga_address_map seen = {0};
+        const ga_status status = collect_inputs(node, &seen);
+        bound = 1 + seen.count;
+        ga_address_map_free(&seen);
+        GA_TRY(status);
+    }
+    if (bound > GA_MAX_RECIPE_NODES)
+        return ga_fail(GA_ERR_LIMIT,
+                       "a recipe is limited to %d operations: run a part of it with GA_NEW",
+                       GA_MAX_RECIPE_NODES);
+    *weight = (int)bound;
+    return GA_OK;
+}
+
+ga_node *ga_node_new(const ga_node *draft)
+{
+    int weight;
+    if (weigh(draft, &weight) != GA_OK)
+        return NULL;
+    const size_t input_bytes = (size_t)draft->input_count * sizeof(ga_view);
+    counted_node *counted = ga_allocate(1, sizeof *counted + input_bytes);
+    if (!counted)
+        return NULL;
+
+    ga_node *node = memcpy(&counted->node, draft, sizeof *node);
+    atomic_init(&node->references, 1);
+    node->weight = weight;
+    node->inputs = memcpy(counted->inputs, draft->inputs, input_bytes);
+    for (int k = 0; k < node->input_count; k++)
+        ga_view_retain(&node->inputs[k]);
+    if (node->kind == GA_NODE_MAP)
+        ga_op_retain(node->map.op);
+    return node;
+}
+
+void ga_node_release(ga_node *node)
+{
+    if (!node || atomic_fetch_sub(&node->references, 1) > 1)
+        return;
+    for (int k = 0; k < node->input_count; k++)
+        ga_view_release(&node->inputs[k]);
+    if (node->kind == GA_NODE_MAP)
+        ga_op_release(node->map.op);
+    free(node);
+}
+
+void ga_view_retain(const ga_view *view)
+{
+    if (view->source == GA_SOURCE_BUFFER)
+        ga_buffer_retain(view->buffer);
+    else if (view->source == GA_SOURCE_NODE)
+        atomic_fetch_add(&view->node->references, 1);
+}
+
+void ga_view_release(const ga_view *view)
+{
+    if (view->source == GA_SOURCE_BUFFER)
+        ga_buffer_release(view->buffer);
+    else if (view->source == GA_SOURCE_NODE)
+        ga_node_release(view->node);
+}
+
+void ga_view_of_node(ga_view *view, ga_node *node)
+{
+    view->source = GA_SOURCE_NODE;
+    view->dtype = node->dtype;
+    view->node = node;
+    ga_layout_contiguous(&view->layout, node->rank, node->shape);
+}
