@@ -7,6 +7,7 @@
 #include <gpuarray/create.h>
 #include <gpuarray/elementwise.h>
 #include <gpuarray/error.h>
+#include <gpuarray/fft.h>
 #include <gpuarray/formula.h>
 #include <gpuarray/move.h>
 #include <gpuarray/operand.h>

@@ -5,6 +5,7 @@ library_sources += files(
   'deliver.c',
   'draft.c',
   'elementwise.c',
+  'fft.c',
   'formula/eval.c',
   'formula/fold.c',
   'formula/literal.c',

@@ -193,13 +193,15 @@ static void write_source(ga_text *source, const void *form)
 
 ga_status ga_form_build(ga_queue *queue, const ga_form *form, ga_program **program)
 {
-    char options[48];
-    snprintf(options, sizeof options, "-cl-nv-maxrregcount=%d", form->max_registers);
+    /* PoCL prints warnings to the program's stderr, and defines make many a condition constant. */
+    char options[48] = "-w";
+    if (form->max_registers)
+        snprintf(options, sizeof options, "-w -cl-nv-maxrregcount=%d", form->max_registers);
     const ga_program_request request = {
         .key = form,
         .key_size = ga_form_size(form->instruction_count),
         .entry = form->files->entry,
-        .options = form->max_registers ? options : NULL,
+        .options = options,
         .write_source = write_source,
         .subject = form,
     };

@@ -3,7 +3,7 @@ library_sources += files(
   'axes.c',
   'binding.c',
   'cores.c',
-  'draft.c',
+  'blueprint.c',
   'engine.c',
   'fft/fft.c',
   'fft/method.c',

@@ -2,6 +2,7 @@ library_sources += files(
   'emit.c',
   'host_arithmetic.c',
   'host_math.c',
+  'node.c',
   'op.c',
   'typing.c',
   'user_op.c',

@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/integer.h"
-#include "engine/draft.h"
+#include "engine/blueprint.h"
 #include "engine/knob.h"
 #include "kernels/embedded.h"
 
@@ -126,19 +126,19 @@ static int choose_registers(const launch *l)
     return (int)ga_lesser(knob("K_FREGS", wanted), 65536 / ga_round_up(l->group, 128) / 8 * 8);
 }
 
-static void draft_prefetch(ga_draft *draft, const launch *l, int64_t local_bytes)
+static void blueprint_prefetch(ga_blueprint *blueprint, const launch *l, int64_t local_bytes)
 {
-    const ga_stage *stage = draft->stage;
+    const ga_stage *stage = blueprint->stage;
     const int stream = ga_sweep_main_stream(stage, l->sweep, GA_LOAD);
     const ga_sweep_expression *load = &l->sweep->expressions[GA_LOAD];
     if (stream == GA_NONE || load->mask != GA_NONE || l->sweep->fold_mask != GA_NONE ||
         local_bytes < knob("K_PREFROM", 1 << 30))
         return;
     const int64_t size = ga_dtype_bytes(stage->streams[stream].dtype);
-    ga_draft_define(draft, "PREFETCH_STREAM", ga_draft_stream(draft, stream));
-    ga_draft_define(draft, "PREFETCH_BYTES", size);
-    ga_draft_define(draft, "PREFETCH_STEP", ga_larger(knob("K_PRESTEP", 64) / (size << load->pairs), 1));
-    ga_draft_define(draft, "PREFETCH_AHEAD", knob("K_PREAHEAD", draft->planner->traits->compute_units));
+    ga_blueprint_define(blueprint, "PREFETCH_STREAM", ga_blueprint_stream(blueprint, stream));
+    ga_blueprint_define(blueprint, "PREFETCH_BYTES", size);
+    ga_blueprint_define(blueprint, "PREFETCH_STEP", ga_larger(knob("K_PRESTEP", 64) / (size << load->pairs), 1));
+    ga_blueprint_define(blueprint, "PREFETCH_AHEAD", knob("K_PREAHEAD", blueprint->planner->traits->compute_units));
 }
 
 static bool is_ragged(const ga_stage *stage, const ga_sweep_expression *expression)
@@ -147,9 +147,9 @@ static bool is_ragged(const ga_stage *stage, const ga_sweep_expression *expressi
            (expression->limit | stage->streams[expression->mask].offset) & 1;
 }
 
-static void draft_gpu(ga_draft *draft, launch *l)
+static void blueprint_gpu(ga_blueprint *blueprint, launch *l)
 {
-    const ga_traits *traits = draft->planner->traits;
+    const ga_traits *traits = blueprint->planner->traits;
     const ga_fft_passes *passes = &l->table.passes;
     const ga_sweep *sweep = l->sweep;
 
@@ -159,25 +159,25 @@ static void draft_gpu(ga_draft *draft, launch *l)
     const bool across = l->across[GA_LOAD] || l->across[GA_MIDDLE] || l->across[GA_STORE];
     l->rows = choose_gpu_rows(traits, l, across);
     l->group = l->rows * passes->items;
-    l->groups = ga_divide_up(ga_stage_size(draft->stage, GA_ROLE_KEPT), l->rows);
+    l->groups = ga_divide_up(ga_stage_size(blueprint->stage, GA_ROLE_KEPT), l->rows);
 
     const int pitch = choose_pitch(l, across);
     const int64_t local_bytes = (int64_t)l->rows * pitch * ga_dtype_bytes(sweep->dtype);
-    ga_plan *plan = draft->planner->plan;
+    ga_plan *plan = blueprint->planner->plan;
     plan->local_bytes = ga_larger(plan->local_bytes, local_bytes);
-    draft->form->max_registers = traits->is_nvidia ? choose_registers(l) : 0;
-    ga_draft_define(draft, "ITEMS", passes->items);
-    ga_draft_define(draft, "POINTS", passes->points);
-    ga_draft_define(draft, "PITCH", pitch);
-    ga_draft_define(draft, "LOAD_RAGGED", is_ragged(draft->stage, &sweep->expressions[GA_LOAD]));
-    ga_draft_define(draft, "STORE_RAGGED", is_ragged(draft->stage, &sweep->expressions[GA_STORE]));
+    blueprint->form->max_registers = traits->is_nvidia ? choose_registers(l) : 0;
+    ga_blueprint_define(blueprint, "ITEMS", passes->items);
+    ga_blueprint_define(blueprint, "POINTS", passes->points);
+    ga_blueprint_define(blueprint, "PITCH", pitch);
+    ga_blueprint_define(blueprint, "LOAD_RAGGED", is_ragged(blueprint->stage, &sweep->expressions[GA_LOAD]));
+    ga_blueprint_define(blueprint, "STORE_RAGGED", is_ragged(blueprint->stage, &sweep->expressions[GA_STORE]));
     if (traits->is_nvidia)
-        draft_prefetch(draft, l, local_bytes);
+        blueprint_prefetch(blueprint, l, local_bytes);
 
     for (ga_expression_id id = GA_LOAD; id <= GA_STORE; id++) {
         const ga_sweep_expression *expression = &sweep->expressions[id];
         if (is_used(sweep, id))
-            ga_draft_expression(draft, id, expression->input, expression->output,
+            ga_blueprint_expression(blueprint, id, expression->input, expression->output,
                                 1 + expression->pairs, l->element_axis);
     }
 }
@@ -194,9 +194,9 @@ static void choose_lane_axis(ga_stage *stage, launch *l)
         ga_stage_move_axis(stage, longest, l->row_axis);
 }
 
-static void draft_cpu(ga_draft *draft, launch *l)
+static void blueprint_cpu(ga_blueprint *blueprint, launch *l)
 {
-    const ga_stage *stage = draft->stage;
+    const ga_stage *stage = blueprint->stage;
     const ga_sweep *sweep = l->sweep;
     const bool folds = sweep->fold_mask != GA_NONE;
 
@@ -214,8 +214,8 @@ static void draft_cpu(ga_draft *draft, launch *l)
     l->group = 1;
     l->groups = ga_stage_size(stage, GA_ROLE_KEPT) / stage->shape[l->row_axis] *
                 ga_divide_up(stage->shape[l->row_axis], l->rows);
-    ga_draft_define(draft, "BUNDLES", bundles);
-    ga_draft_define(draft, "MAX_RADIX", l->table.passes.radices[0]);
+    ga_blueprint_define(blueprint, "BUNDLES", bundles);
+    ga_blueprint_define(blueprint, "MAX_RADIX", l->table.passes.radices[0]);
 
     const int block = (int)ga_lesser(ga_round_up(l->table.passes.length + 1, 4), knob("K_CBLOCK", 32));
     for (ga_expression_id id = GA_LOAD; id <= GA_STORE; id++) {
@@ -223,10 +223,10 @@ static void draft_cpu(ga_draft *draft, launch *l)
         if (!is_used(sweep, id))
             continue;
         if (l->across[id])
-            ga_draft_expression(draft, id, expression->input, expression->output,
+            ga_blueprint_expression(blueprint, id, expression->input, expression->output,
                                 id == GA_MIDDLE ? CPU_LANES : l->rows, l->row_axis);
         else
-            ga_draft_expression(draft, id, expression->input, expression->output,
+            ga_blueprint_expression(blueprint, id, expression->input, expression->output,
                                 block << expression->pairs,
                                 expression->pairs ? l->element_axis : l->point_axis);
     }
@@ -234,7 +234,7 @@ static void draft_cpu(ga_draft *draft, launch *l)
 
 /* ---- Both ---- */
 
-static void define_passes(ga_draft *draft, const ga_fft_table *table)
+static void define_passes(ga_blueprint *blueprint, const ga_fft_table *table)
 {
     static const char *const names[][GA_MAX_PASSES] = {
         {"RADIX0", "RADIX1", "RADIX2", "RADIX3", "RADIX4", "RADIX5"},
@@ -244,56 +244,56 @@ static void define_passes(ga_draft *draft, const ga_fft_table *table)
     const int count = ga_fft_pass_count(passes);
     int64_t radices = 0;
     for (int k = 0; k < GA_MAX_PASSES; k++) {
-        ga_draft_define(draft, names[0][k], passes->radices[k]);
-        ga_draft_define(draft, names[1][k], k < count ? passes->radices[count - 1 - k] : 1);
+        ga_blueprint_define(blueprint, names[0][k], passes->radices[k]);
+        ga_blueprint_define(blueprint, names[1][k], k < count ? passes->radices[count - 1 - k] : 1);
         radices |= (int64_t)1 << passes->radices[k];
     }
-    ga_draft_define(draft, "RADICES", radices);
-    ga_draft_define(draft, "LENGTH", passes->length);
-    ga_draft_define(draft, "SIZE", passes->size);
-    ga_draft_define(draft, "DOUBLE", table->dtype == GA_C128);
-    ga_draft_define(draft, "VECTORS", table->style == GA_STYLE_CPU);
+    ga_blueprint_define(blueprint, "RADICES", radices);
+    ga_blueprint_define(blueprint, "LENGTH", passes->length);
+    ga_blueprint_define(blueprint, "SIZE", passes->size);
+    ga_blueprint_define(blueprint, "DOUBLE", table->dtype == GA_C128);
+    ga_blueprint_define(blueprint, "VECTORS", table->style == GA_STYLE_CPU);
 
     const ga_fft_table_parts parts = ga_fft_table_layout(table);
-    ga_draft_define(draft, "MIRRORED_AT", parts.mirrored);
-    ga_draft_define(draft, "CHIRP_AT", parts.chirp);
-    ga_draft_define(draft, "FILTER_AT", parts.filter);
-    ga_draft_define(draft, "UNTANGLE_AT", parts.untangle);
+    ga_blueprint_define(blueprint, "MIRRORED_AT", parts.mirrored);
+    ga_blueprint_define(blueprint, "CHIRP_AT", parts.chirp);
+    ga_blueprint_define(blueprint, "FILTER_AT", parts.filter);
+    ga_blueprint_define(blueprint, "UNTANGLE_AT", parts.untangle);
 }
 
-static void define_stream(ga_draft *draft, const char *name, int stream)
+static void define_stream(ga_blueprint *blueprint, const char *name, int stream)
 {
-    ga_draft_define(draft, name, stream == GA_NONE ? 0 : ga_draft_stream(draft, stream));
+    ga_blueprint_define(blueprint, name, stream == GA_NONE ? 0 : ga_blueprint_stream(blueprint, stream));
 }
 
-static void define_sweep(ga_draft *draft, const launch *l)
+static void define_sweep(ga_blueprint *blueprint, const launch *l)
 {
     static const char *const across[] = {"LOAD_ACROSS", "MIDDLE_ACROSS", "STORE_ACROSS"};
     static const char *const masks[] = {"LOAD_MASK", "MIDDLE_MASK", "STORE_MASK"};
     const ga_sweep *sweep = l->sweep;
-    ga_draft_count(draft, ga_stage_size(draft->stage, GA_ROLE_KEPT));
-    ga_draft_count(draft, ga_divide_up(draft->stage->shape[l->row_axis], l->rows));
+    ga_blueprint_count(blueprint, ga_stage_size(blueprint->stage, GA_ROLE_KEPT));
+    ga_blueprint_count(blueprint, ga_divide_up(blueprint->stage->shape[l->row_axis], l->rows));
     for (ga_expression_id id = GA_LOAD; id <= GA_STORE; id++) {
-        ga_draft_define(draft, across[id], l->across[id]);
-        define_stream(draft, masks[id], is_used(sweep, id) ? sweep->expressions[id].mask : GA_NONE);
-        ga_draft_count(draft, sweep->expressions[id].limit);
+        ga_blueprint_define(blueprint, across[id], l->across[id]);
+        define_stream(blueprint, masks[id], is_used(sweep, id) ? sweep->expressions[id].mask : GA_NONE);
+        ga_blueprint_count(blueprint, sweep->expressions[id].limit);
     }
-    define_stream(draft, "FOLD_MASK", sweep->fold_mask);
-    ga_draft_count(draft, sweep->fold_limit);
+    define_stream(blueprint, "FOLD_MASK", sweep->fold_mask);
+    ga_blueprint_count(blueprint, sweep->fold_limit);
 
-    ga_draft_define(draft, "FOLDS", sweep->fold_mask != GA_NONE);
-    ga_draft_define(draft, "TWICE", sweep->twice);
-    ga_draft_define(draft, "UNTANGLE", sweep->untangle);
-    ga_draft_define(draft, "TANGLE", sweep->tangle);
-    ga_draft_define(draft, "LOAD_PAIRS", sweep->expressions[GA_LOAD].pairs);
-    ga_draft_define(draft, "STORE_PAIRS", sweep->expressions[GA_STORE].pairs);
-    ga_draft_define(draft, "TWIST_LOAD", sweep->twist_load);
-    ga_draft_define(draft, "TWIST_STORE", sweep->twist_store);
-    ga_draft_define(draft, "WHOLE_LENGTH", sweep->whole_length);
-    define_stream(draft, "COLUMN_STREAM", sweep->whole_length ? sweep->column_stream : GA_NONE);
+    ga_blueprint_define(blueprint, "FOLDS", sweep->fold_mask != GA_NONE);
+    ga_blueprint_define(blueprint, "TWICE", sweep->twice);
+    ga_blueprint_define(blueprint, "UNTANGLE", sweep->untangle);
+    ga_blueprint_define(blueprint, "TANGLE", sweep->tangle);
+    ga_blueprint_define(blueprint, "LOAD_PAIRS", sweep->expressions[GA_LOAD].pairs);
+    ga_blueprint_define(blueprint, "STORE_PAIRS", sweep->expressions[GA_STORE].pairs);
+    ga_blueprint_define(blueprint, "TWIST_LOAD", sweep->twist_load);
+    ga_blueprint_define(blueprint, "TWIST_STORE", sweep->twist_store);
+    ga_blueprint_define(blueprint, "WHOLE_LENGTH", sweep->whole_length);
+    define_stream(blueprint, "COLUMN_STREAM", sweep->whole_length ? sweep->column_stream : GA_NONE);
 }
 
-static ga_status finish(ga_draft *draft, const launch *l)
+static ga_status finish(ga_blueprint *blueprint, const launch *l)
 {
     const ga_sweep *sweep = l->sweep;
     const ga_fft_passes *passes = &l->table.passes;
@@ -302,10 +302,10 @@ static ga_status finish(ga_draft *draft, const launch *l)
     ga_text_add(&method, passes->size > passes->length ? "Bluestein " : "radices ");
     for (int k = 0; k < ga_fft_pass_count(passes); k++)
         ga_text_format(&method, k ? " x %d" : "%d", passes->radices[k]);
-    return ga_draft_finish(draft, l->groups, l->group, "%s%s of %" PRId64 " rows of %d%s, %s%s",
+    return ga_blueprint_finish(blueprint, l->groups, l->group, "%s%s of %" PRId64 " rows of %d%s, %s%s",
                            sweep->untangle || sweep->tangle ? "real " : "",
                            sweep->twice ? "fft and back" : "fft",
-                           ga_stage_size(draft->stage, GA_ROLE_KEPT) * ga_stage_size(draft->stage, GA_ROLE_FOLD),
+                           ga_stage_size(blueprint->stage, GA_ROLE_KEPT) * ga_stage_size(blueprint->stage, GA_ROLE_FOLD),
                            passes->length, sweep->untangle || sweep->tangle ? " pairs" : "", space,
                            sweep->fold_mask != GA_NONE ? ", summed" : "");
 }
@@ -326,17 +326,17 @@ ga_status ga_plan_sweep(ga_planner *planner, ga_stage *stage, const ga_sweep *sw
     GA_TRY(ga_plan_add_table(planner->plan, &l.table, &memory));
     const int table = ga_stage_add_stream(stage, memory, sweep->dtype);
 
-    ga_draft draft;
-    GA_TRY(ga_draft_begin(&draft, planner, stage, &files[traits->style]));
-    draft.sharp_axes = (uint64_t)(traits->style == GA_STYLE_GPU ? 15 : 13) << l.row_axis;
-    draft.form->dtypes |= GA_DTYPE_BIT(sweep->dtype);
+    ga_blueprint blueprint;
+    GA_TRY(ga_blueprint_begin(&blueprint, planner, stage, &files[traits->style]));
+    blueprint.sharp_axes = (uint64_t)(traits->style == GA_STYLE_GPU ? 15 : 13) << l.row_axis;
+    blueprint.form->dtypes |= GA_DTYPE_BIT(sweep->dtype);
     if (traits->style == GA_STYLE_GPU)
-        draft_gpu(&draft, &l);
+        blueprint_gpu(&blueprint, &l);
     else
-        draft_cpu(&draft, &l);
-    ga_draft_write(&draft);
-    define_passes(&draft, &l.table);
-    define_sweep(&draft, &l);
-    define_stream(&draft, "TABLE_STREAM", table);
-    return finish(&draft, &l);
+        blueprint_cpu(&blueprint, &l);
+    ga_blueprint_write(&blueprint);
+    define_passes(&blueprint, &l.table);
+    define_sweep(&blueprint, &l);
+    define_stream(&blueprint, "TABLE_STREAM", table);
+    return finish(&blueprint, &l);
 }

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/integer.h"
-#include "engine/draft.h"
+#include "engine/blueprint.h"
 #include "engine/knob.h"
 #include "engine/map/tile.h"
 #include "kernels/embedded.h"
@@ -105,9 +105,9 @@ static traversal choose_traversal(const ga_stage *stage)
     return chosen;
 }
 
-static int64_t draft_gpu(ga_draft *draft, int group, int *run)
+static int64_t blueprint_gpu(ga_blueprint *blueprint, int group, int *run)
 {
-    const ga_stage *stage = draft->stage;
+    const ga_stage *stage = blueprint->stage;
     const int inner = stage->rank - 1;
     const traversal chosen = choose_traversal(stage);
     const int64_t lines = ga_stage_size(stage, GA_ROLE_KEPT) / stage->shape[inner];
@@ -116,29 +116,29 @@ static int64_t draft_gpu(ga_draft *draft, int group, int *run)
     const int64_t bands = chosen.stacked ? ga_divide_up(stage->shape[inner - 1], chosen.items) : 1;
     const int64_t runs = per_line * (chosen.stacked ? lines / stage->shape[inner - 1] * bands : lines);
 
-    draft->peeled = chosen.peeled;
-    draft->sharp_axes = (uint64_t)(chosen.stacked ? 3 : 1) << (inner - chosen.stacked);
-    ga_draft_define(draft, "ITEMS", chosen.items);
-    ga_draft_define(draft, "PEELED", chosen.peeled);
-    ga_draft_define(draft, "STACKED", chosen.stacked);
-    ga_draft_count(draft, per_line);
-    ga_draft_count(draft, bands);
-    ga_draft_count(draft, runs);
+    blueprint->peeled = chosen.peeled;
+    blueprint->sharp_axes = (uint64_t)(chosen.stacked ? 3 : 1) << (inner - chosen.stacked);
+    ga_blueprint_define(blueprint, "ITEMS", chosen.items);
+    ga_blueprint_define(blueprint, "PEELED", chosen.peeled);
+    ga_blueprint_define(blueprint, "STACKED", chosen.stacked);
+    ga_blueprint_count(blueprint, per_line);
+    ga_blueprint_count(blueprint, bands);
+    ga_blueprint_count(blueprint, runs);
     *run = chosen.run;
     return ga_divide_up(runs, (int64_t)group * (chosen.stacked ? 1 : chosen.items));
 }
 
-static int64_t draft_cpu(ga_draft *draft, int *run)
+static int64_t blueprint_cpu(ga_blueprint *blueprint, int *run)
 {
-    const ga_stage *stage = draft->stage;
+    const ga_stage *stage = blueprint->stage;
     const int64_t extent = stage->shape[stage->rank - 1];
     *run = knob("K_CRUN", CPU_RUN);
     const int64_t per_line = ga_divide_up(extent, *run);
     const int64_t runs = ga_stage_size(stage, GA_ROLE_KEPT) / extent * per_line;
     const int64_t per_item = CPU_ITEM_ELEMENTS / ga_lesser(extent, *run);
-    ga_draft_count(draft, per_line);
-    ga_draft_count(draft, runs);
-    ga_draft_count(draft, per_item);
+    ga_blueprint_count(blueprint, per_line);
+    ga_blueprint_count(blueprint, runs);
+    ga_blueprint_count(blueprint, per_item);
     return ga_divide_up(runs, per_item);
 }
 
@@ -155,15 +155,15 @@ ga_status ga_plan_map(ga_planner *planner, ga_stage *stage)
     if (!scatters && ga_find_crossing(traits, stage, &crossing))
         return ga_plan_tile(planner, stage, &crossing);
 
-    ga_draft draft;
-    GA_TRY(ga_draft_begin(&draft, planner, stage, &files[traits->style]));
+    ga_blueprint blueprint;
+    GA_TRY(ga_blueprint_begin(&blueprint, planner, stage, &files[traits->style]));
     const bool on_gpu = traits->style == GA_STYLE_GPU;
     const int group = on_gpu ? ga_group_size(traits, knob("K_GROUP", 256)) : 1;
     int run;
-    const int64_t groups = on_gpu ? draft_gpu(&draft, group, &run) : draft_cpu(&draft, &run);
-    ga_draft_expression(&draft, GA_LOAD, GA_NONE, stage->result, run, stage->rank - 1);
+    const int64_t groups = on_gpu ? blueprint_gpu(&blueprint, group, &run) : blueprint_cpu(&blueprint, &run);
+    ga_blueprint_expression(&blueprint, GA_LOAD, GA_NONE, stage->result, run, stage->rank - 1);
     if (!scatters)
-        ga_draft_write(&draft);
-    return ga_draft_finish(&draft, groups, group, "%s of %s", scatters ? "scatter" : "map",
+        ga_blueprint_write(&blueprint);
+    return ga_blueprint_finish(&blueprint, groups, group, "%s of %s", scatters ? "scatter" : "map",
                            ga_shape_text(stage->rank, stage->shape).text);
 }

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/integer.h"
-#include "engine/draft.h"
+#include "engine/blueprint.h"
 #include "engine/knob.h"
 #include "kernels/embedded.h"
 
@@ -199,24 +199,24 @@ ga_status ga_plan_tile(ga_planner *planner, ga_stage *stage, const ga_crossing *
     const int64_t loaded_tiles = ga_divide_up(tile.loaded_size, tile.loaded);
     const int64_t stored_tiles = ga_divide_up(tile.stored_size, tile.stored);
 
-    ga_draft draft;
-    GA_TRY(ga_draft_begin(&draft, planner, stage, &files[traits->style]));
-    draft.sharp_axes = (uint64_t)1 << (tile.first_stored - 1) | (uint64_t)3 << (tile.cell_axis - 1);
-    ga_draft_define(&draft, "FIRST_LOADED", tile.first_loaded);
-    ga_draft_define(&draft, "FIRST_STORED", tile.first_stored);
-    ga_draft_define(&draft, "TILE_LOADED", tile.loaded);
-    ga_draft_define(&draft, "TILE_STORED", tile.stored);
-    ga_draft_define(&draft, "CELL", tile.cell);
-    ga_draft_define(&draft, "PITCH", tile.pitch);
-    ga_draft_define(&draft, "LOAD_RAGGED", on_gpu && tile.loaded_size % tile.load_run != 0);
-    ga_draft_count(&draft, tile.loaded_size);
-    ga_draft_count(&draft, tile.stored_size);
-    ga_draft_count(&draft, loaded_tiles);
-    ga_draft_count(&draft, stored_tiles);
-    ga_draft_expression(&draft, GA_LOAD, GA_NONE, value, tile.load_run, tile.first_stored - 1);
-    ga_draft_expression(&draft, GA_STORE, value, stage->result, tile.store_run, tile.cell_axis - 1);
-    ga_draft_write(&draft);
-    return ga_draft_finish(&draft, ga_stage_size(stage, GA_ROLE_KEPT) * loaded_tiles * stored_tiles,
+    ga_blueprint blueprint;
+    GA_TRY(ga_blueprint_begin(&blueprint, planner, stage, &files[traits->style]));
+    blueprint.sharp_axes = (uint64_t)1 << (tile.first_stored - 1) | (uint64_t)3 << (tile.cell_axis - 1);
+    ga_blueprint_define(&blueprint, "FIRST_LOADED", tile.first_loaded);
+    ga_blueprint_define(&blueprint, "FIRST_STORED", tile.first_stored);
+    ga_blueprint_define(&blueprint, "TILE_LOADED", tile.loaded);
+    ga_blueprint_define(&blueprint, "TILE_STORED", tile.stored);
+    ga_blueprint_define(&blueprint, "CELL", tile.cell);
+    ga_blueprint_define(&blueprint, "PITCH", tile.pitch);
+    ga_blueprint_define(&blueprint, "LOAD_RAGGED", on_gpu && tile.loaded_size % tile.load_run != 0);
+    ga_blueprint_count(&blueprint, tile.loaded_size);
+    ga_blueprint_count(&blueprint, tile.stored_size);
+    ga_blueprint_count(&blueprint, loaded_tiles);
+    ga_blueprint_count(&blueprint, stored_tiles);
+    ga_blueprint_expression(&blueprint, GA_LOAD, GA_NONE, value, tile.load_run, tile.first_stored - 1);
+    ga_blueprint_expression(&blueprint, GA_STORE, value, stage->result, tile.store_run, tile.cell_axis - 1);
+    ga_blueprint_write(&blueprint);
+    return ga_blueprint_finish(&blueprint, ga_stage_size(stage, GA_ROLE_KEPT) * loaded_tiles * stored_tiles,
                            tile.group, "tiled map of %" PRId64 " x %" PRId64 " in tiles of %d x %d",
                            tile.loaded_size, tile.stored_size, tile.loaded, tile.stored);
 }

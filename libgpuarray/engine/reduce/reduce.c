@@ -125,38 +125,38 @@ static ga_status add_launch(ga_planner *planner, const ga_stage *stage, const re
     const int axis = run_axis(stage, r);
     const int64_t splits = count_splits(r), blocks = ga_divide_up(r->kept_count, r->kept_per_group);
 
-    ga_draft draft;
-    GA_TRY(ga_draft_begin(&draft, planner, stage, &files[planner->traits->style]));
-    draft.sharp_axes = (uint64_t)1 << axis;
-    ga_reducer_define(&draft, identity);
-    ga_draft_define(&draft, "KEPT", r->kept_axes);
-    ga_draft_define(&draft, "COLUMNS", r->columns);
-    ga_draft_define(&draft, "SPLITTING", splits > 1);
-    ga_draft_define(&draft, "MERGING", r->merging);
+    ga_blueprint blueprint;
+    GA_TRY(ga_blueprint_begin(&blueprint, planner, stage, &files[planner->traits->style]));
+    blueprint.sharp_axes = (uint64_t)1 << axis;
+    ga_reducer_define(&blueprint, identity);
+    ga_blueprint_define(&blueprint, "KEPT", r->kept_axes);
+    ga_blueprint_define(&blueprint, "COLUMNS", r->columns);
+    ga_blueprint_define(&blueprint, "SPLITTING", splits > 1);
+    ga_blueprint_define(&blueprint, "MERGING", r->merging);
     if (on_gpu) {
-        ga_draft_define(&draft, "KEPT_LANES", r->kept_lanes);
-        ga_draft_define(&draft, "ITEMS", r->items);
-        ga_draft_define(&draft, "RAGGED", stage->shape[axis] % r->run != 0);
+        ga_blueprint_define(&blueprint, "KEPT_LANES", r->kept_lanes);
+        ga_blueprint_define(&blueprint, "ITEMS", r->items);
+        ga_blueprint_define(&blueprint, "RAGGED", stage->shape[axis] % r->run != 0);
     }
     if (r->merging)
-        ga_draft_define(&draft, "PARTIAL_STREAM", ga_draft_stream(&draft, r->walked));
+        ga_blueprint_define(&blueprint, "PARTIAL_STREAM", ga_blueprint_stream(&blueprint, r->walked));
     else if (core->position_stream != GA_NONE)
-        ga_draft_define(&draft, "POSITION_STREAM", ga_draft_stream(&draft, core->position_stream));
+        ga_blueprint_define(&blueprint, "POSITION_STREAM", ga_blueprint_stream(&blueprint, core->position_stream));
 
-    ga_draft_count(&draft, r->per_line);
-    ga_draft_count(&draft, r->kept_count);
-    ga_draft_count(&draft, r->kept_per_group);
-    ga_draft_count(&draft, blocks);
-    ga_draft_count(&draft, r->reduced_count);
-    ga_draft_count(&draft, r->split_length);
-    ga_draft_count(&draft, ga_stage_size(stage, GA_ROLE_KEPT));
+    ga_blueprint_count(&blueprint, r->per_line);
+    ga_blueprint_count(&blueprint, r->kept_count);
+    ga_blueprint_count(&blueprint, r->kept_per_group);
+    ga_blueprint_count(&blueprint, blocks);
+    ga_blueprint_count(&blueprint, r->reduced_count);
+    ga_blueprint_count(&blueprint, r->split_length);
+    ga_blueprint_count(&blueprint, ga_stage_size(stage, GA_ROLE_KEPT));
 
-    ga_draft_expression(&draft, GA_LOAD, GA_NONE, r->load, r->run, axis);
-    ga_draft_expression(&draft, GA_STORE, core->output, splits > 1 ? core->output : stage->result,
+    ga_blueprint_expression(&blueprint, GA_LOAD, GA_NONE, r->load, r->run, axis);
+    ga_blueprint_expression(&blueprint, GA_STORE, core->output, splits > 1 ? core->output : stage->result,
                         r->columns ? r->run : 1, r->kept_axes - 1);
     if (splits == 1)
-        ga_draft_write(&draft);
-    return ga_draft_finish(&draft, blocks * splits, r->group,
+        ga_blueprint_write(&blueprint);
+    return ga_blueprint_finish(&blueprint, blocks * splits, r->group,
                            "%s of %" PRId64 " %s each for %" PRId64 " results%s",
                            ga_reducer_name(core->node->reduce.reducer),
                            ga_stage_size(stage, GA_ROLE_REDUCED), r->merging ? "splits" : "elements",

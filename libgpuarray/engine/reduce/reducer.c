@@ -47,13 +47,13 @@ int ga_reducer_identity(ga_stage *stage)
     return ga_stage_constant(stage, reduce->accumulator, identity);
 }
 
-void ga_reducer_define(ga_draft *draft, int identity)
+void ga_reducer_define(ga_blueprint *blueprint, int identity)
 {
-    const ga_reduce_node *reduce = &draft->stage->cores[0].node->reduce;
-    ga_draft_define(draft, "REDUCER", reducers[reduce->reducer].kernel);
-    ga_draft_define(draft, "FLOATING", ga_dtype_is_float(reduce->accumulator));
-    ga_draft_define(draft, "COMPLEX", ga_dtype_is_complex(reduce->accumulator));
-    ga_draft_define(draft, "IDENTITY_WORD", ga_draft_number(draft, identity));
+    const ga_reduce_node *reduce = &blueprint->stage->cores[0].node->reduce;
+    ga_blueprint_define(blueprint, "REDUCER", reducers[reduce->reducer].kernel);
+    ga_blueprint_define(blueprint, "FLOATING", ga_dtype_is_float(reduce->accumulator));
+    ga_blueprint_define(blueprint, "COMPLEX", ga_dtype_is_complex(reduce->accumulator));
+    ga_blueprint_define(blueprint, "IDENTITY_WORD", ga_blueprint_number(blueprint, identity));
 }
 
 int64_t ga_reducer_state_bytes(const ga_reduce_node *reduce)

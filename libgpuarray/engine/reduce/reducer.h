@@ -1,12 +1,12 @@
 /* The host's side of kernels/reduce/reducers.cl. */
 #pragma once
 
-#include "engine/draft.h"
+#include "engine/blueprint.h"
 
 /* Adds the result of no values to a stage whose core is a reduction or a scan. */
 int ga_reducer_identity(ga_stage *stage);
 
-void ga_reducer_define(ga_draft *draft, int identity);
+void ga_reducer_define(ga_blueprint *blueprint, int identity);
 
 /* At least the size of one state. */
 int64_t ga_reducer_state_bytes(const ga_reduce_node *reduce);

@@ -107,23 +107,23 @@ ga_status ga_plan_scan(ga_planner *planner, ga_stage *stage)
     if (splits > 1)
         GA_TRY(plan_totals(planner, stage, &s, &totals));
 
-    ga_draft draft;
-    GA_TRY(ga_draft_begin(&draft, planner, stage, &files[traits->style]));
-    ga_reducer_define(&draft, identity);
-    ga_draft_define(&draft, "COLUMNS", s.columns);
-    ga_draft_define(&draft, "LINE_LANES", s.line_lanes);
+    ga_blueprint blueprint;
+    GA_TRY(ga_blueprint_begin(&blueprint, planner, stage, &files[traits->style]));
+    ga_reducer_define(&blueprint, identity);
+    ga_blueprint_define(&blueprint, "COLUMNS", s.columns);
+    ga_blueprint_define(&blueprint, "LINE_LANES", s.line_lanes);
     if (totals != GA_NONE)
-        ga_draft_define(&draft, "TOTALS_STREAM", ga_draft_stream(&draft, totals));
-    ga_draft_count(&draft, s.lines);
-    ga_draft_count(&draft, s.lines_per_group);
-    ga_draft_count(&draft, s.blocks);
-    ga_draft_count(&draft, s.split_length);
-    ga_draft_count(&draft, s.per_line);
-    ga_draft_count(&draft, splits * s.lines); /* the totals' reach, for the index width */
-    ga_draft_expression(&draft, GA_LOAD, GA_NONE, core->input, s.run, s.run_axis);
-    ga_draft_expression(&draft, GA_STORE, core->output, stage->result, s.run, s.run_axis);
-    ga_draft_write(&draft);
-    return ga_draft_finish(&draft, s.blocks * splits, s.group,
+        ga_blueprint_define(&blueprint, "TOTALS_STREAM", ga_blueprint_stream(&blueprint, totals));
+    ga_blueprint_count(&blueprint, s.lines);
+    ga_blueprint_count(&blueprint, s.lines_per_group);
+    ga_blueprint_count(&blueprint, s.blocks);
+    ga_blueprint_count(&blueprint, s.split_length);
+    ga_blueprint_count(&blueprint, s.per_line);
+    ga_blueprint_count(&blueprint, splits * s.lines); /* the totals' reach, for the index width */
+    ga_blueprint_expression(&blueprint, GA_LOAD, GA_NONE, core->input, s.run, s.run_axis);
+    ga_blueprint_expression(&blueprint, GA_STORE, core->output, stage->result, s.run, s.run_axis);
+    ga_blueprint_write(&blueprint);
+    return ga_blueprint_finish(&blueprint, s.blocks * splits, s.group,
                            "cumulative %s of %" PRId64 " lines of %" PRId64,
                            ga_reducer_name(core->node->reduce.reducer), s.lines, stage->shape[along]);
 }

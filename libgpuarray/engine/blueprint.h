@@ -6,7 +6,7 @@
 enum { GA_MAX_COUNTS = 8 };
 
 /* The kernel sees only the streams and numbers that it uses, numbered in the order of their use. */
-typedef struct ga_draft {
+typedef struct ga_blueprint {
     ga_planner *planner;
     const ga_stage *stage;
     ga_form *form;
@@ -19,29 +19,29 @@ typedef struct ga_draft {
     /* Set by the core. */
     uint64_t sharp_axes; /* those on which strides of 0 and 1 are worth a kernel of their own */
     bool peeled;         /* runs start wherever the output is aligned */
-} ga_draft;
+} ga_blueprint;
 
-/* Until ga_draft_finish, the stage must not change, and nothing fails. */
-ga_status ga_draft_begin(ga_draft *draft, ga_planner *planner, const ga_stage *stage,
+/* Until ga_blueprint_finish, the stage must not change, and nothing fails. */
+ga_status ga_blueprint_begin(ga_blueprint *blueprint, ga_planner *planner, const ga_stage *stage,
                          const ga_kernel_files *files);
 
-void ga_draft_define(ga_draft *draft, const char *name, int64_t value);
+void ga_blueprint_define(ga_blueprint *blueprint, const char *name, int64_t value);
 
 /* The kernel's index of a stream, and its word of a number. */
-int ga_draft_stream(ga_draft *draft, int stream);
-int ga_draft_number(ga_draft *draft, int value);
+int ga_blueprint_stream(ga_blueprint *blueprint, int stream);
+int ga_blueprint_number(ga_blueprint *blueprint, int value);
 
 /* The kernel's next count. */
-void ga_draft_count(ga_draft *draft, int64_t count);
+void ga_blueprint_count(ga_blueprint *blueprint, int64_t count);
 
 /* An expression that computes `output` from `input` (GA_NONE for the load), in runs along an axis. */
-void ga_draft_expression(ga_draft *draft, ga_expression_id id, int input, int output, int run,
+void ga_blueprint_expression(ga_blueprint *blueprint, ga_expression_id id, int input, int output, int run,
                          int axis);
 
 /* The last expression's values are written to the stage's output. */
-void ga_draft_write(ga_draft *draft);
+void ga_blueprint_write(ga_blueprint *blueprint);
 
-ga_status ga_draft_finish(ga_draft *draft, int64_t groups, int group, const char *description, ...)
+ga_status ga_blueprint_finish(ga_blueprint *blueprint, int64_t groups, int group, const char *description, ...)
     GA_PRINTF_(4, 5);
 
 /* The work-items of a GPU's group: a power of two, `wanted` if the device allows. */
