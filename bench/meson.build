@@ -1,0 +1,52 @@
+# The library is linked statically, so that a benchmark can be copied to another machine.
+bench_dependencies = declare_dependency(
+  link_with: libgpuarray.get_static_lib(),
+  dependencies: library_dependencies,
+  include_directories: public_includes,
+)
+
+# Everything but the contender that is timed.
+bench_harness = declare_dependency(
+  link_whole: static_library('bench-harness',
+    'bare.c', 'buffers.c', 'case.c', 'catalogue.c', 'data.c', 'expected.c', 'failure.c', 'main.c',
+    'measure.c', 'report.c', 'rig.c',
+    c_args: strict_args,
+    dependencies: [opencl],
+    include_directories: public_includes,
+  ),
+  dependencies: bench_dependencies,
+  include_directories: '.',
+)
+
+executable('gpuarray-bench', 'gpuarray.c', c_args: strict_args, dependencies: bench_harness)
+
+bench_peers = {
+  'fftw': {
+    'needs': [
+      dependency('fftw3', required: false),
+      dependency('fftw3f', required: false),
+      cc.find_library('fftw3_threads', required: false),
+      cc.find_library('fftw3f_threads', required: false),
+    ],
+    'args': ['-O3'], # vectorises the pipelines' loops
+  },
+  'clfft': {'needs': [dependency('clFFT', required: false)], 'args': []},
+  # VkFFT's header only writes kernels, and is slow to optimise.
+  'vkfft': {
+    'needs': [cc.has_header('vkFFT.h') ? opencl : dependency('', required: false)],
+    'args': ['-O0'],
+  },
+}
+
+foreach name, peer : bench_peers
+  found = true
+  foreach need : peer['needs']
+    found = found and need.found()
+  endforeach
+  if found
+    executable('gpuarray-bench-' + name, 'peers' / name + '.c',
+      c_args: strict_args + peer['args'],
+      dependencies: [bench_harness] + peer['needs'],
+    )
+  endif
+endforeach

@@ -1,0 +1,219 @@
+#include "expected.h"
+
+#include <math.h>
+
+static void unravel(const array_type *type, int64_t index, int64_t position[CASE_MAX_RANK])
+{
+    for (int axis = type->rank - 1; axis >= 0; axis--) {
+        position[axis] = index % type->shape[axis];
+        index /= type->shape[axis];
+    }
+}
+
+static expectation exactly(double complex value)
+{
+    return (expectation){value, 0};
+}
+
+/* A few roundings of numbers near 1. */
+static expectation nearly(const bench_case *c, double complex value)
+{
+    return (expectation){value, c->z.dtype == GA_C128 ? 1e-14 : 2e-6};
+}
+
+/* A transform's error is spread over its outputs, whose typical magnitude is `scale`. */
+static expectation transformed(const bench_case *c, double complex value, double scale)
+{
+    return (expectation){value, (c->z.dtype == GA_C128 ? 1e-11 : 2e-5) * (scale + cabs(value))};
+}
+
+static expectation copied(const bench_case *c, int64_t index)
+{
+    return exactly(x_value(c, index));
+}
+
+static expectation filled(const bench_case *c, int64_t index)
+{
+    (void)c;
+    (void)index;
+    return exactly(FILL_VALUE);
+}
+
+static expectation added(const bench_case *c, int64_t index)
+{
+    return nearly(c, x_value(c, index) + y_value(c, index % type_size(&c->y)));
+}
+
+static expectation region(const bench_case *c, int64_t index)
+{
+    const int64_t width = type_row_length(&c->x);
+    if (index / width < 2 || index % width < 2)
+        return exactly(dtype_is_integer(c->z.dtype) ? (double)INTEGER_POISON : NAN);
+    return exactly(x_value(c, index - width - 1));
+}
+
+static expectation transposed(const bench_case *c, int64_t index)
+{
+    int64_t position[CASE_MAX_RANK], source = 0;
+    unravel(&c->z, index, position);
+    for (int axis = 0; axis < c->z.rank; axis++)
+        source += position[axis] * type_stride(&c->x, c->axes[axis]);
+    return exactly(x_value(c, source));
+}
+
+static expectation stencil(const bench_case *c, int64_t index)
+{
+    const int64_t width = type_row_length(&c->x), inner = width - 2;
+    const int64_t centre = (index / inner + 1) * width + index % inner + 1;
+    return nearly(c, x_value(c, centre - width) + x_value(c, centre + width) +
+                         x_value(c, centre - 1) + x_value(c, centre + 1) - 4 * x_value(c, centre));
+}
+
+/* The terms repeat with the period at any stride, so each is added once, times its count. */
+static expectation summed(const bench_case *c, int64_t index)
+{
+    const bool all = c->axis_count > 1;
+    const int64_t length = all ? type_size(&c->x) : c->x.shape[c->axes[0]];
+    const int64_t stride = all ? 1 : type_stride(&c->x, c->axes[0]);
+    const int64_t first = index / stride * stride * length + index % stride;
+
+    double complex sum = 0;
+    double magnitudes = 0;
+    for (int64_t i = 0; i < length && i < PERIOD; i++) {
+        const int64_t count = (length - i + PERIOD - 1) / PERIOD;
+        const double complex term = (double)count * x_value(c, first + i * stride);
+        sum += term;
+        magnitudes += fabs(creal(term)) + fabs(cimag(term));
+    }
+    if (dtype_is_integer(c->z.dtype))
+        return exactly(sum);
+    return (expectation){sum, (c->z.dtype == GA_C128 ? 1e-13 : 1e-6) * magnitudes};
+}
+
+/* The sum over i < count of x[first + i * stride] * twiddle(i * bin, length). */
+static double complex line_bin(const bench_case *c, int64_t first, int64_t stride, int64_t count,
+                               int64_t bin, int64_t length)
+{
+    const double complex step = twiddle(bin, length);
+    double complex sum = 0, factor = 1;
+    for (int64_t i = 0; i < count; i++) {
+        /* Afresh now and then, before the products drift. */
+        factor = i % 256 == 0 ? twiddle(i * bin, length) : factor * step;
+        sum += x_value(c, first + i * stride) * factor;
+    }
+    return sum;
+}
+
+/* Adds `weight` times one bin of the row that starts at each place in the period. A row's bin
+ * follows from that of the row one place earlier, so any number of rows costs one period. */
+static void add_row_bins(const bench_case *c, int64_t bin, double weight, double complex *bins)
+{
+    const int64_t length = type_row_length(&c->x);
+    const double complex advance = conj(twiddle(bin, length));
+    double complex sum = line_bin(c, 0, 1, length, bin, length);
+    for (int64_t start = 0; start < PERIOD; start++) {
+        bins[start] += weight * sum;
+        sum = (sum - x_value(c, start) + x_value(c, start + length)) * advance;
+    }
+}
+
+static double complex *zeroed_row_bins(void)
+{
+    static double complex bins[PERIOD];
+    for (int start = 0; start < PERIOD; start++)
+        bins[start] = 0;
+    return bins;
+}
+
+/* The bin at `position` over `axis` and those after it, of the block that starts at `first`. */
+static double complex block_bin(const bench_case *c, const double complex *row_bins,
+                                const int64_t *position, int64_t axis, int64_t first)
+{
+    if (axis == c->x.rank - 1)
+        return row_bins[first % PERIOD];
+    const int64_t length = c->x.shape[axis], stride = type_stride(&c->x, axis);
+    const double complex step = twiddle(position[axis], length);
+    double complex sum = 0;
+    for (int64_t i = length - 1; i >= 0; i--)
+        sum = sum * step + block_bin(c, row_bins, position, axis + 1, first + i * stride);
+    return sum;
+}
+
+static expectation spectrum(const bench_case *c, int64_t index)
+{
+    int64_t position[CASE_MAX_RANK] = {0}, first = 0;
+    unravel(&c->z, index, position);
+    const int64_t axis = c->axes[0], length = c->x.shape[axis], stride = type_stride(&c->x, axis);
+    for (int other = 0; other < c->x.rank; other++)
+        if (other < axis || other >= axis + c->axis_count)
+            first += position[other] * type_stride(&c->x, other);
+
+    if (c->axis_count == 1)
+        return transformed(c, line_bin(c, first, stride, length, position[axis], length),
+                           sqrt((double)length));
+    double complex *row_bins = zeroed_row_bins();
+    add_row_bins(c, position[c->x.rank - 1], 1, row_bins);
+    return transformed(c, block_bin(c, row_bins, position, axis, first),
+                       sqrt((double)(length * stride)));
+}
+
+/* Each bin stands for its mirror image too, but for the first and an even length's last. */
+static expectation real_signal(const bench_case *c, int64_t index)
+{
+    const int64_t length = type_row_length(&c->z), bins = type_row_length(&c->x);
+    const int64_t first = index / length * bins, time = index % length;
+    double sum = 2 * creal(line_bin(c, first, 1, bins, -time, length)) - creal(x_value(c, first));
+    if (length % 2 == 0)
+        sum -= creal(x_value(c, first + bins - 1)) * (time % 2 ? -1 : 1);
+    return transformed(c, sum / (double)length, 1 / sqrt((double)length));
+}
+
+static expectation convolved(const bench_case *c, int64_t index)
+{
+    const int64_t length = type_row_length(&c->x), time = index % length;
+    double complex sum = 0;
+    for (int i = 0; i < FILTER_TAPS; i++) {
+        const tap term = filter_tap(c, i);
+        sum += term.weight * x_value(c, index - time + (time - term.lag + length) % length);
+    }
+    return transformed(c, sum, 1);
+}
+
+/* A Hann window mixes each bin with its two neighbours. */
+static expectation power(const bench_case *c, int64_t index)
+{
+    double complex *row_bins = zeroed_row_bins();
+    add_row_bins(c, index - 1, -0.25, row_bins);
+    add_row_bins(c, index, 0.5, row_bins);
+    add_row_bins(c, index + 1, -0.25, row_bins);
+
+    const int64_t length = type_row_length(&c->x), size = type_size(&c->x);
+    double sum = 0;
+    for (int64_t first = 0; first < size; first += length)
+        sum += creal(row_bins[first % PERIOD] * conj(row_bins[first % PERIOD]));
+    return transformed(c, sum, (double)size);
+}
+
+static const struct {
+    expectation (*element)(const bench_case *c, int64_t index);
+    bool cheap;
+} rules[] = {
+    [WORK_COPY] = {copied, true},          [WORK_ADD] = {added, true},
+    [WORK_TINY] = {added, true},           [WORK_FILL] = {filled, true},
+    [WORK_BROADCAST] = {added, true},      [WORK_REGION] = {region, true},
+    [WORK_TRANSPOSE] = {transposed, true}, [WORK_STENCIL] = {stencil, true},
+    [WORK_SUM] = {summed, false},          [WORK_FFT] = {spectrum, false},
+    [WORK_RFFT] = {spectrum, false},       [WORK_IRFFT] = {real_signal, false},
+    [WORK_CONVOLVE] = {convolved, true},   [WORK_PSD] = {power, false},
+    [WORK_UPLOAD] = {copied, true},        [WORK_DOWNLOAD] = {copied, true},
+};
+
+expectation expected(const bench_case *c, int64_t index)
+{
+    return rules[c->work].element(c, index);
+}
+
+bool expected_is_cheap(const bench_case *c)
+{
+    return rules[c->work].cheap;
+}

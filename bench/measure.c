@@ -1,0 +1,96 @@
+#include "measure.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "expected.h"
+#include "failure.h"
+
+/* The check reads this many runs of the output: its start, its end, and others at random. */
+enum { CHECKED_RUNS = 16, CHEAP_RUN_LENGTH = 512 };
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+/* Seconds for each call of the batch, or NaN. */
+static double time_batch(const contender *who, int calls)
+{
+    const double start = now();
+    for (int call = 0; call < calls; call++)
+        if (!who->call())
+            return NAN;
+    return who->finish() ? (now() - start) / calls : NAN;
+}
+
+static int ascending(const void *a, const void *b)
+{
+    const double first = *(const double *)a, second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
+static double median_time(const contender *who, const method *how)
+{
+    /* The first call builds kernels and touches memory; the second shows how long one takes. */
+    if (isnan(time_batch(who, 1)))
+        return NAN;
+    const double estimate = time_batch(who, 1);
+    if (isnan(estimate) || !who->poison() || !who->finish())
+        return NAN;
+
+    const int calls = (int)ceil(how->batch_seconds / fmax(estimate, 1e-6));
+    const double deadline = now() + how->enough_seconds;
+    double times[MAX_BATCHES];
+    int count = 0;
+    while (count < how->batches && (count < MIN_BATCHES || now() < deadline)) {
+        times[count] = time_batch(who, calls);
+        if (isnan(times[count++]))
+            return NAN;
+    }
+    qsort(times, (size_t)count, sizeof *times, ascending);
+    return (times[(count - 1) / 2] + times[count / 2]) / 2;
+}
+
+static bool check_run(const contender *who, const bench_case *c, int64_t first, int64_t count)
+{
+    static double complex elements[CHEAP_RUN_LENGTH];
+    if (!who->read(elements, first, count))
+        return false;
+    for (int64_t i = 0; i < count; i++) {
+        const double complex got = load_element(elements, c->z.dtype, i);
+        const expectation want = expected(c, first + i);
+        const bool right =
+            isnan(creal(want.value)) ? isnan(creal(got)) : cabs(got - want.value) <= want.tolerance;
+        if (!right)
+            return fail("wrong result: element %" PRId64 " is %.9g%+.9gi, not %.9g%+.9gi",
+                        first + i, creal(got), cimag(got), creal(want.value), cimag(want.value));
+    }
+    return true;
+}
+
+static bool check(const contender *who, const bench_case *c)
+{
+    const int64_t size = type_size(&c->z), wanted = expected_is_cheap(c) ? CHEAP_RUN_LENGTH : 1;
+    const int64_t length = wanted < size ? wanted : size, last = size - length;
+    for (int64_t run = 0; run < CHECKED_RUNS && run <= last; run++) {
+        const int64_t anywhere = (int64_t)(scrambled((uint64_t)run) % (uint64_t)(last + 1));
+        const int64_t first = last < CHECKED_RUNS ? run : run < 2 ? run * last : anywhere;
+        if (!check_run(who, c, first, length))
+            return false;
+    }
+    return true;
+}
+
+double measure(const contender *who, const rig *on, const bench_case *c, const method *how)
+{
+    double seconds = who->open(on, c) ? median_time(who, how) : NAN;
+    if (!isnan(seconds) && !check(who, c))
+        seconds = NAN;
+    who->close();
+    return seconds;
+}

@@ -1,0 +1,16 @@
+/* Times a case and checks its result. */
+#pragma once
+
+#include "contender.h"
+
+/* A batch is back-to-back calls and one finish, by the wall clock. The time of a call is the median
+ * over the batches. */
+enum { MAX_BATCHES = 5, MIN_BATCHES = 3 };
+typedef struct method {
+    double batch_seconds; /* a batch has as many calls as fill this */
+    int batches;
+    double enough_seconds; /* a slow case stops here, once it has MIN_BATCHES */
+} method;
+
+/* Seconds for one call, or NaN after recording a failure, which a wrong result is too. */
+double measure(const contender *who, const rig *on, const bench_case *c, const method *how);

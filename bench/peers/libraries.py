@@ -1,0 +1,310 @@
+"""Each Python peer's way to do the benchmark's work. A method is named after the work, takes the
+operands x and y and a spare output z, and returns the call to time, which returns its result."""
+
+import importlib
+import os
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+Array = Any
+Call = Callable[[], Array]
+Shape = tuple[int, ...]
+Axes = tuple[int, ...]
+
+DTYPES = {
+    "u8": "uint8",
+    "i16": "int16",
+    "i64": "int64",
+    "u64": "uint64",
+    "f32": "float32",
+    "c64": "complex64",
+    "c128": "complex128",
+}
+FILL_VALUE = 1.5
+
+
+def is_complex(x: Array) -> bool:
+    return "complex" in str(x.dtype)
+
+
+def stencil_terms(x: Array) -> tuple[Array, ...]:
+    """The four neighbours, then the centre."""
+    return x[:-2, 1:-1], x[2:, 1:-1], x[1:-1, :-2], x[1:-1, 2:], x[1:-1, 1:-1]
+
+
+def forward(xp: Any, x: Array) -> Array:
+    return xp.fft.fft(x) if is_complex(x) else xp.fft.rfft(x)
+
+
+def convolved(xp: Any, x: Array, y: Array) -> Array:
+    spectrum = forward(xp, x)
+    spectrum *= y
+    return xp.fft.ifft(spectrum) if is_complex(x) else xp.fft.irfft(spectrum, x.shape[-1])
+
+
+def transformed(xp: Any, x: Array, axes: Axes, **options: Array) -> Array:
+    if len(axes) == 1:
+        return xp.fft.fft(x, None, axes[0], **options)
+    return xp.fft.fftn(x, None, axes, **options)
+
+
+class Library:
+    """The forms that NumPy, CuPy and PyTorch spell alike.
+
+    Transforms make their own output: given `out`, PyTorch copies into it, and CuPy takes none.
+    """
+
+    xp: Any
+    device: str
+
+    def uniform(self, shape: Shape, dtype: str) -> Array:
+        """Random floats in [0, 1), made on the device."""
+        raise NotImplementedError
+
+    def random(self, shape: Shape, dtype: str) -> Array:
+        if dtype.startswith("complex"):
+            part = "float32" if dtype == "complex64" else "float64"
+            return self.uniform((*shape[:-1], 2 * shape[-1]), part).view(dtype)
+        values = self.uniform(shape, "float32")
+        return values if dtype == "float32" else (values * 100).astype(dtype)
+
+    def empty(self, shape: Shape, dtype: str) -> Array:
+        return self.xp.empty(shape, dtype)
+
+    def finish(self, result: Array) -> None:
+        """Wait for every call so far, the last of which gave `result`."""
+
+    def release(self) -> None:
+        """Give back what the last case holds on to."""
+
+    def add(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return partial(self.xp.add, x, y, out=z)
+
+    def assign(self, z: Array, part: Array, value: Array) -> Call:
+        def call() -> Array:
+            part[...] = value
+            return z
+
+        return call
+
+    def fill(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return self.assign(z, z, FILL_VALUE)
+
+    def region(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return self.assign(z, z[2:, 2:], x[1:-1, 1:-1])
+
+    def transpose(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return self.assign(z, z, x.transpose(axes))
+
+    def stencil(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        *neighbours, centre = stencil_terms(x)
+
+        def call() -> Array:
+            self.xp.multiply(centre, -4, out=z)
+            for neighbour in neighbours:
+                self.xp.add(z, neighbour, out=z)
+            return z
+
+        return call
+
+    def sum(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return partial(self.xp.sum, x, axes, out=z)
+
+    def fft(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return partial(transformed, self.xp, x, axes)
+
+    def rfft(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return partial(self.xp.fft.rfft, x)
+
+    def irfft(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return partial(self.xp.fft.irfft, x, z.shape[-1])
+
+    def convolve(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return partial(convolved, self.xp, x, y)
+
+    def column_power(self, spectra: Array) -> Array:
+        raise NotImplementedError
+
+    def psd(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return lambda: self.column_power(forward(self.xp, x * y))
+
+
+class NumPy(Library):
+    def __init__(self, on_gpu: bool) -> None:
+        self.xp = importlib.import_module("numpy")
+        self.device = "the host"
+
+    def uniform(self, shape: Shape, dtype: str) -> Array:
+        return self.xp.random.default_rng().random(shape, dtype)
+
+    def fft(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return partial(transformed, self.xp, x, axes, out=z)
+
+    def rfft(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return partial(self.xp.fft.rfft, x, out=z)
+
+    def irfft(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return partial(self.xp.fft.irfft, x, z.shape[-1], out=z)
+
+    def column_power(self, spectra: Array) -> Array:
+        parts = spectra.view("float32")
+        return self.xp.einsum("ij,ij->j", parts, parts).reshape(-1, 2).sum(1)
+
+
+class CuPy(Library):
+    def __init__(self, on_gpu: bool) -> None:
+        self.xp = cupy = importlib.import_module("cupy")
+        self.device = cupy.cuda.runtime.getDeviceProperties(0)["name"].decode()
+        self.laplacian = cupy.ElementwiseKernel(
+            "T a, T b, T c, T d, T e", "T z", "z = a + b + c + d - 4 * e", "laplacian"
+        )
+        self.sum_of_abs2 = cupy.ReductionKernel(
+            "complex64 x",
+            "float32 z",
+            "x.real() * x.real() + x.imag() * x.imag()",
+            "a + b",
+            "z = a",
+            "0",
+            "sum_of_abs2",
+        )
+
+    def uniform(self, shape: Shape, dtype: str) -> Array:
+        return self.xp.random.random_sample(shape, dtype)
+
+    def finish(self, result: Array) -> None:
+        self.xp.cuda.runtime.deviceSynchronize()
+
+    def release(self) -> None:
+        self.xp.fft.config.get_plan_cache().clear()
+        self.xp.get_default_memory_pool().free_all_blocks()
+
+    def stencil(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return partial(self.laplacian, *stencil_terms(x), z)
+
+    def sum(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        # With `out`, or with every axis listed, CuPy leaves its fastest path.
+        return partial(x.sum, axes[0] if len(axes) == 1 else None)
+
+    def column_power(self, spectra: Array) -> Array:
+        return self.sum_of_abs2(spectra, axis=0)
+
+
+class Torch(Library):
+    def __init__(self, on_gpu: bool) -> None:
+        self.xp = importlib.import_module("torch")
+        self.where = "cuda" if on_gpu else "cpu"
+        self.device = self.xp.cuda.get_device_name(0) if on_gpu else "the host"
+
+    def random(self, shape: Shape, dtype: str) -> Array:
+        make = partial(self.xp.randint, 100) if "int" in dtype else self.xp.rand
+        return make(shape, dtype=getattr(self.xp, dtype), device=self.where)
+
+    def empty(self, shape: Shape, dtype: str) -> Array:
+        signed = "int64" if dtype == "uint64" else dtype  # as PyTorch sums bytes
+        return self.xp.empty(shape, dtype=getattr(self.xp, signed), device=self.where)
+
+    def finish(self, result: Array) -> None:
+        if self.where == "cuda":
+            self.xp.cuda.synchronize()
+
+    def release(self) -> None:
+        if self.where == "cuda":
+            self.xp.cuda.empty_cache()
+
+    def fill(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return partial(z.fill_, FILL_VALUE)
+
+    def transpose(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return partial(z.copy_, x.permute(axes))
+
+    def stencil(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        up, down, left, right, centre = stencil_terms(x)
+        return lambda: self.xp.add(up, down, out=z).add_(left).add_(right).sub_(centre, alpha=4)
+
+    def column_power(self, spectra: Array) -> Array:
+        # One pass, where abs, square and sum would make three.
+        return self.xp.linalg.vector_norm(self.xp.view_as_real(spectra), dim=0).square().sum(-1)
+
+
+class Jax(Library):
+    """Every call is one jitted function, which makes its own output."""
+
+    def __init__(self, on_gpu: bool) -> None:
+        os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
+        self.jax = importlib.import_module("jax")
+        self.xp = importlib.import_module("jax.numpy")
+        self.jax.config.update("jax_enable_x64", True)
+        device = self.jax.devices("gpu" if on_gpu else "cpu")[0]
+        self.jax.config.update("jax_default_device", device)
+        self.device = device.device_kind
+        self.noise = self.jax.random.uniform(self.jax.random.key(0), (65521,), "float32")
+
+    def random(self, shape: Shape, dtype: str) -> Array:
+        # One block of noise, repeated: JAX's generator is slow to compile for each shape.
+        def repeated(noise: Array) -> Array:
+            block = noise + 1j * noise[::-1] if "complex" in dtype else noise * 100
+            return self.xp.resize(block.astype(dtype), shape)
+
+        return self.jax.jit(repeated)(self.noise)
+
+    def empty(self, shape: Shape, dtype: str) -> Array:
+        return self.jax.ShapeDtypeStruct(shape, dtype)
+
+    def finish(self, result: Array) -> None:
+        result.block_until_ready()
+
+    def jitted(self, function: Callable[..., Array], *operands: Array) -> Call:
+        call = partial(self.jax.jit(function), *operands)
+        if self.device != "cpu":
+            return call
+        # Only on a GPU do calls run in order, so that waiting for the last waits for all.
+        return lambda: call().block_until_ready()
+
+    def add(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return self.jitted(lambda x, y: x + y, x, y)
+
+    def fill(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return self.jitted(partial(self.xp.full, z.shape), self.xp.asarray(FILL_VALUE, z.dtype))
+
+    def region(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return self.jitted(lambda x: x[1:-1, 1:-1], x)
+
+    def transpose(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return self.jitted(lambda x: x.transpose(axes), x)
+
+    def stencil(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        def laplacian(x: Array) -> Array:
+            up, down, left, right, centre = stencil_terms(x)
+            return up + down + left + right - 4 * centre
+
+        return self.jitted(laplacian, x)
+
+    def sum(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return self.jitted(lambda x: x.sum(axes), x)
+
+    def fft(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return self.jitted(lambda x: transformed(self.xp, x, axes), x)
+
+    def rfft(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return self.jitted(lambda x: self.xp.fft.rfft(x), x)
+
+    def irfft(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return self.jitted(lambda x: self.xp.fft.irfft(x, z.shape[-1]), x)
+
+    def convolve(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return self.jitted(partial(convolved, self.xp), x, y)
+
+    def column_power(self, spectra: Array) -> Array:
+        return (spectra.real**2 + spectra.imag**2).sum(0)
+
+    def psd(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return self.jitted(lambda x, y: self.column_power(forward(self.xp, x * y)), x, y)
+
+
+LIBRARIES: dict[str, Callable[[bool], Library]] = {
+    "numpy": NumPy,
+    "cupy": CuPy,
+    "torch": Torch,
+    "jax": Jax,
+}

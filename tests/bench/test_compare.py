@@ -1,0 +1,82 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.fixture
+def compare(source_dir, build_dir):
+    def run(*arguments, bench=build_dir / "bench" / "gpuarray-bench"):
+        command = [sys.executable, source_dir / "bench" / "compare", "--bench", bench, *arguments]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    return run
+
+
+def canned(path, times, ending="echo ']}'"):
+    """Write a program that reports these times, each against a roof of 0.005 ms."""
+    opening = {"library": path.name, "device": "a mock", "device_type": "gpu"}
+    opening |= {"input_bytes": 1 << 30, "copy_gb_per_s": 3000, "cases": []}
+    cases = [
+        json.dumps({"id": name, "work": name.split("-")[0], "ms": ms, "roof_ms": 0.005})
+        for name, ms in times.items()
+    ]
+    text = json.dumps(opening).removesuffix("]}") + "\n" + ",\n".join(cases)
+    path.write_text(f"#!/bin/sh\necho '{text}'\n{ending}\n")
+    path.chmod(0o755)
+    return path
+
+
+def rows_of(done):
+    return {row["id"]: row for row in json.loads(done.stdout)["cases"]}
+
+
+def test_each_case_is_held_to_its_own_target(compare, tmp_path):
+    ours = {"fft-64": 1, "fft-256": 1, "fft-1024": 1, "fft-48": 1}
+    bench = canned(tmp_path / "bench", ours | {"region": 0.0052, "tiny": 0.0059, "upload": 0.0059})
+    canned(tmp_path / "bench-clfft", {"fft-64": 3, "fft-256": 0.97, "fft-48": 2})
+    canned(tmp_path / "bench-vkfft", {"fft-64": 0.99, "fft-256": 4})
+    done = compare("--json", "--peers", "clfft,vkfft", bench=bench)
+    rows = rows_of(done)
+    assert done.returncode == 1
+    assert {name: (row["best_peer"], row["verdict"]) for name, row in rows.items()} == {
+        "fft-64": ("vkfft", "met"),
+        "fft-256": ("clfft", "missed"),
+        "fft-1024": (None, "no peer"),
+        "fft-48": ("clfft", ""),
+        "region": (None, "met"),
+        "tiny": (None, "met"),
+        "upload": (None, "missed"),
+    }
+    assert rows["fft-48"]["ratio"] == 2
+
+
+def test_a_peer_that_dies_keeps_the_cases_that_it_finished(compare, tmp_path):
+    bench = canned(tmp_path / "bench", {"fft-64": 1, "fft-256": 1})
+    canned(tmp_path / "bench-clfft", {"fft-64": 2}, ending="kill -KILL $$")
+    canned(tmp_path / "bench-vkfft", {"fft-256": 3}, ending="exec sleep 600")
+    done = compare("--peers", "clfft,vkfft,fftw", "--timeout", "2", bench=bench)
+    assert done.returncode == 0
+    assert "2.000 x peer" in done.stdout
+    assert "3.000 x peer" in done.stdout
+    assert "clfft: killed by signal 9" in done.stdout
+    assert "vkfft: stopped after 2 s" in done.stdout
+    assert "fftw: not installed" in done.stdout
+
+
+def test_numpy_is_timed_on_the_same_case(compare):
+    done = compare("--json", "--device", "cpu", "--size", "1", "--peers", "numpy", "region")
+    row = rows_of(done)["region"]
+    assert json.loads(done.stdout)["problems"] == []
+    assert row["ratio"] == row["peers_ms"]["numpy"] / row["ms"]
+
+
+def test_mistakes_are_named(compare, tmp_path):
+    for done, message in [
+        (compare("nonsense"), "no case 'nonsense'"),
+        (compare("--peers", "abacus"), "no peer 'abacus'"),
+        (compare(bench=tmp_path / "absent"), "cannot run"),
+    ]:
+        assert (done.returncode, done.stdout) == (2, "")
+        assert message in done.stderr
