@@ -1,0 +1,16 @@
+sndfile = dependency('sndfile', required: get_option('examples'))
+libpng = dependency('libpng', required: get_option('examples'))
+
+if sndfile.found() and libpng.found()
+  executable('spectrogram',
+    'spectrogram/audio.c',
+    'spectrogram/canvas.c',
+    'spectrogram/colours.c',
+    'spectrogram/font.c',
+    'spectrogram/main.c',
+    'spectrogram/picture.c',
+    'spectrogram/pipeline.c',
+    c_args: strict_args,
+    dependencies: [gpuarray, libm, libpng, sndfile],
+  )
+endif

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct audio {
+    float *samples; /* the mean of the channels; full scale is 1 */
+    int64_t count;
+    int rate, channels;
+} audio;
+
+/* Reads any file that libsndfile can, or prints why not. Free `samples` either way. */
+bool audio_read(audio *sound, const char *path);
