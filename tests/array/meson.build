@@ -1,1 +1,16 @@
-test_sources += files()
+test_sources += files(
+  'copy.c',
+  'create.c',
+  'fixture.c',
+  'index.c',
+  'join.c',
+  'pad.c',
+  'print.c',
+  'recipe.c',
+  'reduce.c',
+  'roll.c',
+  'scope.c',
+  'submit.c',
+  'transfer.c',
+  'view.c',
+)

@@ -1,5 +1,6 @@
 test_sources += files(
   'cache.c',
   'hash.c',
+  'options.c',
   'text.c',
 )

@@ -1,1 +1,8 @@
-test_sources += files()
+test_sources += files(
+  'overlap.c',
+  'rearrange.c',
+  'reshape.c',
+  'samples.c',
+  'shape.c',
+  'slice.c',
+)
