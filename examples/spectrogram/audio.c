@@ -21,7 +21,8 @@ static bool read_mixed(audio *sound, SNDFILE *file, const char *path)
 {
     float block[BLOCK_SAMPLES];
     int64_t capacity = 0, frames;
-    while ((frames = sf_readf_float(file, block, BLOCK_SAMPLES / sound->channels)) > 0) {
+    while ((frames = sf_readf_float(file, block, BLOCK_SAMPLES / sound->channels)) > 0 &&
+           !sf_error(file)) {
         if (sound->count + frames > capacity) {
             capacity = 2 * (sound->count + frames);
             float *grown = realloc(sound->samples, (size_t)capacity * sizeof(float));

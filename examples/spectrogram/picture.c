@@ -11,7 +11,7 @@
 enum { PLOT_TOP = 104, PLOT_HEIGHT = 512, TICK = 6, SHADES = 1024 };
 
 static const box plot = {92, PLOT_TOP, PLOT_WIDTH, PLOT_HEIGHT};
-static const box side = {1312, PLOT_TOP, 144, PLOT_HEIGHT};
+static const box side = {1324, PLOT_TOP, 136, PLOT_HEIGHT};
 static const box bar = {1484, PLOT_TOP, 18, PLOT_HEIGHT};
 
 static const colour paper = {17, 18, 26}, rule = {86, 90, 108}, faint = {38, 40, 54};
@@ -20,7 +20,7 @@ static const colour bright = {240, 241, 246}, plain = {184, 188, 204};
 /* What the edges of a box stand for, left to right or foot to top. */
 typedef struct axis {
     double low, high;
-    int most_ticks;
+    double step; /* between ticks */
     const char *label;
 } axis;
 
@@ -99,13 +99,12 @@ static void draw_frame(canvas *page, box area)
     canvas_fill(page, (box){right, area.top, 1, area.height}, rule);
 }
 
-/* The least round number that cuts the axis into at most `most_ticks` parts. */
-static double tick_step(axis scale)
+/* An axis from 0, cut at round numbers into at most `parts` parts. */
+static axis round_axis(double high, int parts, const char *label)
 {
-    const double least = (scale.high - scale.low) / scale.most_ticks;
-    const double power = pow(10, floor(log10(least)));
-    const double multiple = least / power;
-    return power * (multiple <= 1 ? 1 : multiple <= 2 ? 2 : multiple <= 5 ? 5 : 10);
+    const double power = pow(10, floor(log10(high / parts)));
+    const double least = high / parts / power;
+    return (axis){0, high, power * (least <= 1 ? 1 : least <= 2 ? 2 : least <= 5 ? 5 : 10), label};
 }
 
 static void draw_tick(canvas *page, box area, edge where, double fraction, double value)
@@ -128,7 +127,7 @@ static void draw_tick(canvas *page, box area, edge where, double fraction, doubl
 
 static void draw_axis(canvas *page, box area, edge where, axis scale)
 {
-    const double step = tick_step(scale);
+    const double step = scale.step;
     for (int tick = (int)ceil(scale.low / step); tick * step <= scale.high; tick++)
         draw_tick(page, area, where, (tick * step - scale.low) / (scale.high - scale.low),
                   tick * step);
@@ -148,11 +147,11 @@ static void draw_axes(canvas *page, const spectrogram *s, double lowest)
     const double seconds = (double)s->sound->count / s->sound->rate;
     const double hertz = (double)s->plan.top_bin * s->sound->rate / (double)s->plan.length;
     draw_axis(page, plot, BELOW,
-              seconds < 600 ? (axis){0, seconds, 16, "Time (s)"}
-                            : (axis){0, seconds / 60, 16, "Time (min)"});
-    draw_axis(page, plot, LEFT, (axis){0, hertz / 1000, 11, "Frequency (kHz)"});
-    draw_axis(page, side, BELOW, (axis){lowest, lowest + LEVEL_RANGE, 4, "Mean (dB)"});
-    draw_axis(page, bar, RIGHT, (axis){lowest, lowest + LEVEL_RANGE, 8, "Level (dB full scale)"});
+              seconds < 600 ? round_axis(seconds, 16, "Time (s)")
+                            : round_axis(seconds / 60, 16, "Time (min)"));
+    draw_axis(page, plot, LEFT, round_axis(hertz / 1000, 11, "Frequency (kHz)"));
+    draw_axis(page, side, BELOW, (axis){lowest, lowest + LEVEL_RANGE, 40, "Mean (dB)"});
+    draw_axis(page, bar, RIGHT, (axis){lowest, lowest + LEVEL_RANGE, 10, "Level (dB full scale)"});
 }
 
 static void draw_heading(canvas *page, const spectrogram *s, const char *title)
