@@ -87,7 +87,7 @@ INLINE void write_points(const stage *s, place row, seat at, store_t (*values)[S
 {
     EACH_HELD(slot, STORE_RADIX, STORES_NYQUIST) {
         const place to = find_stored(s, row, at, slot);
-        if (row.exists && to.exists && holds(at, STORE_RADIX, slot))
+        if (to.exists && holds(at, STORE_RADIX, slot))
             write(s, to.c, !STORE_RAGGED, values[slot]);
     }
 }
@@ -179,12 +179,14 @@ STAGE_KERNEL(fft)
     _Pragma("unroll 1") for (index_t step = 0; step < EXTENT(FOLD_AXIS); step++) {
         /* Seats do not change in a fold, so a row past the end can repeat its first step. */
         const bool counts = count_at(s, advance(s, row.c, FOLD_AXIS, step), FOLD_MASK) < EXTENT(FOLD_LIMIT);
-        const place here = {advance(s, row.c, FOLD_AXIS, counts ? step : 0), row.exists};
         sweep(s, counts ? step : 0, rows, v);
+        if (!counts)
+            continue;
+        const place here = {advance(s, row.c, FOLD_AXIS, step), row.exists};
         EACH_HELD(slot, STORE_RADIX, STORES_NYQUIST) {
             store_t terms[STORE_RUN];
             finish_point(s, find_stored(s, here, at, slot), v[slot], terms);
-            EACH(lane, STORE_RUN) if (counts) values[slot][lane] += terms[lane];
+            EACH(lane, STORE_RUN) values[slot][lane] += terms[lane];
         }
     }
 #else
@@ -195,5 +197,6 @@ STAGE_KERNEL(fft)
     EACH_HELD(slot, STORE_RADIX, STORES_NYQUIST)
         finish_point(s, find_stored(s, row, at, slot), v[slot], values[slot]);
 #endif
-    write_points(s, row, at, values);
+    if (row.exists)
+        write_points(s, row, at, values);
 }

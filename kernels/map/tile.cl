@@ -18,8 +18,13 @@ INLINE tile_place find_tile(const stage *s)
 {
     index_t flat = GROUP_ID;
     tile_place place;
+#if TORDER
+    place.loaded = take_digit(s, &flat, LOADED_TILES) * TILE_LOADED;
+    place.stored = take_digit(s, &flat, STORED_TILES) * TILE_STORED;
+#else
     place.stored = take_digit(s, &flat, STORED_TILES) * TILE_STORED;
     place.loaded = take_digit(s, &flat, LOADED_TILES) * TILE_LOADED;
+#endif
     place.outer = locate(s, origin(), flat, 0, FIRST_LOADED);
     place.loaded_extent = LESSER(EXTENT(LOADED_SIZE) - place.loaded, TILE_LOADED);
     place.stored_extent = LESSER(EXTENT(STORED_SIZE) - place.stored, TILE_STORED);

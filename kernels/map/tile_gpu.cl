@@ -1,8 +1,11 @@
 /* A tile crosses local memory: in along the input's fast axes, and out along the output's.
  *
- *   PITCH  elements between the local array's lines, padded against bank conflicts */
+ *   PITCH    elements between the local array's lines, padded against bank conflicts
+ *   ROTATED  the output's lines are not aligned. Each is rotated among its work-items until a warp
+ *            writes an aligned block, as partial writes are slow */
 
 enum {
+    WARP = 32,
     TILE_SIZE = TILE_LOADED * TILE_STORED * CELL,
     LOADS = (TILE_SIZE / LOAD_RUN + GROUP - 1) / GROUP,
     STORES = (TILE_SIZE / STORE_RUN + GROUP - 1) / GROUP,
@@ -12,44 +15,55 @@ typedef struct {
     int along, line, cell;
 } spot;
 
-/* The work-item's run number `item`, where lines hold `length` cells and runs `lanes`. */
-INLINE spot spot_of(const int item, const int length, const int lanes)
+/* The work-item's run number `item`, in `lines` of `length` cells, with runs of `lanes`. Where it can,
+ * a warp takes whole lines, so that a work-item's runs share their line's index calculation. */
+INLINE spot spot_of(const int item, const int lines, const int length, const int lanes)
 {
     const uint per_line = length / lanes * CELL;
-    const bool same_column = GROUP % per_line == 0;
-    const uint flat = same_column ? ITEM_ID : ITEM_ID + item * GROUP;
+    const bool by_warps = BY_WARPS && per_line % WARP == 0 && GROUP >= WARP && lines * WARP % GROUP == 0;
+    const uint team = by_warps ? WARP : per_line, steps = per_line / team;
+    const bool regular = GROUP % team == 0;
+    const uint id = regular ? ITEM_ID : ITEM_ID + item * GROUP, column = id % team + item % steps * team;
     const spot at = {
-        flat % per_line / CELL * lanes,
-        flat / per_line + (same_column ? item * (GROUP / per_line) : 0),
-        flat % CELL,
+        column / CELL * lanes,
+        id / team + (regular ? item / steps * (GROUP / team) : 0),
+        column % CELL,
     };
     return at;
 }
 
-/* In an edge tile, a run that is outside reads one that is inside: that needs no branch. */
+/* At an edge, a run that would stick out moves back inside and is read twice: that needs no branch. */
 INLINE void fill_tile(const stage *s, tile_place place, const bool whole, local load_t *tile)
 {
     const bool surplus = LOADS * GROUP * LOAD_RUN > TILE_SIZE;
+    spot spots[LOADS];
     load_t values[LOADS][LOAD_RUN];
     UNROLL
     for (int item = 0; item < LOADS; item++) {
-        spot at = spot_of(item, TILE_LOADED, LOAD_RUN);
+        spot at = spot_of(item, TILE_STORED, TILE_LOADED, LOAD_RUN);
         if (!whole || (surplus && item == LOADS - 1)) {
-            at.along = at.along < place.loaded_extent ? at.along : 0;
+            at.along = LESSER(at.along, place.loaded_extent - LOAD_RUN);
             at.line = LESSER(at.line, place.stored_extent - 1);
         }
-        cursor c = within_tile(s, place, at.along, at.line, at.cell);
-        c.end = place.loaded_extent - at.along;
-        load(s, c, whole || !LOAD_RAGGED, values[item]);
+        load(s, within_tile(s, place, at.along, at.line, at.cell), true, values[item]);
+        spots[item] = at;
     }
     UNROLL
     for (int item = 0; item < LOADS; item++) {
-        const spot at = spot_of(item, TILE_LOADED, LOAD_RUN);
+        const spot at = spots[item];
         UNROLL
         for (int lane = 0; lane < LOAD_RUN; lane++)
-            if (!surplus || at.line < TILE_STORED)
+            if (whole || lane == LOAD_RUN - 1 || at.along + lane >= 0)
                 tile[at.line * PITCH + (at.along + lane) * CELL + at.cell] = values[item][lane];
     }
+}
+
+INLINE spot rotated(const stage *s, tile_place place, spot at)
+{
+    const index_t first = s->given.start[0] / sizeof(written_t) + within_tile(s, place, at.line, 0, 0).at[0];
+    at.along -= first & (WARP - 1);
+    at.along += at.along < 0 ? TILE_STORED : 0;
+    return at;
 }
 
 INLINE void drain_tile(const stage *s, tile_place place, const bool whole, const local load_t *tile)
@@ -60,7 +74,9 @@ INLINE void drain_tile(const stage *s, tile_place place, const bool whole, const
     bool inside[STORES];
     UNROLL
     for (int item = 0; item < STORES; item++) {
-        const spot at = spot_of(item, TILE_STORED, STORE_RUN);
+        spot at = spot_of(item, TILE_LOADED, TILE_STORED, STORE_RUN);
+        if (ROTATED)
+            at = rotated(s, place, at);
         inside[item] = (whole && !surplus) ||
                        (at.along < place.stored_extent && at.line < place.loaded_extent);
         runs[item] = within_tile(s, place, at.line, at.along, at.cell);

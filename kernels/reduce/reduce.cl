@@ -3,6 +3,7 @@
  * second merges them. The order of all operations is fixed, so that results repeat.
  *
  *   COLUMNS          runs lie along the last kept axis, not along the last reduced one
+ *   OVERLAPPED       a line's last run, if short, moves back over the one before to be read whole
  *   SPLITTING        write states, not results
  *   MERGING          read states from PARTIAL_STREAM, not values
  *   POSITION_STREAM  if defined, counts the reduced elements in their first order */
@@ -37,10 +38,21 @@ typedef load_t term;
 #endif
 #endif
 
+INLINE cursor find_run(const stage *s, cursor c, index_t flat, const int first, const int end)
+{
+    c = locate_run(s, c, flat, first, end, RUN, RUNS_PER_LINE);
+    if (OVERLAPPED) {
+        c = advance(s, c, RUN_AXIS, c.end - RUN);
+        c.first = RUN - c.end;
+        c.end = RUN;
+    }
+    return c;
+}
+
 INLINE cursor locate_kept(const stage *s, index_t flat)
 {
     if (COLUMNS)
-        return locate_run(s, origin(), flat, 0, KEPT, RUN, RUNS_PER_LINE);
+        return find_run(s, origin(), flat, 0, KEPT);
     cursor c = locate(s, origin(), flat, 0, KEPT);
     c.end = 1;
     return c;
@@ -50,7 +62,7 @@ INLINE cursor locate_reduced(const stage *s, cursor kept, index_t flat)
 {
     if (COLUMNS)
         return locate(s, kept, flat, KEPT, RANK);
-    return locate_run(s, kept, flat, KEPT, RANK, RUN, RUNS_PER_LINE);
+    return find_run(s, kept, flat, KEPT, RANK);
 }
 
 /* Writes the states of a run of kept elements, or their results. */
@@ -61,7 +73,7 @@ INLINE void conclude(const stage *s, cursor c, const bool whole, index_t split, 
     global state *states = MEMORY(0, state) + split * EXTENT(SPLIT_STRIDE);
     EACH_LANE
     {
-        if (whole || lane < c.end)
+        if (whole || (lane >= c.first && lane < c.end))
             states[LANE_AT(0, lane)] = totals[lane];
     }
 #else

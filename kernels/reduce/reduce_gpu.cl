@@ -15,7 +15,7 @@ INLINE void take_runs(const stage *s, cursor kept, index_t first, index_t end, c
     for (int item = 0; item < ITEMS; item++) {
         const index_t flat = first + item * REDUCED_LANES;
         runs[item] = locate_reduced(s, kept, inside ? flat : LESSER(flat, end - 1));
-        whole &= !RAGGED || runs[item].end == RUN;
+        whole &= !RAGGED || OVERLAPPED || runs[item].end == RUN;
     }
 
     term terms[ITEMS][RUN];
@@ -35,7 +35,8 @@ INLINE void take_runs(const stage *s, cursor kept, index_t first, index_t end, c
         const bool counts = inside || first + item * REDUCED_LANES < end;
         EACH_LANE
         {
-            if (counts && (COLUMNS || !RAGGED || lane < c.end))
+            const bool exists = COLUMNS || !RAGGED || (OVERLAPPED ? lane >= c.first : lane < c.end);
+            if (counts && exists)
                 totals[lane % TOTALS] = take(totals[lane % TOTALS], terms[item][lane], c, lane);
         }
     }

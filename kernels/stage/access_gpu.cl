@@ -43,7 +43,7 @@ INLINE void read_shifted(uint *words, const int count, const global uchar *bytes
     uint low = aligned[0];
     UNROLL
     for (int k = 0; k < count; k++) {
-        const uint high = k + 1 < count || excess ? aligned[k + 1] : 0;
+        const uint high = aligned[k + 1 < count || excess ? k + 1 : k];
         words[k] = upsample(high, low) >> 8 * excess;
         low = high;
     }

@@ -161,13 +161,11 @@ static bool belongs_before(const ga_stage *stage, int key, int a, int b)
     return slowness(stage, key, a) > slowness(stage, key, b);
 }
 
-static bool continues_next(const ga_stage *stage, int axis)
+bool ga_stage_continues(const ga_stage *stage, ga_streams streams, int axis)
 {
-    if (stage->roles[axis] != stage->roles[axis + 1])
-        return false;
     for (int k = 0; k < stage->stream_count; k++) {
         const int64_t *strides = stage->streams[k].strides;
-        if (strides[axis] != strides[axis + 1] * stage->shape[axis + 1])
+        if (streams & GA_STREAM_BIT(k) && strides[axis] != strides[axis + 1] * stage->shape[axis + 1])
             return false;
     }
     return true;
@@ -192,7 +190,7 @@ void ga_stage_tidy(ga_stage *stage, int key, unsigned wanted)
             swap_with_next(stage, at - 1);
 
     for (int axis = stage->rank - 2; axis >= 0; axis--) {
-        if (continues_next(stage, axis)) {
+        if (stage->roles[axis] == stage->roles[axis + 1] && ga_stage_continues(stage, ~(ga_streams)0, axis)) {
             stage->shape[axis + 1] *= stage->shape[axis];
             remove_axis(stage, axis);
         }

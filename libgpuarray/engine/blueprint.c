@@ -71,11 +71,12 @@ static ga_access access_of(const ga_blueprint *blueprint, int index, int run, in
         run * size < 4)
         return GA_BY_LANE;
 
-    int64_t starts = stream->offset - (blueprint->peeled ? out->offset : 0);
+    const bool peeled = blueprint->runs_start == GA_RUNS_PEELED;
+    int64_t starts = stream->offset - (peeled ? out->offset : 0);
     for (int other = 0; other < stage->rank; other++)
         if (other != axis)
-            starts |= stream->strides[other] - (blueprint->peeled ? out->strides[other] : 0);
-    if (starts % ga_lesser(run, 16 / size) == 0)
+            starts |= stream->strides[other] - (peeled ? out->strides[other] : 0);
+    if (blueprint->runs_start != GA_RUNS_ANYWHERE && starts % ga_lesser(run, 16 / size) == 0)
         return GA_ALIGNED;
     return size < 4 && index != stage->out ? GA_SHIFTED : GA_BY_LANE;
 }

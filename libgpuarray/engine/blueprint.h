@@ -5,6 +5,12 @@
 
 enum { GA_MAX_COUNTS = 8 };
 
+typedef enum ga_run_starts {
+    GA_RUNS_EVENLY, /* at multiples of their length along the axis */
+    GA_RUNS_PEELED, /* wherever the output is aligned */
+    GA_RUNS_ANYWHERE,
+} ga_run_starts;
+
 /* The kernel sees only the streams and numbers that it uses, numbered in the order of their use. */
 typedef struct ga_blueprint {
     ga_planner *planner;
@@ -18,7 +24,7 @@ typedef struct ga_blueprint {
 
     /* Set by the core. */
     uint64_t sharp_axes; /* those on which strides of 0 and 1 are worth a kernel of their own */
-    bool peeled;         /* runs start wherever the output is aligned */
+    ga_run_starts runs_start; /* in the next expression */
 } ga_blueprint;
 
 /* Until ga_blueprint_finish, the stage must not change, and nothing fails. */

@@ -151,6 +151,9 @@ int ga_stage_fastest_axis(const ga_stage *stage, int stream, int end);
 int64_t ga_stage_size(const ga_stage *stage, ga_role role);
 int ga_stage_count_axes(const ga_stage *stage, ga_role role);
 
+/* Whether these streams walk an axis and the next as they would a single one. */
+bool ga_stage_continues(const ga_stage *stage, ga_streams streams, int axis);
+
 /* The longest run, a power of two up to `most`, in which a stream is consecutive and aligned along
  * an axis. A short line must also hold a whole number of runs. */
 int ga_stage_aligned_run(const ga_stage *stage, int stream, int axis, int most);

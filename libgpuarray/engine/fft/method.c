@@ -221,6 +221,7 @@ int ga_fft_choose_sweeps(const ga_traits *traits, ga_dtype dtype, int64_t length
     /* A lone prime cannot be made shorter, so it need only fit. */
     for (int count = 2; rest == 1 && count <= ga_lesser(prime_count, GA_MAX_SWEEPS); count++) {
         deal_primes(primes, prime_count, factors, count);
+        if (knob("K_F0", 0)) { factors[0] = knob("K_F0", 0); factors[1] = length / factors[0]; return 2; }
         bool all_fit = true;
         for (int k = 0; k < count && all_fit; k++)
             all_fit = is_among(primes, prime_count, factors[k])

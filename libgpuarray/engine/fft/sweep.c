@@ -132,13 +132,13 @@ static void blueprint_prefetch(ga_blueprint *blueprint, const launch *l, int64_t
     const int stream = ga_sweep_main_stream(stage, l->sweep, GA_LOAD);
     const ga_sweep_expression *load = &l->sweep->expressions[GA_LOAD];
     if (stream == GA_NONE || load->mask != GA_NONE || l->sweep->fold_mask != GA_NONE ||
-        local_bytes < knob("K_PREFROM", 1 << 30))
+        local_bytes < knob("K_PREFROM", 60000) || (l->across[GA_LOAD] && !knob("K_PREACROSS", 0)))
         return;
     const int64_t size = ga_dtype_bytes(stage->streams[stream].dtype);
     ga_blueprint_define(blueprint, "PREFETCH_STREAM", ga_blueprint_stream(blueprint, stream));
     ga_blueprint_define(blueprint, "PREFETCH_BYTES", size);
-    ga_blueprint_define(blueprint, "PREFETCH_STEP", ga_larger(knob("K_PRESTEP", 64) / (size << load->pairs), 1));
-    ga_blueprint_define(blueprint, "PREFETCH_AHEAD", knob("K_PREAHEAD", blueprint->planner->traits->compute_units));
+    ga_blueprint_define(blueprint, "PREFETCH_STEP", ga_larger(knob("K_PRESTEP", 32) / (size << load->pairs), 1));
+    ga_blueprint_define(blueprint, "PREFETCH_AHEAD", knob("K_PREAHEAD", blueprint->planner->traits->compute_units / 2));
 }
 
 static bool is_ragged(const ga_stage *stage, const ga_sweep_expression *expression)

@@ -116,7 +116,7 @@ static int64_t blueprint_gpu(ga_blueprint *blueprint, int group, int *run)
     const int64_t bands = chosen.stacked ? ga_divide_up(stage->shape[inner - 1], chosen.items) : 1;
     const int64_t runs = per_line * (chosen.stacked ? lines / stage->shape[inner - 1] * bands : lines);
 
-    blueprint->peeled = chosen.peeled;
+    blueprint->runs_start = chosen.peeled ? GA_RUNS_PEELED : GA_RUNS_EVENLY;
     blueprint->sharp_axes = (uint64_t)(chosen.stacked ? 3 : 1) << (inner - chosen.stacked);
     ga_blueprint_define(blueprint, "ITEMS", chosen.items);
     ga_blueprint_define(blueprint, "PEELED", chosen.peeled);

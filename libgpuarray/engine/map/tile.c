@@ -16,6 +16,8 @@ static const ga_kernel_files files[] = {
 enum {
     LINE_BYTES = 64,   /* neighbours this far apart gain nothing from being read together */
     LEAST_SIZE = 1024, /* smaller arrays are not worth a kernel of their own */
+    WARP = 32,
+    SECTOR_BYTES = 32, /* the least that memory moves */
     BANK_BYTES = 128,  /* one word of each bank of local memory */
 };
 
@@ -96,6 +98,8 @@ typedef struct tiling {
     int64_t loaded_size, stored_size;
     int loaded, stored, cell; /* the tile's extents */
     int load_run, store_run, pitch, group;
+    bool rotated;
+    ga_streams loads; /* the streams that are read into the tile */
 } tiling;
 
 /* A square tile, unless one set is shorter than its side: then the other takes up the room. */
@@ -122,14 +126,26 @@ static void choose_gpu_runs(const ga_stage *stage, const ga_crossing *crossing, 
         return;
 
     const int load_run = (int)ga_larger(knob("K_TLRUN", 4) / input_bytes, 1);
-    const bool one_axis = loaded_axis == tile->first_loaded;
-    if (input->strides[loaded_axis] == 1 && tile->loaded % load_run == 0 &&
-        (one_axis || stage->shape[loaded_axis] % load_run == 0))
+    bool runs_fit = true;
+    for (int axis = tile->first_loaded; axis < loaded_axis; axis++)
+        runs_fit &= stage->shape[loaded_axis] % load_run == 0 || ga_stage_continues(stage, tile->loads, axis);
+    if (runs_fit && input->strides[loaded_axis] == 1 && tile->loaded % load_run == 0)
         tile->load_run = load_run;
 
     const int64_t divisors = stage->shape[stored_axis] | tile->stored;
     const int most = (int)ga_lesser(ga_larger(knob("K_TSRUN", 4) / out_bytes, 1), divisors & -divisors);
     tile->store_run = ga_stage_aligned_run(stage, stage->out, stored_axis, most);
+    const int sector = (int)(SECTOR_BYTES / out_bytes);
+    tile->rotated = tile->store_run == 1 && tile->stored >= 2 * WARP && tile->stored % WARP == 0 &&
+                    stage->streams[stage->out].strides[stored_axis] == 1 &&
+                    ga_stage_aligned_run(stage, stage->out, stored_axis, sector) < sector && knob("K_ROT", 1);
+}
+
+/* One slightly longer tile beats two, of which one is nearly empty. */
+static int stretched(int extent, int64_t size)
+{
+    const bool nearly_fits = extent >= 4 * WARP && size > extent && size <= extent + WARP;
+    return nearly_fits ? extent + WARP : extent;
 }
 
 static void choose_gpu_tile(const ga_traits *traits, const ga_stage *stage,
@@ -140,6 +156,14 @@ static void choose_gpu_tile(const ga_traits *traits, const ga_stage *stage,
         ga_lesser(room / bytes, (int64_t)32 * traits->max_group_size) / tile->cell);
     const int side = 1 << __builtin_ctz((unsigned)area) / 2;
     shape_tile(tile, side, area);
+    if (knob("K_TS", 0) && tile->loaded >= side && tile->stored >= side) {
+        tile->stored = knob("K_TS", 0);
+        tile->loaded = area / tile->stored;
+    }
+    if (tile->cell == 1 && traits->local_bytes >= 48 << 10 && knob("K_FIT", 1)) {
+        tile->loaded = stretched(tile->loaded, tile->loaded_size);
+        tile->stored = stretched(tile->stored, tile->stored_size);
+    }
     choose_gpu_runs(stage, crossing, tile);
 
     /* Neighbours along a stored line lie a pitch apart. */
@@ -192,6 +216,7 @@ ga_status ga_plan_tile(ga_planner *planner, ga_stage *stage, const ga_crossing *
     const int64_t bytes = ga_dtype_bytes(dtype == GA_F16 ? GA_F32 : dtype);
 
     tiling tile = arrange_axes(stage, crossing, on_gpu ? knob("K_WIDEN", bytes == 1 ? 128 : 64) : 1);
+    tile.loads = ga_stage_streams_of(stage, GA_NONE, value);
     if (on_gpu)
         choose_gpu_tile(traits, stage, crossing, bytes, &tile);
     else
@@ -208,12 +233,16 @@ ga_status ga_plan_tile(ga_planner *planner, ga_stage *stage, const ga_crossing *
     ga_blueprint_define(&blueprint, "TILE_STORED", tile.stored);
     ga_blueprint_define(&blueprint, "CELL", tile.cell);
     ga_blueprint_define(&blueprint, "PITCH", tile.pitch);
-    ga_blueprint_define(&blueprint, "LOAD_RAGGED", on_gpu && tile.loaded_size % tile.load_run != 0);
+    ga_blueprint_define(&blueprint, "ROTATED", tile.rotated);
+    ga_blueprint_define(&blueprint, "TORDER", knob("K_TORDER", 0));
+    ga_blueprint_define(&blueprint, "BY_WARPS", knob("K_WARPS", 1));
     ga_blueprint_count(&blueprint, tile.loaded_size);
     ga_blueprint_count(&blueprint, tile.stored_size);
     ga_blueprint_count(&blueprint, loaded_tiles);
     ga_blueprint_count(&blueprint, stored_tiles);
+    blueprint.runs_start = stage->shape[tile.first_stored - 1] % tile.load_run ? GA_RUNS_ANYWHERE : GA_RUNS_EVENLY;
     ga_blueprint_expression(&blueprint, GA_LOAD, GA_NONE, value, tile.load_run, tile.first_stored - 1);
+    blueprint.runs_start = GA_RUNS_EVENLY;
     ga_blueprint_expression(&blueprint, GA_STORE, value, stage->result, tile.store_run, tile.cell_axis - 1);
     ga_blueprint_write(&blueprint);
     return ga_blueprint_finish(&blueprint, ga_stage_size(stage, GA_ROLE_KEPT) * loaded_tiles * stored_tiles,

@@ -47,7 +47,7 @@ static int choose_gpu_run(const ga_stage *stage, const reduction *r, int64_t siz
     const int most = (int)ga_lesser(16 / size, r->columns ? most_totals : 16);
     const int aligned = ga_stage_aligned_run(stage, r->walked, axis, most);
     const bool can_shift = size < 4 && stage->streams[r->walked].strides[axis] == 1;
-    return can_shift && aligned * size < 8 && stage->shape[axis] >= 64 ? (int)ga_lesser(8 / size, most)
+    return can_shift && aligned * size < 8 && stage->shape[axis] >= 64 ? (int)ga_lesser(knob("K_RSHIFT", 8) / size, most)
                                                                        : aligned;
 }
 
@@ -60,10 +60,12 @@ static void choose_gpu(const ga_traits *traits, const ga_stage *stage, reduction
     const int64_t most_totals = ga_lesser(traits->local_bytes / group, 64) / state;
     r->run = choose_gpu_run(stage, r, size, (int)ga_pow2_below(ga_lesser(most_totals, 8)));
     count_runs(stage, r);
-    r->items = (int)ga_lesser(ga_clamped(knob("K_RBYTES", 64) / (r->run * size), 1, r->merging ? 4 : 8),
+    r->items = (int)ga_lesser(ga_clamped(knob("K_RBYTES", 64) / (r->run * size), 1, r->merging ? 4 : knob("K_RITEMS", 8)),
                               ga_pow2_above(r->reduced_count));
 
     int64_t lanes = ga_lesser(ga_pow2_below(r->reduced_count / r->items), group);
+    if (!r->columns && lanes < group && knob("K_RFEWER", 1) > 1)
+        lanes = ga_larger(lanes / knob("K_RFEWER", 1), ga_lesser(lanes, 8));
     if (r->columns)
         lanes = ga_lesser(lanes, ga_pow2_below(group / ga_lesser(r->kept_count, knob("K_RWIDE", WARP))));
     r->kept_lanes = (int)(group / lanes);
@@ -73,7 +75,7 @@ static void choose_gpu(const ga_traits *traits, const ga_stage *stage, reduction
     r->kept_per_group = r->kept_lanes;
 
     const int64_t step = lanes * r->items;
-    const int64_t wanted = (int64_t)knob("K_RSPLIT", 32) * traits->compute_units /
+    const int64_t wanted = (int64_t)knob("K_RSPLIT", 16) * traits->compute_units /
                            ga_divide_up(r->kept_count, r->kept_lanes);
     const int64_t splits = ga_clamped(r->reduced_count / (LEAST_STEPS * step), 1, ga_larger(wanted, 1));
     r->split_length = ga_round_up(ga_divide_up(r->reduced_count, splits), step);
@@ -133,10 +135,14 @@ static ga_status add_launch(ga_planner *planner, const ga_stage *stage, const re
     ga_blueprint_define(&blueprint, "COLUMNS", r->columns);
     ga_blueprint_define(&blueprint, "SPLITTING", splits > 1);
     ga_blueprint_define(&blueprint, "MERGING", r->merging);
+    const bool ragged = on_gpu && stage->shape[axis] % r->run != 0;
+    const bool overlapped = ragged && ga_stage_aligned_run(stage, r->walked, axis, r->run) < r->run;
+    blueprint.runs_start = overlapped ? GA_RUNS_ANYWHERE : GA_RUNS_EVENLY;
+    ga_blueprint_define(&blueprint, "OVERLAPPED", overlapped);
     if (on_gpu) {
         ga_blueprint_define(&blueprint, "KEPT_LANES", r->kept_lanes);
         ga_blueprint_define(&blueprint, "ITEMS", r->items);
-        ga_blueprint_define(&blueprint, "RAGGED", stage->shape[axis] % r->run != 0);
+        ga_blueprint_define(&blueprint, "RAGGED", ragged);
     }
     if (r->merging)
         ga_blueprint_define(&blueprint, "PARTIAL_STREAM", ga_blueprint_stream(&blueprint, r->walked));
