@@ -110,13 +110,15 @@ INLINE void load_points(const stage *s, cursor rows, point **data)
         for (long first = 0; first < COUNT; first += BLOCK) {
             const int count = COUNT % BLOCK ? LESSER(COUNT - first, BLOCK) : BLOCK;
             SCRATCH(load_t, block, LANES * LOAD_RUN);
-            _Pragma("unroll 1") for (int lane = 0; lane < LANES; lane++) {
+            NO_UNROLL
+            for (int lane = 0; lane < LANES; lane++) {
                 const int row = bundle * LANES + lane;
                 cursor c = advance(s, advance(s, rows, ROW_AXIS, row), POINT_AXIS, first);
                 c.end = row < rows.end ? count << LOAD_PAIRS : 0;
                 load_run(s, c, block + lane * LOAD_RUN);
             }
-            _Pragma("unroll 1") for (int k = 0; k < count; k += 4) {
+            NO_UNROLL
+            for (int k = 0; k < count; k += 4) {
                 lanes_t v[LANES];
                 EACH(lane, LANES) v[lane] = ((const lanes_t *)(block + lane * LOAD_RUN))[k / 4];
                 transpose(v);
@@ -210,7 +212,8 @@ INLINE void store_points(const stage *s, cursor rows, point **data)
         for (long first = 0; first < COUNT; first += BLOCK) {
             const int count = COUNT % BLOCK ? LESSER(COUNT - first, BLOCK) : BLOCK;
             SCRATCH(result_t, block, LANES * STORE_RUN);
-            _Pragma("unroll 1") for (int k = 0; k < count; k += 4) {
+            NO_UNROLL
+            for (int k = 0; k < count; k += 4) {
                 lanes_t v[LANES];
                 EACH(m, 4) {
                     const point p = data[bundle][first + k + m];
@@ -220,7 +223,8 @@ INLINE void store_points(const stage *s, cursor rows, point **data)
                 transpose(v);
                 EACH(lane, LANES) ((lanes_t *)(block + lane * STORE_RUN))[k / 4] = v[lane];
             }
-            _Pragma("unroll 1") for (int lane = 0; lane < LESSER(rows.end - bundle * LANES, LANES); lane++) {
+            NO_UNROLL
+            for (int lane = 0; lane < LESSER(rows.end - bundle * LANES, LANES); lane++) {
                 cursor c = advance(s, advance(s, rows, ROW_AXIS, bundle * LANES + lane), POINT_AXIS, first);
                 c.end = count << STORE_PAIRS;
                 store_run(s, c, block + lane * STORE_RUN);

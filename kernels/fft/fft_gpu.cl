@@ -1,7 +1,9 @@
 /* A group takes ROWS rows through a sweep.
  *
  *   MIDDLE_ACROSS               as LOAD_ACROSS, for the middle
- *   LOAD_RAGGED, STORE_RAGGED   a mask cuts a pair in two */
+ *   LOAD_RAGGED, STORE_RAGGED   a mask cuts a pair in two
+ *   REGROUPS                    a work-item holds a whole row, and the points cross local memory
+ *                               so that neighbours store neighbours */
 
 enum {
     SPECTRUM_RADIX = BLUESTEIN ? RADIX0 : MIRROR0, /* how the first transform leaves its points */
@@ -92,6 +94,29 @@ INLINE void write_points(const stage *s, place row, seat at, store_t (*values)[S
     }
 }
 
+#if REGROUPS
+INLINE void store_regrouped(const stage *s, seat at, local complex_t *rows, const point *v)
+{
+    enum { COUNT = LENGTH + STORES_NYQUIST };
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EACH_HELD(slot, STORE_RADIX, STORES_NYQUIST)
+        rows[at.row * PITCH + point_index(at, STORE_RADIX, slot)] = joined(v[slot]);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+
+    EACH(k, COUNT) {
+        const uint flat = ITEM_ID + k * GROUP;
+        const seat next = {flat % COUNT, flat / COUNT};
+        const place row = find_row(s, next, GROUP_ID);
+        const place to = find_point(s, row, next.item, STORE_MASK, STORE_LIMIT, STORE_RUN);
+        store_t values[STORE_RUN];
+        if (row.exists && to.exists) {
+            finish_point(s, to, spread(rows[next.row * PITCH + next.item]), values);
+            write(s, to.c, !STORE_RAGGED, values);
+        }
+    }
+}
+#endif
+
 #if TWIST_LOAD || TWIST_STORE
 /* Point j + m * step takes the root for j + m % 4 * step, times that for the rest. */
 INLINE void twist(const stage *s, place row, seat at, const int radix, point *v)
@@ -109,25 +134,6 @@ INLINE void twist(const stage *s, place row, seat at, const int radix, point *v)
 }
 #endif
 
-#ifdef PREFETCH_STREAM
-/* Where only a group or two fit a compute unit, memory would idle while they compute. So each asks
- * the cache for the input of the group that will follow it. */
-INLINE void prefetch_rows(const stage *s)
-{
-    const index_t group = GROUP_ID + PREFETCH_AHEAD;
-    enum { ROW_STEP = LOAD_ACROSS ? PREFETCH_STEP : 1, POINT_STEP = LOAD_ACROSS ? 1 : PREFETCH_STEP };
-    enum { PER_POINT = (ROWS + ROW_STEP - 1) / ROW_STEP, PER_ROW = LENGTH / POINT_STEP };
-    EACH(k, (PER_POINT * PER_ROW + GROUP - 1) / GROUP) {
-        const uint flat = LESSER(ITEM_ID + k * GROUP, PER_POINT * PER_ROW - 1);
-        const seat at = {(LOAD_ACROSS ? flat / PER_POINT : flat % PER_ROW) * POINT_STEP,
-                         (LOAD_ACROSS ? flat % PER_POINT : flat / PER_ROW) * ROW_STEP};
-        const cursor c = advance(s, find_row(s, at, group).c, POINT_AXIS, at.item);
-        if (group < (index_t)get_num_groups(0))
-            asm volatile("prefetch.global.L2 [%0];" ::"l"(s->base[PREFETCH_STREAM] + (long)c.at[PREFETCH_STREAM] * PREFETCH_BYTES));
-    }
-}
-#endif
-
 /* From the load up to the store. */
 INLINE void sweep(const stage *s, index_t step, local complex_t *rows, point *v)
 {
@@ -137,9 +143,6 @@ INLINE void sweep(const stage *s, index_t step, local complex_t *rows, point *v)
     place row = find_row(s, loading, GROUP_ID);
     row.c = advance(s, row.c, FOLD_AXIS, step);
     load_points(s, row, loading, v);
-#ifdef PREFETCH_STREAM
-    prefetch_rows(s);
-#endif
 #if TWIST_LOAD
     twist(s, row, loading, RADIX0, v);
 #endif
@@ -165,34 +168,47 @@ INLINE void sweep(const stage *s, index_t step, local complex_t *rows, point *v)
 #endif
 }
 
+#if FOLDS
+/* Seats do not change in a fold. A row past the end repeats its first step, for the barriers. */
+INLINE void fold(const stage *s, place row, seat at, local complex_t *rows, store_t (*sums)[STORE_RUN])
+{
+    EACH(slot, SLOTS) EACH(lane, STORE_RUN) sums[slot][lane] = 0;
+    NO_UNROLL
+    for (index_t step = 0; step < EXTENT(FOLD_AXIS); step++) {
+        const place here = {advance(s, row.c, FOLD_AXIS, step), row.exists};
+        const bool counts = count_at(s, here.c, FOLD_MASK) < EXTENT(FOLD_LIMIT);
+        point v[SLOTS];
+        sweep(s, counts ? step : 0, rows, v);
+        if (!counts)
+            continue;
+        EACH_HELD(slot, STORE_RADIX, STORES_NYQUIST) {
+            store_t terms[STORE_RUN];
+            finish_point(s, find_stored(s, here, at, slot), v[slot], terms);
+            EACH(lane, STORE_RUN) sums[slot][lane] += terms[lane];
+        }
+    }
+}
+#endif
+
 STAGE_KERNEL(fft)
 {
     OPEN_STAGE(s);
     local complex_t rows[ROWS * PITCH];
     const seat at = seat_of(STORE_ACROSS);
     const place row = find_row(s, at, GROUP_ID);
-    point v[SLOTS];
     store_t values[SLOTS][STORE_RUN];
 
 #if FOLDS
-    EACH(slot, SLOTS) EACH(lane, STORE_RUN) values[slot][lane] = 0;
-    _Pragma("unroll 1") for (index_t step = 0; step < EXTENT(FOLD_AXIS); step++) {
-        /* Seats do not change in a fold, so a row past the end can repeat its first step. */
-        const bool counts = count_at(s, advance(s, row.c, FOLD_AXIS, step), FOLD_MASK) < EXTENT(FOLD_LIMIT);
-        sweep(s, counts ? step : 0, rows, v);
-        if (!counts)
-            continue;
-        const place here = {advance(s, row.c, FOLD_AXIS, step), row.exists};
-        EACH_HELD(slot, STORE_RADIX, STORES_NYQUIST) {
-            store_t terms[STORE_RUN];
-            finish_point(s, find_stored(s, here, at, slot), v[slot], terms);
-            EACH(lane, STORE_RUN) values[slot][lane] += terms[lane];
-        }
-    }
+    fold(s, row, at, rows, values);
 #else
+    point v[SLOTS];
     sweep(s, 0, rows, v);
 #if TWIST_STORE
     twist(s, row, at, STORE_RADIX, v);
+#endif
+#if REGROUPS
+    store_regrouped(s, at, rows, v);
+    return;
 #endif
     EACH_HELD(slot, STORE_RADIX, STORES_NYQUIST)
         finish_point(s, find_stored(s, row, at, slot), v[slot], values[slot]);

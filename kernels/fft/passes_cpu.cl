@@ -18,8 +18,10 @@ INLINE void exchange(point **data, point **spare)
 INLINE void run_pass(const point *restrict in, point *restrict out, const global complex_t *twiddles,
                  const int span, const int radix)
 {
-    _Pragma("unroll 1") for (long block = 0; block < SIZE / radix; block += span) {
-        _Pragma("unroll 1") for (long j = 0; j < span; j++) {
+    NO_UNROLL
+    for (long block = 0; block < SIZE / radix; block += span) {
+        NO_UNROLL
+        for (long j = 0; j < span; j++) {
             point v[MAX_RADIX];
             EACH(m, MAX_RADIX) {
                 if (m < radix)

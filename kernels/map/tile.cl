@@ -3,7 +3,8 @@
  * which the output is; and last a cell, of CELL elements that are adjacent in both. Each of the two
  * middle sets counts as one flat axis, and a group moves one tile of that plane.
  *
- *   TILE_LOADED, TILE_STORED  the tile's extents, in cells */
+ *   TILE_LOADED, TILE_STORED         the tile's extents, in cells
+ *   LOADS_ONE_LINE, STORES_ONE_LINE  that side's arrays walk its own set as they would one axis */
 
 enum { CELL_AXIS = RANK - 1, LOADED_SIZE = RANK, STORED_SIZE, LOADED_TILES, STORED_TILES };
 
@@ -18,22 +19,31 @@ INLINE tile_place find_tile(const stage *s)
 {
     index_t flat = GROUP_ID;
     tile_place place;
-#if TORDER
-    place.loaded = take_digit(s, &flat, LOADED_TILES) * TILE_LOADED;
-    place.stored = take_digit(s, &flat, STORED_TILES) * TILE_STORED;
-#else
     place.stored = take_digit(s, &flat, STORED_TILES) * TILE_STORED;
     place.loaded = take_digit(s, &flat, LOADED_TILES) * TILE_LOADED;
-#endif
     place.outer = locate(s, origin(), flat, 0, FIRST_LOADED);
     place.loaded_extent = LESSER(EXTENT(LOADED_SIZE) - place.loaded, TILE_LOADED);
     place.stored_extent = LESSER(EXTENT(STORED_SIZE) - place.stored, TILE_STORED);
     return place;
 }
 
-INLINE cursor within_tile(const stage *s, tile_place place, int loaded, int stored, int cell)
+INLINE cursor locate_in_set(const stage *s, cursor c, index_t flat, const int first, const int end,
+                            const bool is_one_line)
 {
-    cursor c = locate(s, place.outer, place.loaded + loaded, FIRST_LOADED, FIRST_STORED);
-    c = locate(s, c, place.stored + stored, FIRST_STORED, CELL_AXIS);
+    return is_one_line ? advance(s, c, end - 1, flat) : locate(s, c, flat, first, end);
+}
+
+/* Element `cell` of the cell `along` a line of the tile, as it is loaded and as it is stored. */
+INLINE cursor find_loaded(const stage *s, tile_place place, int line, int along, int cell)
+{
+    cursor c = locate(s, place.outer, place.stored + line, FIRST_STORED, CELL_AXIS);
+    c = locate_in_set(s, c, place.loaded + along, FIRST_LOADED, FIRST_STORED, LOADS_ONE_LINE);
+    return advance(s, c, CELL_AXIS, cell);
+}
+
+INLINE cursor find_stored(const stage *s, tile_place place, int line, int along, int cell)
+{
+    cursor c = locate(s, place.outer, place.loaded + line, FIRST_LOADED, FIRST_STORED);
+    c = locate_in_set(s, c, place.stored + along, FIRST_STORED, CELL_AXIS, STORES_ONE_LINE);
     return advance(s, c, CELL_AXIS, cell);
 }

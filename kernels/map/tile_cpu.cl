@@ -10,13 +10,13 @@ STAGE_KERNEL(tile)
     const tile_place place = find_tile(s);
 
     for (int line = 0; line < place.stored_extent; line++) {
-        cursor c = within_tile(s, place, 0, line, 0);
+        cursor c = find_loaded(s, place, line, 0, 0);
         c.end = place.loaded_extent;
         load(s, c, false, crossing + line * PITCH);
     }
 
     for (int line = 0; line < place.loaded_extent; line++) {
-        cursor c = within_tile(s, place, line, 0, 0);
+        cursor c = find_stored(s, place, line, 0, 0);
         c.end = place.stored_extent;
         load_t crossed[TILE_STORED];
         store_t values[TILE_STORED];

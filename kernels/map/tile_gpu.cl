@@ -20,7 +20,7 @@ typedef struct {
 INLINE spot spot_of(const int item, const int lines, const int length, const int lanes)
 {
     const uint per_line = length / lanes * CELL;
-    const bool by_warps = BY_WARPS && per_line % WARP == 0 && GROUP >= WARP && lines * WARP % GROUP == 0;
+    const bool by_warps = per_line % WARP == 0 && GROUP >= WARP && lines * WARP % GROUP == 0;
     const uint team = by_warps ? WARP : per_line, steps = per_line / team;
     const bool regular = GROUP % team == 0;
     const uint id = regular ? ITEM_ID : ITEM_ID + item * GROUP, column = id % team + item % steps * team;
@@ -45,7 +45,7 @@ INLINE void fill_tile(const stage *s, tile_place place, const bool whole, local 
             at.along = LESSER(at.along, place.loaded_extent - LOAD_RUN);
             at.line = LESSER(at.line, place.stored_extent - 1);
         }
-        load(s, within_tile(s, place, at.along, at.line, at.cell), true, values[item]);
+        load(s, find_loaded(s, place, at.line, at.along, at.cell), true, values[item]);
         spots[item] = at;
     }
     UNROLL
@@ -60,9 +60,9 @@ INLINE void fill_tile(const stage *s, tile_place place, const bool whole, local 
 
 INLINE spot rotated(const stage *s, tile_place place, spot at)
 {
-    const index_t first = s->given.start[0] / sizeof(written_t) + within_tile(s, place, at.line, 0, 0).at[0];
-    at.along -= first & (WARP - 1);
-    at.along += at.along < 0 ? TILE_STORED : 0;
+    const index_t first = s->given.start[0] / sizeof(written_t) + find_stored(s, place, at.line, 0, 0).at[0];
+    const int shift = first & (WARP - 1);
+    at.along -= at.along < WARP && at.along < shift ? shift - TILE_STORED : shift;
     return at;
 }
 
@@ -79,7 +79,7 @@ INLINE void drain_tile(const stage *s, tile_place place, const bool whole, const
             at = rotated(s, place, at);
         inside[item] = (whole && !surplus) ||
                        (at.along < place.stored_extent && at.line < place.loaded_extent);
-        runs[item] = within_tile(s, place, at.line, at.along, at.cell);
+        runs[item] = find_stored(s, place, at.line, at.along, at.cell);
         if (!inside[item])
             continue;
         load_t crossed[STORE_RUN];

@@ -32,12 +32,16 @@ INLINE void take_runs(const stage *s, cursor kept, index_t first, index_t end, c
     UNROLL
     for (int item = 0; item < ITEMS; item++) {
         const cursor c = runs[item];
-        const bool counts = inside || first + item * REDUCED_LANES < end;
+        if (!inside && first + item * REDUCED_LANES >= end)
+            continue;
+        if (COLUMNS || !RAGGED || (c.first == 0 && c.end == RUN)) {
+            EACH_LANE totals[lane % TOTALS] = take(totals[lane % TOTALS], terms[item][lane], c, lane);
+            continue;
+        }
         EACH_LANE
         {
-            const bool exists = COLUMNS || !RAGGED || (OVERLAPPED ? lane >= c.first : lane < c.end);
-            if (counts && exists)
-                totals[lane % TOTALS] = take(totals[lane % TOTALS], terms[item][lane], c, lane);
+            if (lane >= c.first && lane < c.end)
+                totals[0] = take(totals[0], terms[item][lane], c, lane);
         }
     }
 }
@@ -60,7 +64,8 @@ STAGE_KERNEL(reduce)
     const index_t begin = split * EXTENT(SPLIT_LENGTH);
     const index_t end = active ? begin + LESSER(EXTENT(REDUCED_COUNT) - begin, EXTENT(SPLIT_LENGTH)) : 0;
     index_t next = begin + reduced_lane;
-    _Pragma("unroll 1") for (; next + (ITEMS - 1) * REDUCED_LANES < end; next += ITEMS * REDUCED_LANES)
+    NO_UNROLL
+    for (; next + (ITEMS - 1) * REDUCED_LANES < end; next += ITEMS * REDUCED_LANES)
         take_runs(s, kept, next, end, true, totals);
     if (ITEMS > 1 && next < end)
         take_runs(s, kept, next, end, false, totals);

@@ -14,6 +14,7 @@
  *   COUNTS                the kernel's own counts, which follow the extents */
 
 #define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
 
 #if WIDE
 typedef long index_t;

@@ -37,7 +37,7 @@ int ga_fft_pass_count(const ga_fft_passes *passes)
 
 typedef struct search {
     const ga_traits *traits;
-    int64_t point_bytes;
+    int64_t point_bytes, item_bytes; /* the most that a work-item may hold */
     ga_fft_passes trial, best;
     double least_cost;
 } search;
@@ -81,11 +81,11 @@ static void weigh_gpu(search *s, int count, int items)
         cost += (double)points * items / trial->size + 0.0002 * radix * radix;
     }
     const int64_t item_bytes = trial->points * s->point_bytes;
-    if (item_bytes > knob("K_FITEM", GPU_ITEM_BYTES) || items > s->traits->max_group_size ||
+    if (item_bytes > s->item_bytes || items > s->traits->max_group_size ||
         items * ga_larger(item_bytes, 128) > GPU_GROUP_BYTES)
         return;
     cost += 0.015 * (double)ga_larger(trial->points - 16, 0) + 0.05 * (double)ga_larger(8 - trial->points, 0);
-    cost += items * s->point_bytes < 32 ? 2 : items * s->point_bytes < 64 ? 0.5 : 0;
+    cost += items * s->point_bytes < 32 ? 2 : items * s->point_bytes < 64 ? 0.7 : 0;
     offer(s, cost);
 }
 
@@ -119,7 +119,7 @@ static void factor(search *s, int count, int rest, int first)
         weigh(s, (int)ga_larger(count, 1));
         return;
     }
-    const int largest = s->traits->style == GA_STYLE_CPU ? 16 : (int)(GPU_ITEM_BYTES / s->point_bytes);
+    const int largest = s->traits->style == GA_STYLE_CPU ? 16 : (int)(s->item_bytes / s->point_bytes);
     for (int k = first; k < GA_LENGTH(butterflies) && count < GA_MAX_PASSES; k++) {
         if (butterflies[k] <= largest && rest % butterflies[k] == 0) {
             s->trial.radices[count] = butterflies[k];
@@ -150,7 +150,7 @@ bool ga_fft_choose_passes(const ga_traits *traits, ga_dtype dtype, int64_t lengt
 {
     if (length > LONGEST_SWEEP)
         return false;
-    search s = {traits, ga_dtype_bytes(dtype), .trial.length = (int)length, .least_cost = INFINITY};
+    search s = {traits, ga_dtype_bytes(dtype), GPU_ITEM_BYTES, .trial.length = (int)length, .least_cost = INFINITY};
     if (is_smooth(length)) {
         try_size(&s, length);
     } else {
@@ -160,6 +160,17 @@ bool ga_fft_choose_passes(const ga_traits *traits, ga_dtype dtype, int64_t lengt
     }
     *passes = s.best;
     return s.least_cost < INFINITY;
+}
+
+void ga_fft_spare_registers(const ga_traits *traits, ga_dtype dtype, ga_fft_passes *passes)
+{
+    enum { SMALL_GROUP = 256 };
+    if (traits->style == GA_STYLE_CPU || dtype != GA_C64 || passes->points <= 16)
+        return;
+    search s = {traits, ga_dtype_bytes(dtype), GPU_ITEM_BYTES / 2, .trial.length = passes->length, .least_cost = INFINITY};
+    try_size(&s, passes->size);
+    if (s.least_cost < INFINITY && s.best.items <= SMALL_GROUP && knob("K_SPARE", 1))
+        *passes = s.best;
 }
 
 bool ga_fft_fits_one_sweep(const ga_traits *traits, const ga_node *node)
@@ -221,7 +232,6 @@ int ga_fft_choose_sweeps(const ga_traits *traits, ga_dtype dtype, int64_t length
     /* A lone prime cannot be made shorter, so it need only fit. */
     for (int count = 2; rest == 1 && count <= ga_lesser(prime_count, GA_MAX_SWEEPS); count++) {
         deal_primes(primes, prime_count, factors, count);
-        if (knob("K_F0", 0)) { factors[0] = knob("K_F0", 0); factors[1] = length / factors[0]; return 2; }
         bool all_fit = true;
         for (int k = 0; k < count && all_fit; k++)
             all_fit = is_among(primes, prime_count, factors[k])

@@ -37,6 +37,10 @@ int ga_fft_pass_count(const ga_fft_passes *passes);
 bool ga_fft_choose_passes(const ga_traits *traits, ga_dtype dtype, int64_t length,
                           ga_fft_passes *passes);
 
+/* For a kernel that needs registers for more than its points: on a GPU, takes smaller butterflies if
+ * the work-items still make a small group. */
+void ga_fft_spare_registers(const ga_traits *traits, ga_dtype dtype, ga_fft_passes *passes);
+
 bool ga_fft_fits_one_sweep(const ga_traits *traits, const ga_node *node);
 
 /* Factors a length into lengths that fit, as few as is best, in rising order. `across` says that

@@ -23,7 +23,7 @@ typedef struct launch {
     int row_axis, point_axis, element_axis;
     bool across[GA_EXPRESSION_COUNT];
     int rows, group;
-    int64_t groups;
+    int64_t groups, point_stride; /* the stride is the output's */
 } launch;
 
 static bool is_used(const ga_sweep *sweep, ga_expression_id id)
@@ -82,6 +82,7 @@ static void arrange_axes(ga_stage *stage, launch *l)
     l->row_axis = stage->rank - 4;
     l->point_axis = stage->rank - 2;
     l->element_axis = stage->rank - 1;
+    l->point_stride = ga_magnitude(stage->streams[stage->out].strides[l->point_axis]);
 }
 
 /* ---- GPUs ---- */
@@ -101,12 +102,13 @@ static int choose_gpu_rows(const ga_traits *traits, const launch *l, bool across
 {
     const ga_fft_passes *passes = &l->table.passes;
     const int64_t size = ga_dtype_bytes(l->table.dtype), item_bytes = passes->points * size;
-    const int64_t group = knob("K_FGROUP", item_bytes > 128 ? 128 : 256);
+    const int64_t group = knob("K_FGROUP", across ? 256 : 128);
     int64_t rows = ga_larger(group / passes->items, 1);
     if (across) {
-        /* Whole cache lines are best, but not at the price of a second group on the compute unit. */
+        /* Whole cache lines are best. Half ones let a second group share the compute unit, which is
+         * worth more unless each lies in a page of its own. */
         rows = ga_larger(ga_pow2_below(rows), knob("K_FLINE", 128) / size);
-        while (rows * size > knob("K_FLEAST", 64) && rows * passes->size * size > knob("K_FTILE", 64 << 10))
+        if (rows * size == 128 && rows * passes->size * size > 64 << 10 && l->point_stride * size < 64 << 10)
             rows /= 2;
     }
     while (rows > 1 && (rows * passes->items > traits->max_group_size ||
@@ -126,21 +128,6 @@ static int choose_registers(const launch *l)
     return (int)ga_lesser(knob("K_FREGS", wanted), 65536 / ga_round_up(l->group, 128) / 8 * 8);
 }
 
-static void blueprint_prefetch(ga_blueprint *blueprint, const launch *l, int64_t local_bytes)
-{
-    const ga_stage *stage = blueprint->stage;
-    const int stream = ga_sweep_main_stream(stage, l->sweep, GA_LOAD);
-    const ga_sweep_expression *load = &l->sweep->expressions[GA_LOAD];
-    if (stream == GA_NONE || load->mask != GA_NONE || l->sweep->fold_mask != GA_NONE ||
-        local_bytes < knob("K_PREFROM", 60000) || (l->across[GA_LOAD] && !knob("K_PREACROSS", 0)))
-        return;
-    const int64_t size = ga_dtype_bytes(stage->streams[stream].dtype);
-    ga_blueprint_define(blueprint, "PREFETCH_STREAM", ga_blueprint_stream(blueprint, stream));
-    ga_blueprint_define(blueprint, "PREFETCH_BYTES", size);
-    ga_blueprint_define(blueprint, "PREFETCH_STEP", ga_larger(knob("K_PRESTEP", 32) / (size << load->pairs), 1));
-    ga_blueprint_define(blueprint, "PREFETCH_AHEAD", knob("K_PREAHEAD", blueprint->planner->traits->compute_units / 2));
-}
-
 static bool is_ragged(const ga_stage *stage, const ga_sweep_expression *expression)
 {
     return expression->pairs && expression->mask != GA_NONE &&
@@ -152,6 +139,8 @@ static void blueprint_gpu(ga_blueprint *blueprint, launch *l)
     const ga_traits *traits = blueprint->planner->traits;
     const ga_fft_passes *passes = &l->table.passes;
     const ga_sweep *sweep = l->sweep;
+
+    ga_blueprint_define(blueprint, "REGROUPS", passes->items == 1 && passes->length > 2 && !l->across[GA_STORE] && sweep->fold_mask == GA_NONE);
 
     /* Work-items change seats only as points cross local memory, and never in a fold. */
     if (ga_fft_pass_count(passes) == 1 || sweep->fold_mask != GA_NONE)
@@ -171,8 +160,6 @@ static void blueprint_gpu(ga_blueprint *blueprint, launch *l)
     ga_blueprint_define(blueprint, "PITCH", pitch);
     ga_blueprint_define(blueprint, "LOAD_RAGGED", is_ragged(blueprint->stage, &sweep->expressions[GA_LOAD]));
     ga_blueprint_define(blueprint, "STORE_RAGGED", is_ragged(blueprint->stage, &sweep->expressions[GA_STORE]));
-    if (traits->is_nvidia)
-        blueprint_prefetch(blueprint, l, local_bytes);
 
     for (ga_expression_id id = GA_LOAD; id <= GA_STORE; id++) {
         const ga_sweep_expression *expression = &sweep->expressions[id];
@@ -321,6 +308,8 @@ ga_status ga_plan_sweep(ga_planner *planner, ga_stage *stage, const ga_sweep *sw
     if (traits->style == GA_STYLE_CPU)
         choose_lane_axis(stage, &l);
     ga_fft_choose_passes(traits, sweep->dtype, stage->shape[l.point_axis], &l.table.passes);
+    if (sweep->fold_mask != GA_NONE || l.table.untangles)
+        ga_fft_spare_registers(traits, sweep->dtype, &l.table.passes);
 
     ga_memory memory;
     GA_TRY(ga_plan_add_table(planner->plan, &l.table, &memory));

@@ -94,7 +94,7 @@ static traversal choose_traversal(const ga_stage *stage)
     if (!inputs_aligned && size >= knob("K_SCALAR", 4)) {
         chosen.run = 1;
     } else if (chosen.run < widest && out->strides[inner] == 1 && stage->shape[inner] >= 32) {
-        chosen.run = (int)ga_lesser(widest, ga_pow2_below(stage->shape[inner] / knob("K_PEELDIV", 16)));
+        chosen.run = (int)ga_lesser(widest, ga_pow2_below(stage->shape[inner] / knob("K_PEELDIV", 8)));
         chosen.peeled = true;
     }
 

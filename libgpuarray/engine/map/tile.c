@@ -93,13 +93,19 @@ static void sort_set(ga_stage *stage, int stream, int first, int end)
             ga_stage_move_axis(stage, at, at - 1);
 }
 
+static bool is_one_line(const ga_stage *stage, ga_streams streams, int first, int end)
+{
+    while (first + 1 < end && ga_stage_continues(stage, streams, first))
+        first++;
+    return first + 1 == end;
+}
+
 typedef struct tiling {
     int first_loaded, first_stored, cell_axis;
     int64_t loaded_size, stored_size;
     int loaded, stored, cell; /* the tile's extents */
     int load_run, store_run, pitch, group;
-    bool rotated;
-    ga_streams loads; /* the streams that are read into the tile */
+    bool rotated, loads_one_line;
 } tiling;
 
 /* A square tile, unless one set is shorter than its side: then the other takes up the room. */
@@ -125,20 +131,14 @@ static void choose_gpu_runs(const ga_stage *stage, const ga_crossing *crossing, 
     if (tile->cell > 1)
         return;
 
-    const int load_run = (int)ga_larger(knob("K_TLRUN", 4) / input_bytes, 1);
-    bool runs_fit = true;
-    for (int axis = tile->first_loaded; axis < loaded_axis; axis++)
-        runs_fit &= stage->shape[loaded_axis] % load_run == 0 || ga_stage_continues(stage, tile->loads, axis);
+    const int load_run = (int)ga_larger(knob("K_TLRUN", input_bytes == 1 && ga_stage_aligned_run(stage, crossing->stream, loaded_axis, 8) == 8 ? 8 : 4) / input_bytes, 1);
+    const bool runs_fit = tile->loads_one_line || stage->shape[loaded_axis] % load_run == 0;
     if (runs_fit && input->strides[loaded_axis] == 1 && tile->loaded % load_run == 0)
         tile->load_run = load_run;
 
     const int64_t divisors = stage->shape[stored_axis] | tile->stored;
-    const int most = (int)ga_lesser(ga_larger(knob("K_TSRUN", 4) / out_bytes, 1), divisors & -divisors);
+    const int most = (int)ga_lesser(ga_larger(knob("K_TSRUN", out_bytes == 1 ? 8 : 4) / out_bytes, 1), divisors & -divisors);
     tile->store_run = ga_stage_aligned_run(stage, stage->out, stored_axis, most);
-    const int sector = (int)(SECTOR_BYTES / out_bytes);
-    tile->rotated = tile->store_run == 1 && tile->stored >= 2 * WARP && tile->stored % WARP == 0 &&
-                    stage->streams[stage->out].strides[stored_axis] == 1 &&
-                    ga_stage_aligned_run(stage, stage->out, stored_axis, sector) < sector && knob("K_ROT", 1);
 }
 
 /* One slightly longer tile beats two, of which one is nearly empty. */
@@ -155,16 +155,23 @@ static void choose_gpu_tile(const ga_traits *traits, const ga_stage *stage,
     const int area = (int)ga_pow2_below(
         ga_lesser(room / bytes, (int64_t)32 * traits->max_group_size) / tile->cell);
     const int side = 1 << __builtin_ctz((unsigned)area) / 2;
-    shape_tile(tile, side, area);
-    if (knob("K_TS", 0) && tile->loaded >= side && tile->stored >= side) {
-        tile->stored = knob("K_TS", 0);
-        tile->loaded = area / tile->stored;
+    const bool is_thin = ga_lesser(tile->loaded_size, tile->stored_size) <= 16;
+    shape_tile(tile, side, is_thin ? (int)ga_lesser(area, knob("K_THIN", 4096)) : area);
+
+    /* Each stored line that is not aligned has two partial sectors, so longer ones are better. */
+    const int sector = (int)(SECTOR_BYTES / ga_dtype_bytes(stage->streams[stage->out].dtype));
+    const bool is_aligned = ga_stage_aligned_run(stage, stage->out, tile->cell_axis - 1, sector) == sector;
+    if (!is_aligned && bytes == 4 && tile->cell == 1 && tile->loaded == side && tile->stored == side && side > 1) {
+        tile->stored *= 2;
+        tile->loaded /= 2;
     }
     if (tile->cell == 1 && traits->local_bytes >= 48 << 10 && knob("K_FIT", 1)) {
         tile->loaded = stretched(tile->loaded, tile->loaded_size);
         tile->stored = stretched(tile->stored, tile->stored_size);
     }
     choose_gpu_runs(stage, crossing, tile);
+    tile->rotated = !is_aligned && tile->cell == 1 && tile->store_run == 1 && tile->stored >= 2 * WARP &&
+                    stage->streams[stage->out].strides[tile->cell_axis - 1] == 1;
 
     /* Neighbours along a stored line lie a pitch apart. */
     const int banks = (int)(BANK_BYTES / ga_larger(bytes, 4)), line = tile->loaded * tile->cell;
@@ -172,7 +179,7 @@ static void choose_gpu_tile(const ga_traits *traits, const ga_stage *stage,
     tile->pitch = line + (tile->loaded % 2 ? 0 : lines_at_once * tile->cell);
 
     const int64_t runs = (int64_t)line * tile->stored / ga_lesser(tile->load_run, tile->store_run);
-    tile->group = ga_group_size(traits, (int)ga_clamped(runs / knob("K_TITEMS", 8), 64, 512));
+    tile->group = ga_group_size(traits, (int)ga_clamped(runs / knob("K_TITEMS", bytes < 4 ? 16 : 8), 64, knob("K_TGROUP", 512)));
 }
 
 static void choose_cpu_tile(int64_t bytes, tiling *tile)
@@ -216,7 +223,8 @@ ga_status ga_plan_tile(ga_planner *planner, ga_stage *stage, const ga_crossing *
     const int64_t bytes = ga_dtype_bytes(dtype == GA_F16 ? GA_F32 : dtype);
 
     tiling tile = arrange_axes(stage, crossing, on_gpu ? knob("K_WIDEN", bytes == 1 ? 128 : 64) : 1);
-    tile.loads = ga_stage_streams_of(stage, GA_NONE, value);
+    const ga_streams stores = ga_stage_streams_of(stage, value, stage->result) | GA_STREAM_BIT(stage->out);
+    tile.loads_one_line = is_one_line(stage, ga_stage_streams_of(stage, GA_NONE, value), tile.first_loaded, tile.first_stored);
     if (on_gpu)
         choose_gpu_tile(traits, stage, crossing, bytes, &tile);
     else
@@ -234,8 +242,8 @@ ga_status ga_plan_tile(ga_planner *planner, ga_stage *stage, const ga_crossing *
     ga_blueprint_define(&blueprint, "CELL", tile.cell);
     ga_blueprint_define(&blueprint, "PITCH", tile.pitch);
     ga_blueprint_define(&blueprint, "ROTATED", tile.rotated);
-    ga_blueprint_define(&blueprint, "TORDER", knob("K_TORDER", 0));
-    ga_blueprint_define(&blueprint, "BY_WARPS", knob("K_WARPS", 1));
+    ga_blueprint_define(&blueprint, "LOADS_ONE_LINE", tile.loads_one_line);
+    ga_blueprint_define(&blueprint, "STORES_ONE_LINE", is_one_line(stage, stores, tile.first_stored, tile.cell_axis));
     ga_blueprint_count(&blueprint, tile.loaded_size);
     ga_blueprint_count(&blueprint, tile.stored_size);
     ga_blueprint_count(&blueprint, loaded_tiles);

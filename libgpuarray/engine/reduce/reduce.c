@@ -60,12 +60,12 @@ static void choose_gpu(const ga_traits *traits, const ga_stage *stage, reduction
     const int64_t most_totals = ga_lesser(traits->local_bytes / group, 64) / state;
     r->run = choose_gpu_run(stage, r, size, (int)ga_pow2_below(ga_lesser(most_totals, 8)));
     count_runs(stage, r);
-    r->items = (int)ga_lesser(ga_clamped(knob("K_RBYTES", 64) / (r->run * size), 1, r->merging ? 4 : knob("K_RITEMS", 8)),
+    r->items = (int)ga_lesser(ga_clamped(knob("K_RBYTES", 64) / (r->run * size), 1, r->merging ? 4 : knob("K_RITEMS", r->run * size == 1 ? 16 : 8)),
                               ga_pow2_above(r->reduced_count));
 
     int64_t lanes = ga_lesser(ga_pow2_below(r->reduced_count / r->items), group);
-    if (!r->columns && lanes < group && knob("K_RFEWER", 1) > 1)
-        lanes = ga_larger(lanes / knob("K_RFEWER", 1), ga_lesser(lanes, 8));
+    if (!r->columns && lanes < group && knob("K_RFEWER", 4) > 1)
+        lanes = ga_larger(lanes / knob("K_RFEWER", 4), ga_lesser(lanes, 8));
     if (r->columns)
         lanes = ga_lesser(lanes, ga_pow2_below(group / ga_lesser(r->kept_count, knob("K_RWIDE", WARP))));
     r->kept_lanes = (int)(group / lanes);
