@@ -28,6 +28,9 @@ static ga_status check_description(const ga_op_desc *desc)
     GA_TRY(check_text(desc->body, "body", GA_MAX_OP_TEXT));
     if (!*desc->name || desc->name[ga_identifier_at(desc->name).length])
         return ga_fail(GA_ERR_ARGUMENT, "the name \"%s\" is not a C identifier", desc->name);
+    /* Compilers let this pass, and the result would be garbage. */
+    if (!strstr(desc->body, "return"))
+        return ga_fail(GA_ERR_FORMAT, "the body of %s has no return statement", desc->name);
     if (desc->least != GA_AUTO)
         GA_TRY(ga_dtype_check(desc->least));
     return desc->result == GA_AUTO ? GA_OK : ga_dtype_check(desc->result);
@@ -191,7 +194,6 @@ void ga_user_op_emit_definition(ga_text *source, const ga_user_op *user,
 
     ga_text_format(source, "#ifndef DEFINED_%s\n#define DEFINED_%s\n", room, room);
     ga_text_format(source, "#define OF_T(name) OP_JOIN(name##_, %s)\n", shared);
-    ga_text_add(source, "#pragma clang diagnostic error \"-Wreturn-type\"\n");
     ga_text_format(source, "#line 1 \"params of %s\"\nINLINE %s %s", user->name,
                    signature->result == GA_BOOL ? "bool" : ga_device_name_of(signature->result),
                    room);

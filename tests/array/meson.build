@@ -1,7 +1,9 @@
 test_sources += files(
   'copy.c',
   'create.c',
+  'elementwise.c',
   'fixture.c',
+  'formula.c',
   'index.c',
   'join.c',
   'pad.c',
@@ -12,5 +14,6 @@ test_sources += files(
   'scope.c',
   'submit.c',
   'transfer.c',
+  'user_op.c',
   'view.c',
 )

@@ -1,4 +1,5 @@
 test_sources += files(
+  'dtype.c',
   'overlap.c',
   'rearrange.c',
   'reshape.c',

@@ -1,4 +1,5 @@
 test_sources += files(
   'helpers.c',
   'trial.c',
+  'typing.c',
 )

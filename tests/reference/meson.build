@@ -1,1 +1,4 @@
-test_sources += files()
+test_sources += files(
+  'dft.c',
+  'interpreter.c',
+)
