@@ -1,5 +1,7 @@
 #include "engine/planner.h"
 
+#include <inttypes.h>
+
 #include "base/error.h"
 #include "base/memory.h"
 #include "engine/lower.h"
@@ -176,6 +178,18 @@ static ga_status detach(ga_planner *planner, const ga_view **view, ga_dtype dtyp
     return ga_planner_materialise(planner, copy, &(ga_memory){0});
 }
 
+/* The pool would refuse them too, but only after the plan's kernels had been built. */
+static ga_status check_temporaries(const ga_plan *plan, int64_t most_bytes)
+{
+    for (int k = 0; k < plan->temporary_count; k++)
+        if (plan->temporaries[k] > most_bytes)
+            return ga_fail(GA_ERR_MEMORY,
+                           "the work needs a temporary of %" PRId64
+                           " bytes, and the device's largest buffer has %" PRId64,
+                           plan->temporaries[k], most_bytes);
+    return GA_OK;
+}
+
 static ga_status plan_job(ga_planner *planner, bool detached)
 {
     const ga_job *job = planner->job;
@@ -190,6 +204,7 @@ static ga_status plan_job(ga_planner *planner, bool detached)
         GA_TRY(detach(planner, &positions, GA_I64));
     GA_TRY(positions ? plan_stage(planner, &target, value, positions)
                      : plan_into(planner, &target, value));
+    GA_TRY(check_temporaries(planner->plan, planner->traits->max_buffer_bytes));
     return ga_plan_share_temporaries(planner->plan);
 }
 
