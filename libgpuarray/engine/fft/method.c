@@ -113,6 +113,9 @@ static void weigh(search *s, int count)
 /* Tries every way to factor `rest` into butterflies from number `first` on. */
 static void factor(search *s, int count, int rest, int first)
 {
+    /* No pass costs less than 1. */
+    if ((double)(count + (rest > 1)) * s->trial.size >= s->least_cost)
+        return;
     if (rest == 1) {
         for (int k = count; k < GA_MAX_PASSES; k++)
             s->trial.radices[k] = 1;
