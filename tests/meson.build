@@ -18,6 +18,7 @@ subdir('recipe')
 subdir('reference')
 subdir('engine')
 subdir('array')
+subdir('large')
 
 # `gpuarray-tests --filter 'pool/*'` runs one suite.
 gpuarray_tests = executable('gpuarray-tests', test_sources,

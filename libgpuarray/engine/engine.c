@@ -36,7 +36,7 @@ static ga_status bind(ga_bindings *bindings, const ga_queue *queue, const ga_job
     return ga_bind(bindings, job, device, sizeof device);
 }
 
-static ga_traits hopeful_traits(const ga_queue *queue)
+ga_traits ga_engine_traits(const ga_queue *queue)
 {
     ga_traits traits = *ga_queue_traits(queue);
     if (traits.is_nvidia)
@@ -47,7 +47,7 @@ static ga_traits hopeful_traits(const ga_queue *queue)
 static ga_status make_built_plan(ga_queue *queue, const ga_job *job, const ga_bindings *bindings,
                                  ga_plan **plan)
 {
-    const ga_traits hopeful = hopeful_traits(queue), *reported = ga_queue_traits(queue);
+    const ga_traits hopeful = ga_engine_traits(queue), *reported = ga_queue_traits(queue);
     GA_TRY(ga_make_plan(&hopeful, job, bindings, plan));
     if ((*plan)->local_bytes > reported->local_bytes) {
         const bool was_muted = ga_mute_failures(true);
@@ -107,7 +107,7 @@ ga_status ga_engine_prepare(ga_queue *queue, const ga_job *job)
 
 ga_status ga_engine_describe(ga_queue *queue, const ga_job *job, ga_text *text)
 {
-    const ga_traits traits = hopeful_traits(queue);
+    const ga_traits traits = ga_engine_traits(queue);
     ga_bindings bindings;
     ga_plan *plan = NULL;
     ga_status status = bind(&bindings, queue, job);

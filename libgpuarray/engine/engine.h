@@ -24,3 +24,6 @@ ga_status ga_engine_prepare(ga_queue *queue, const ga_job *job);
 
 /* Appends the job's plan, a line for each launch. Builds nothing. */
 ga_status ga_engine_describe(ga_queue *queue, const ga_job *job, ga_text *text);
+
+/* The traits that plans are first made for, which may hope for more than the device reports. */
+ga_traits ga_engine_traits(const ga_queue *queue);

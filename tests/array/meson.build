@@ -2,6 +2,7 @@ test_sources += files(
   'copy.c',
   'create.c',
   'elementwise.c',
+  'fft.c',
   'fixture.c',
   'formula.c',
   'index.c',

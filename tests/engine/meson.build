@@ -1,1 +1,4 @@
-test_sources += files()
+test_sources += files(
+  'fft_lengths.c',
+  'fft_plans.c',
+)

@@ -6,3 +6,14 @@ test_support = static_library('support',
   dependencies: test_dependencies,
   include_directories: test_includes,
 )
+
+# For plain programs too, so without Criterion.
+fourier_oracles = declare_dependency(
+  link_with: static_library('fourier', 'fourier.c', 'fourier_pair.c',
+    dependencies: [gpuarray_internals, fftw_long],
+    include_directories: test_includes,
+  ),
+  dependencies: [gpuarray_internals, fftw_long],
+  include_directories: test_includes,
+)
+test_dependencies += fourier_oracles

@@ -1,0 +1,1 @@
+executable('gpuarray-fft-sweep', 'fft_sweep.c', dependencies: fourier_oracles)
