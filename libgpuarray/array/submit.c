@@ -129,12 +129,3 @@ ga_array *ga_submit_exact(ga_array *out, const ga_view *value, ga_casting castin
 {
     return check_exact(out, &value->layout) == GA_OK ? ga_submit(out, value, casting, &a, 1) : NULL;
 }
-
-ga_array *ga_submit_on(ga_array *out, const ga_view *value, ga_casting casting, ga_queue *queue)
-{
-    if (!queue) {
-        ga_fail_null_argument("q");
-        return NULL;
-    }
-    return ga_submit_exact(out, value, casting, &(ga_array){.queue = queue});
-}

@@ -21,9 +21,6 @@ ga_array *ga_submit(ga_array *out, const ga_view *value, ga_casting casting,
 ga_array *ga_submit_exact(ga_array *out, const ga_view *value, ga_casting casting,
                           const ga_array *a);
 
-/* The same for an operation that names its queue, and has no array argument. */
-ga_array *ga_submit_on(ga_array *out, const ga_view *value, ga_casting casting, ga_queue *queue);
-
 /* The queue that a call runs on. */
 ga_status ga_submit_queue(const ga_array *out, const ga_array *const *inputs, int input_count,
                           ga_queue **queue);
