@@ -1,5 +1,6 @@
-/* For operations that are composed of others. Such an operation opens a scope, builds a recipe in
- * it and ends with ga_compose_end. Like the public functions, these pass a NULL array on. */
+/* For operations that are composed of others. Such an operation opens a GA_LOCAL_SCOPE, builds a
+ * recipe in it and ends with ga_compose_end. Like the public functions, these pass a NULL array on.
+ */
 #pragma once
 
 #include <gpuarray/operand.h>

@@ -78,7 +78,7 @@ ga_array *ga_take(ga_array *out, const ga_array *a, const ga_array *indices, int
         ga_submit_queue(out, (const ga_array *[]){a, indices}, 2, &queue) != GA_OK)
         return NULL;
 
-    const ga_scope scope = ga_scope_begin();
+    const ga_scope scope = GA_LOCAL_SCOPE();
     if (ga_layout_size(&result) == 0)
         return ga_compose_end(scope, out, ga_zeros_shaped(a, &result));
     const ga_array *safe = checked(queue, indices, a->view.layout.shape[axis]);
@@ -151,7 +151,7 @@ ga_array *(ga_put)(ga_array *dst, const ga_array *indices, ga_operand values)
     if (ga_size(indices) == 0)
         return dst;
 
-    const ga_scope scope = ga_scope_begin();
+    const ga_scope scope = GA_LOCAL_SCOPE();
     ga_array *given = ga_operand_handle(dst->queue, &values, dst->view.dtype);
     const ga_array *positions = checked(dst->queue, indices, ga_size(dst));
     if (ga_size(given) > 1 && ga_size(indices) > 1)

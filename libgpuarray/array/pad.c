@@ -146,7 +146,7 @@ static ga_array *submit_padded(ga_array *out, const ga_array *a, const padding *
     if (ga_submit_queue(out, inputs, GA_LENGTH(inputs), &queue) != GA_OK)
         return NULL;
 
-    const ga_scope scope = ga_scope_begin();
+    const ga_scope scope = GA_LOCAL_SCOPE();
     const ga_dtype dtype = a->view.dtype;
     const ga_array *constant = ga_astype(GA_LAZY, ga_operand_handle(queue, &value, dtype), dtype);
     return ga_compose_end(

@@ -74,7 +74,7 @@ ga_array *ga_roll(ga_array *out, const ga_array *a, ga_ints shifts, ga_ints axes
     GA_ENTER();
     if (ga_handle_check(a, "a") != GA_OK)
         return NULL;
-    const ga_scope scope = ga_scope_begin();
+    const ga_scope scope = GA_LOCAL_SCOPE();
     if (axes.v || axes.n != 0)
         return ga_compose_end(scope, out, rolled(a, shifts, axes, out == GA_LAZY));
     const ga_array *flat =

@@ -1,20 +1,10 @@
 #include "array/scope.h"
 
-#include <gpuarray/scope.h>
 #include <inttypes.h>
 
 #include "array/handle.h"
 #include "base/error.h"
 #include "base/memory.h"
-
-/* An open scope. */
-typedef struct ga_frame {
-    struct ga_frame *outer;
-    const void *thread;
-    uint64_t id;
-    ga_status outer_failure; /* set aside while this scope collects its own */
-    ga_array *handles;
-} ga_frame;
 
 /* Its address also stands for the thread. */
 static _Thread_local ga_frame *innermost;
@@ -50,12 +40,8 @@ ga_status ga_scope_leave(ga_array *a)
     return GA_OK;
 }
 
-ga_scope ga_scope_begin(void)
+ga_scope ga_scope_begin_in(ga_frame *frame)
 {
-    GA_ENTER();
-    ga_frame *frame = ga_reallocate(NULL, 1, sizeof *frame);
-    if (!frame)
-        return (ga_scope){0};
     *frame = (ga_frame){
         .outer = innermost,
         .thread = &innermost,
@@ -64,6 +50,17 @@ ga_scope ga_scope_begin(void)
     };
     innermost = frame;
     return (ga_scope){frame->id};
+}
+
+ga_scope ga_scope_begin(void)
+{
+    GA_ENTER();
+    ga_frame *frame = ga_reallocate(NULL, 1, sizeof *frame);
+    if (!frame)
+        return (ga_scope){0};
+    const ga_scope scope = ga_scope_begin_in(frame);
+    frame->on_heap = true;
+    return scope;
 }
 
 static ga_status check_open(ga_scope s)
@@ -89,7 +86,8 @@ static ga_status end_scopes(ga_scope s)
         if (failure != GA_OK)
             first = failure;
         innermost = frame->outer;
-        free(frame);
+        if (frame->on_heap)
+            free(frame);
     }
     return first;
 }

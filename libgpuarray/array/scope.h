@@ -1,11 +1,25 @@
 /* Which scope owns a handle. Each scope keeps a list that runs through its handles. */
 #pragma once
 
-#include <gpuarray/error.h>
+#include <gpuarray/scope.h>
+
+/* An open scope. */
+typedef struct ga_frame {
+    struct ga_frame *outer;
+    const void *thread;
+    uint64_t id;
+    ga_status outer_failure; /* set aside while this scope collects its own */
+    bool on_heap;
+    ga_array *handles;
+} ga_frame;
+
+/* Opens a scope that cannot fail to begin, and must end before the calling block does. */
+#define GA_LOCAL_SCOPE() ga_scope_begin_in(&(ga_frame){0})
+ga_scope ga_scope_begin_in(ga_frame *frame);
 
 typedef struct ga_membership {
-    const struct ga_frame *frame; /* NULL: the handle is the caller's, and the rest is unused */
-    ga_array *next, **link;       /* *link is this handle */
+    const ga_frame *frame;  /* NULL: the handle is the caller's, and the rest is unused */
+    ga_array *next, **link; /* *link is this handle */
 } ga_membership;
 
 /* Gives a handle that has no owner to the thread's innermost scope, if there is one. */

@@ -130,7 +130,7 @@ ga_array *(ga_arange)(ga_array *out, ga_queue *q, ga_dtype dtype, ga_operand sta
     if (plan_range(&terms, (ga_operand[]){start, stop, step}, &dtype) != GA_OK ||
         check_request(q, dtype, GA_SHAPE(terms.count)) != GA_OK)
         return NULL;
-    const ga_scope scope = ga_scope_begin();
+    const ga_scope scope = GA_LOCAL_SCOPE();
     return ga_compose_end(scope, out, ga_astype(GA_LAZY, terms_of(q, &terms), dtype));
 }
 
@@ -152,7 +152,7 @@ ga_array *ga_linspace(ga_array *out, ga_queue *q, ga_dtype dtype, double start, 
     /* NumPy counts doubles from the start, and sets the endpoint. Floats have no digits to spare,
      * so each is counted from its nearer end. */
     const int64_t turn = precision == GA_F64 ? steps : (steps + 1) / 2;
-    const ga_scope scope = ga_scope_begin();
+    const ga_scope scope = GA_LOCAL_SCOPE();
     ga_array *early = ga_less(GA_LAZY, ga_counting(q, 0, count, 0), turn);
     ga_array *values = ga_where(GA_LAZY, early, terms_of(q, &from_start), terms_of(q, &from_stop));
     if (ga_dtype_is_integer(dtype))
@@ -167,7 +167,7 @@ ga_array *ga_eye(ga_array *out, ga_queue *q, ga_dtype dtype, int64_t rows, int64
     if (check_request(q, dtype, GA_SHAPE(rows, columns)) != GA_OK)
         return NULL;
     const ga_layout column_less_row = {.rank = 2, .shape = {rows, columns}, .strides = {-1, 1}};
-    const ga_scope scope = ga_scope_begin();
+    const ga_scope scope = GA_LOCAL_SCOPE();
     ga_array *on_diagonal = ga_equal(GA_LAZY, ga_places(q, &column_less_row), offset);
     return ga_compose_end(scope, out, ga_astype(GA_LAZY, on_diagonal, dtype));
 }

@@ -90,7 +90,7 @@ Test(slice, is_refused_past_its_limits)
 {
     char text[GA_MAX_SLICE_TEXT + 2] = "";
     for (int i = 0; i <= GA_MAX_RANGES; i++) {
-        memcpy(text + 5 * i, "None,", 5);
+        memcpy(text + 5 * i, "None,", sizeof "None,");
         const ga_status status = try_slice(GA_SHAPE_0D, text, GA_BOUNDS_CLAMP);
         cr_assert_eq(status, i < GA_MAX_RANK ? GA_OK : GA_ERR_LIMIT);
     }
