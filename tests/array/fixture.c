@@ -17,9 +17,8 @@ void open_fixture(void)
 
 void close_fixture(void)
 {
-    const ga_status status = ga_scope_end(scope);
+    ga_scope_end(scope);
     ga_queue_free(queue);
-    cr_expect_eq(status, GA_OK, "%s", ga_last_error());
 }
 
 static ga_dtype widest_like(ga_dtype dtype)
@@ -76,7 +75,7 @@ double *numbers_in(const ga_array *a)
 
 void assert_form_at(const char *file, int line, const ga_array *a, const char *form)
 {
-    cr_assert_not_null(a, "%s:%d: %s", file, line, ga_last_error());
+    cr_assert(a && ga_last_status() == GA_OK, "%s:%d: %s", file, line, ga_last_error());
     char actual[sizeof(ga_shape_string) + 8];
     snprintf(actual, sizeof actual, "%s %s", ga_dtype_name(ga_dtype_of(a)),
              ga_shape_text(ga_shape(a).n, ga_shape(a).v).text);

@@ -1,5 +1,4 @@
-/* For tests of the public array functions. Each runs in a scope, with `queue` open, and fails
- * if it leaves a failure unhandled. */
+/* For tests of the public array functions. Each runs in a scope, with `queue` open. */
 #pragma once
 
 #include <math.h>
@@ -28,7 +27,7 @@ ga_array *counted(ga_queue *q, ga_dtype dtype, ga_ints shape); /* the numbers 0,
 /* The elements, read without a cast on the device; to be freed. */
 double *numbers_in(const ga_array *a);
 
-/* `form` is the dtype and the shape, such as "i32 (2, 3)". */
+/* `form` is the dtype and the shape, such as "i32 (2, 3)". No failure may be unhandled. */
 #define assert_form(a, form) assert_form_at(__FILE__, __LINE__, a, form)
 void assert_form_at(const char *file, int line, const ga_array *a, const char *form);
 
