@@ -27,6 +27,8 @@ bool ga_find_crossing(const ga_traits *traits, const ga_stage *stage, ga_crossin
     const int inner = stage->rank - 1;
     if (stage->rank < 2 || ga_stage_size(stage, GA_ROLE_KEPT) < LEAST_SIZE)
         return false;
+    if (stage->rank >= GA_MAX_RANK) /* no room for the axis of a cell */
+        return false;
 
     for (int end = stage->rank; end >= inner && end >= 2; end--) {
         ga_streams crossed = 0, straight = 0;
