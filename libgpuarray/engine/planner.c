@@ -142,7 +142,7 @@ ga_status ga_planner_materialise(ga_planner *planner, const ga_node *node, ga_me
     if (memory->kind != GA_MEMORY_NONE)
         return GA_OK;
 
-    /* Not on the stack: this recurs as deep as the recipe is. */
+    /* Not on the stack, as this recurs. */
     ga_target *target = ga_arena_allocate(&planner->arena, 1, sizeof *target);
     ga_view *whole = ga_arena_allocate(&planner->arena, 1, sizeof *whole);
     if (!target || !whole)
@@ -160,6 +160,9 @@ ga_status ga_planner_materialise(ga_planner *planner, const ga_node *node, ga_me
 /* Puts a copy of the view, in a temporary, in its place. */
 static ga_status detach(ga_planner *planner, const ga_view **view, ga_dtype dtype)
 {
+    if (is_whole_concat(planner, *view, dtype))
+        return ga_planner_materialise(planner, (*view)->node, &(ga_memory){0});
+
     ga_node *copy = ga_arena_allocate(&planner->arena, 1, sizeof *copy);
     ga_view *whole = ga_arena_allocate(&planner->arena, 1, sizeof *whole);
     if (!copy || !whole)
@@ -190,6 +193,32 @@ static ga_status check_temporaries(const ga_plan *plan, int64_t most_bytes)
     return GA_OK;
 }
 
+/* Planning recurs from a node to its inputs, with kilobytes of stack at each level. So a tall graph
+ * is first cut into low ones, from the bottom up. Returns the view's height, or -1 on failure. */
+static int cut_tall_parts(ga_planner *planner, const ga_view *view)
+{
+    enum { TALLEST = 128 };
+    if (!view || view->source != GA_SOURCE_NODE)
+        return 0;
+    const ga_node *node = view->node;
+    const ga_node_note *note = ga_planner_note(planner, node);
+    if (!note)
+        return -1;
+    if (note->height)
+        return note->memory.kind == GA_MEMORY_NONE ? note->height : 0;
+
+    int height = 1;
+    for (const ga_view *input = node->inputs; input < node->inputs + node->input_count; input++) {
+        const int below = cut_tall_parts(planner, input);
+        if (below < 0 || (below == TALLEST &&
+                          ga_planner_materialise(planner, input->node, &(ga_memory){0}) != GA_OK))
+            return -1;
+        if (below < TALLEST && below >= height)
+            height = below + 1;
+    }
+    return ga_planner_note(planner, node)->height = height;
+}
+
 static ga_status plan_job(ga_planner *planner, bool detached)
 {
     const ga_job *job = planner->job;
@@ -197,6 +226,8 @@ static ga_status plan_job(ga_planner *planner, bool detached)
     const ga_view *value = job->value, *positions = job->positions;
     if (ga_layout_size(&value->layout) == 0)
         return GA_OK;
+    if (cut_tall_parts(planner, value) < 0 || cut_tall_parts(planner, positions) < 0)
+        return ga_last_status();
 
     if (detached)
         GA_TRY(detach(planner, &value, target.dtype));

@@ -15,6 +15,7 @@ ga_status ga_make_plan(const ga_traits *traits, const ga_job *job, const ga_bind
 typedef struct ga_node_note {
     ga_memory memory;         /* the temporary that holds it, if one does */
     const ga_view *rewritten; /* what it is computed as, if it is not as it stands */
+    int height;               /* the nodes on its longest way down to memory; 0 until known */
 } ga_node_note;
 
 typedef struct ga_planner {
