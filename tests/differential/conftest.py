@@ -1,0 +1,47 @@
+"""Compares the library with NumPy 2. `-k gpu_style` and `-k "not gpu_style"` are its two halves.
+
+GPUARRAY_TEST_SEED    chooses other cases; 0 by default
+GPUARRAY_TEST_CASES   how many of each family to run, or which: "40" or "17:18"
+"""
+
+import os
+
+import numpy as np
+import pytest
+from library import Library
+
+
+@pytest.fixture(scope="session")
+def seed():
+    return int(os.environ.get("GPUARRAY_TEST_SEED", "0"))
+
+
+@pytest.fixture(scope="session")
+def numbers():
+    """Gives the numbers of the cases to run, from how many there are by default."""
+    chosen = os.environ.get("GPUARRAY_TEST_CASES")
+    return lambda default: range(*map(int, chosen.split(":"))) if chosen else range(default)
+
+
+def open_library(build_dir, style):
+    assert np.lib.NumpyVersion(np.__version__) >= "2.0.0", "NumPy 1 promotes differently"
+    library = Library(build_dir, style)
+    yield library
+    library.close()
+
+
+@pytest.fixture(scope="session", params=["cpu", "gpu"], ids="{}_style".format)
+def library(request, build_dir):
+    yield from open_library(build_dir, request.param)
+
+
+@pytest.fixture(scope="session")
+def host(build_dir):
+    """For the tests that launch nothing."""
+    yield from open_library(build_dir, "cpu")
+
+
+@pytest.fixture(autouse=True)
+def _allow_special_values():
+    with np.errstate(all="ignore"):
+        yield

@@ -1,0 +1,147 @@
+"""The shared library through ctypes. Calls take and give plain Python values, and raise Failure."""
+
+import ctypes
+import os
+from contextlib import contextmanager
+from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_int32, c_int64, c_size_t, c_void_p
+from unittest import mock
+
+import numpy as np
+
+# In the order of ga_dtype, from 1.
+CODES = ("?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16")
+DTYPES = [np.dtype(code) for code in CODES]
+
+NEW, LAZY = c_void_p(1), c_void_p(2)
+
+
+class Failure(Exception):
+    pass
+
+
+def dtype_id(dtype):
+    return 0 if dtype is None else 1 + DTYPES.index(dtype)
+
+
+class Ints(ctypes.Structure):
+    _fields_ = (("v", POINTER(c_int64)), ("n", c_int))
+
+
+class Operand(ctypes.Structure):
+    _fields_ = (
+        ("kind", c_int32),
+        ("dtype", c_int32),
+        ("array", c_void_p),
+        ("i", c_int64),
+        ("re", c_double),
+        ("im", c_double),
+    )
+
+
+class Args(ctypes.Structure):
+    _fields_ = (("v", POINTER(Operand)), ("n", c_int))
+
+
+class ReduceOptions(ctypes.Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("axes", Ints),
+        ("keepdims", c_bool),
+        ("dtype", c_int),
+        ("correction", c_double),
+    )
+
+
+class AccumulateOptions(ctypes.Structure):
+    _fields_ = (("struct_size", c_size_t), ("axis", c_int), ("dtype", c_int))
+
+
+def options(kind, *fields):
+    return ctypes.pointer(kind(ctypes.sizeof(kind), *map(to_c, fields)))
+
+
+def operand(x):
+    """An array's handle, a Python number, which is weak, or a NumPy scalar, which is not."""
+    if isinstance(x, c_void_p):
+        return Operand(array=x)
+    dtype = 0
+    if isinstance(x, np.generic):
+        dtype, x = dtype_id(x.dtype), x.item()
+    if isinstance(x, int):
+        return Operand(1 if isinstance(x, bool) else 2 if x < 2**63 else 3, dtype, i=x)
+    return Operand(4 if isinstance(x, float) else 5, dtype, re=x.real, im=x.imag)
+
+
+def operands(items):
+    return Args((Operand * len(items))(*map(operand, items)), len(items))
+
+
+def to_c(x):
+    """A plain int is a C int: wrap a wider one."""
+    if isinstance(x, tuple | list):
+        return Ints((c_int64 * max(len(x), 1))(*x), len(x))
+    if x is None or isinstance(x, np.dtype):
+        return dtype_id(x)
+    if isinstance(x, np.ndarray):
+        return c_void_p(x.ctypes.data)
+    return x.encode() if isinstance(x, str) else x
+
+
+class Library:
+    """One queue. `library.add(out, a, b)` is ga_add, and so for all that return a handle."""
+
+    def __init__(self, build_dir, style):
+        self.c = ctypes.CDLL(str(build_dir / "libgpuarray" / "libgpuarray-1.so"))
+        self.c.ga_last_error.restype = c_char_p
+        self.c.ga_shape.restype = Ints
+        self.c.ga_scope_begin.restype = self.c.ga_explain.restype = c_int64
+        self.c.ga_set_error_handler(None, None)
+        self.style = style
+        with mock.patch.dict(os.environ, GPUARRAY_KERNEL_STYLE=style):
+            self.queue = self.queue_open(c_void_p())
+
+    def close(self):
+        self.c.ga_queue_free(self.queue)
+
+    def __getattr__(self, name):
+        function = getattr(self.c, "ga_" + name)
+        function.restype = c_void_p
+
+        def call(*arguments):
+            handle = function(*map(to_c, arguments))
+            self.require(handle)
+            return c_void_p(handle)
+
+        return call
+
+    def require(self, succeeded):
+        if not succeeded:
+            message = self.c.ga_last_error().decode()
+            self.c.ga_clear_error()
+            raise Failure(message)
+
+    @contextmanager
+    def scope(self):
+        scope = c_int64(self.c.ga_scope_begin())
+        try:
+            yield
+        finally:
+            self.c.ga_scope_end(scope)
+
+    def upload(self, array):
+        return self.from_host(self.queue, array.dtype, array.shape, np.ascontiguousarray(array))
+
+    def dtype_of(self, handle):
+        return DTYPES[self.c.ga_dtype_of(handle) - 1]
+
+    def download(self, handle, by_reference=False):
+        shape = self.c.ga_shape(handle)
+        array = np.empty([shape.v[k] for k in range(shape.n)], self.dtype_of(handle))
+        read = self.c.ga_reference if by_reference else self.c.ga_read
+        self.require(read(to_c(array), c_size_t(array.nbytes), 0, handle) == 0)
+        return array
+
+    def explain(self, out, recipe):
+        text = ctypes.create_string_buffer(1 << 14)
+        self.require(self.c.ga_explain(text, c_size_t(len(text)), out, recipe) >= 0)
+        return text.value.decode()

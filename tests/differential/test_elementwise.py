@@ -1,0 +1,178 @@
+"""Every elementwise function that NumPy has too, and every cast, on every dtype."""
+
+import itertools
+import random
+
+import numpy as np
+import oracle
+import pytest
+from library import DTYPES, LAZY, NEW, Failure, operand
+
+EXACT_UNARY = """negative positive square sign real imag conj ceil floor trunc round isfinite isinf
+    isnan signbit logical_not bitwise_invert"""
+ROUNDED_UNARY = """abs reciprocal sqrt exp expm1 log log1p log2 log10 sin cos tan asin acos atan
+    sinh cosh tanh asinh acosh atanh"""
+EXACT_BINARY = """add subtract multiply remainder copysign nextafter equal not_equal
+    less less_equal greater greater_equal logical_and logical_or logical_xor minimum maximum
+    bitwise_and bitwise_or bitwise_xor bitwise_left_shift bitwise_right_shift"""
+ROUNDED_BINARY = "divide floor_divide pow atan2 hypot logaddexp"
+
+UNARY, BINARY = (EXACT_UNARY + " " + ROUNDED_UNARY), (EXACT_BINARY + " " + ROUNDED_BINARY)
+ARITIES = {**dict.fromkeys(UNARY.split(), 1), **dict.fromkeys(BINARY.split(), 2)}
+ARITIES |= {"where": 3, "clip": 3}
+ROUNDED = (ROUNDED_UNARY + " " + ROUNDED_BINARY).split()
+ULPS = 32  # OpenCL allows pow 16
+COUNT = 200
+
+
+def samples(data, dtype):
+    """Floats are odd eighths, whose products are exact, and which are on no pole or branch cut."""
+    if dtype.kind == "b":
+        return data.random(COUNT) < 0.5
+    if dtype.kind in "iu":
+        limits = np.iinfo(dtype)
+        values = data.integers(limits.min, limits.max, COUNT, dtype, True)
+        values[: COUNT // 2] = data.integers(max(limits.min, -9), 10, COUNT // 2)
+        values[:4] = limits.min, limits.max, 0, limits.bits
+        return data.permutation(values)
+    real, imaginary = (2 * data.integers(-16, 16, (2, COUNT)) + 1) / 8
+    if dtype.kind == "c":
+        return (real + 1j * imaginary).astype(dtype)
+    real[:30] = [0, -0.0, 1, -1, 2.5, 3, -2, np.inf, -np.inf, np.nan] * 3
+    return data.permutation(real).astype(dtype)
+
+
+def expect(name, inputs):
+    """NumPy's result or None, and where the library promises the same."""
+    promised = np.ones(COUNT, bool)
+    integral = np.result_type(*inputs).kind in "biu"
+    if name == "pow" and integral:
+        promised &= inputs[1] >= 0
+        inputs = [inputs[0], inputs[1] * (inputs[1] >= 0) if np.any(~promised) else inputs[1]]
+    if name == "reciprocal" and integral:
+        promised &= inputs[0] != 0
+    if name in ("round", "ceil", "floor", "trunc") and integral:
+        return inputs[0], promised
+    try:
+        result = getattr(np, name)(*inputs)
+    except (TypeError, OverflowError):
+        return None, promised
+    if result.dtype.kind == "c" and name in (*ROUNDED, "multiply"):
+        # NumPy does not follow Annex G, and a huge power magnifies any rounding.
+        for x in inputs:
+            promised &= (np.abs(x + 0.0) < 10) & (x != 0)
+    return result, promised
+
+
+def tolerance(name, expected):
+    if expected.dtype.kind not in "fc":
+        return 0
+    if name not in ROUNDED and not (expected.dtype.kind == "c" and name in ("sign", "multiply")):
+        return 0
+    limits = np.finfo(expected.dtype)
+    ulps = 2 if expected.dtype == "f2" else ULPS
+    floor = 1 if name == "logaddexp" or expected.dtype.kind == "c" else float(limits.tiny)
+    return ulps * float(limits.eps) * np.maximum(np.abs(oracle.widened(expected)), floor)
+
+
+def recipe(library, name, inputs):
+    return getattr(library, name)(LAZY, *(map(operand, inputs) if len(inputs) > 1 else inputs))
+
+
+def differences(name, inputs, actual, expected, promised, allowed):
+    wrong = [at for (at,) in oracle.mismatches(actual, expected, allowed) if promised[at]]
+    given = [np.broadcast_to(x, COUNT) for x in inputs]
+    return [
+        f"{name}{tuple(x[at] for x in given)} is {actual[at]}, not {expected[at]}"
+        for at in wrong[:2]
+    ]
+
+
+def check_by_reference(host, name, inputs, handles):
+    expected, promised = expect(name, inputs)
+    types = [getattr(x, "dtype", x) for x in inputs]
+    try:
+        actual = host.download(recipe(host, name, handles), by_reference=True)
+    except Failure as failure:
+        return [] if expected is None else [f"{name} of {types}: {failure}"]
+    if expected is None or actual.dtype != expected.dtype:
+        return [f"{name} of {types} is {actual.dtype}, not {getattr(expected, 'dtype', 'refused')}"]
+    return differences(name, inputs, actual, expected, promised, tolerance(name, expected))
+
+
+@pytest.mark.parametrize("name", ARITIES)
+def test_the_reference_promotes_refuses_and_computes_as_numpy(host, seed, name):
+    data, problems = np.random.default_rng(seed), []
+    with host.scope():
+        arrays = [[samples(data, dtype) for dtype in DTYPES] for _ in range(ARITIES[name])]
+        choices = [[(x, host.upload(x)) for x in row] for row in arrays]
+        if len(choices) > 1:
+            choices[-1] += [(x, x) for x in (True, 3, 2.5, 1.5 - 2j, np.float32(2), np.int8(3))]
+        combinations = list(itertools.product(*choices))
+        for pairs in random.Random(seed).sample(combinations, min(len(combinations), 300)):
+            problems += check_by_reference(host, name, *zip(*pairs, strict=True))
+    assert not problems, f"seed {seed}:\n" + "\n".join(problems[:20])
+
+
+def compute_together(library, recipes, dtype):
+    """In one kernel, where row k of the result chooses recipe k."""
+    rows = library.upload(np.arange(len(recipes), dtype="u1")[:, None])
+    chosen = library.astype(LAZY, recipes[0], dtype)
+    for row, made in enumerate(recipes[1:], 1):
+        here = recipe(library, "equal", [rows, row])
+        chosen = recipe(library, "where", [here, library.astype(LAZY, made, dtype), chosen])
+    return library.download(library.copy(NEW, operand(chosen)))
+
+
+def dtypes_for(library, seed, numbers):
+    """These kernels take seconds to build, so the dtypes take turns, by seed and by style."""
+    first = seed + (5 if library.style == "gpu" else 10)
+    return [DTYPES[(first + 3 * number) % len(DTYPES)] for number in numbers[: len(DTYPES)]]
+
+
+def check_on_device(library, data, dtype):
+    """An integer's other functions are a cast and a float's, and the casts follow."""
+    inputs = [samples(data, dtype) for _ in range(3)]
+    handles = [library.upload(x) for x in inputs]
+    rows = {}
+    for name, arity in ARITIES.items():
+        expected, promised = expect(name, inputs[:arity])
+        if expected is not None and (dtype.kind in "fc" or expected.dtype.kind != "f"):
+            made = recipe(library, name, handles[:arity])
+            rows[name] = made, inputs[:arity], expected, promised
+    wide = np.dtype("i1") if dtype.kind == "b" else dtype
+    results = compute_together(library, [row[0] for row in rows.values()], wide)
+    for actual, (name, (_, given, expected, promised)) in zip(results, rows.items(), strict=True):
+        allowed = tolerance(name, expected)
+        yield from differences(name, given, actual, expected.astype(wide), promised, allowed)
+
+
+def test_each_function_agrees_with_numpy(library, seed, numbers):
+    data = np.random.default_rng(seed)
+    with library.scope():
+        problems = [
+            problem
+            for dtype in dtypes_for(library, seed, numbers(1))
+            for problem in check_on_device(library, data, dtype)
+        ]
+    assert not problems, f"seed {seed}:\n" + "\n".join(problems)
+
+
+def test_each_cast_agrees_with_numpy(library, seed, numbers):
+    data, wide = np.random.default_rng(seed), np.dtype("c16")
+    casts, recipes = [], []
+    with library.scope():
+        for source in dtypes_for(library, seed, numbers(2)):
+            values = samples(data, source)
+            if source.kind == "f":
+                values[::2] *= (4.0 ** data.integers(0, 36, COUNT // 2)).astype(source)
+            handle = library.upload(values)
+            for target in filter(lambda x, source=source: oracle.can_assign(source, x), DTYPES):
+                casts.append((values, target))
+                recipes.append(library.astype(LAZY, handle, target))
+        results = compute_together(library, recipes, wide)
+    problems = []
+    for actual, (values, target) in zip(results, casts, strict=True):
+        expected = oracle.cast(values, target).astype(wide)
+        problems += differences(target.name, [values], actual, expected, [True] * COUNT, 0)
+    assert not problems, f"seed {seed}:\n" + "\n".join(problems)
