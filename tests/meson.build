@@ -7,6 +7,7 @@ endif
 
 test_dependencies = [gpuarray_internals, criterion, fftw, fftw_long]
 test_includes = include_directories('.')
+test_args = ['-DTEST_KERNEL_CACHE="@0@"'.format(meson.current_build_dir() / 'kernel-cache')]
 test_sources = []
 
 subdir('support')
@@ -22,9 +23,19 @@ subdir('large')
 
 # `gpuarray-tests --filter 'pool/*'` runs one suite.
 gpuarray_tests = executable('gpuarray-tests', test_sources,
-  c_args: '-DTEST_KERNEL_CACHE="@0@"'.format(meson.current_build_dir() / 'kernel-cache'),
+  c_args: test_args,
+  dependencies: test_dependencies,
+  include_directories: test_includes,
+  link_args: test_link_args,
+  link_with: test_support,
+)
+test('gpuarray', gpuarray_tests, timeout: 1800)
+
+# Each test holds about 4 GiB on the device, so run them one at a time.
+executable('gpuarray-large-tests', 'large/large.c', 'support/environment.c',
+  build_by_default: false,
+  c_args: test_args,
   dependencies: test_dependencies,
   include_directories: test_includes,
   link_with: test_support,
 )
-test('gpuarray', gpuarray_tests, timeout: 1800)

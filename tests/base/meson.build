@@ -1,4 +1,5 @@
 test_sources += files(
+  'address_map.c',
   'cache.c',
   'hash.c',
   'options.c',

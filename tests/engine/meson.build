@@ -1,4 +1,15 @@
 test_sources += files(
+  'binding.c',
   'fft_lengths.c',
   'fft_plans.c',
+  'float_sums.c',
+  'long_recipes.c',
+  'paper.c',
+  'planner.c',
+  'position.c',
+  'repeated_calls.c',
+  'small_groups.c',
 )
+
+# For repeated_calls.c, which counts them.
+test_link_args = ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc']

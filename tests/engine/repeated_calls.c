@@ -1,0 +1,60 @@
+#include "support/support.h"
+
+/* The linker's --wrap sends here the calls of this program, and not those of the driver. */
+static _Thread_local int allocations;
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+void *__real_malloc(size_t size);
+void *__real_calloc(size_t count, size_t size);
+void *__real_realloc(void *memory, size_t size);
+
+void *__wrap_malloc(size_t size)
+{
+    allocations++;
+    return __real_malloc(size);
+}
+
+void *__wrap_calloc(size_t count, size_t size)
+{
+    allocations++;
+    return __real_calloc(count, size);
+}
+
+void *__wrap_realloc(void *memory, size_t size)
+{
+    allocations++;
+    return __real_realloc(memory, size);
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+Test(repeated_calls, allocate_nothing_but_their_handle_and_build_nothing)
+{
+    ga_queue *q = open_queue();
+    const ga_scope scope = ga_scope_begin();
+    ga_array *x = ga_zeros(q, GA_F32, GA_SHAPE(1 << 20)), *total = ga_empty(q, GA_F32, GA_SHAPE_0D);
+    const ga_array *recipe = ga_add(GA_LAZY, x, 1);
+
+    for (int pass = 0; pass < 4; pass++) {
+        const int64_t buffers = ga_counter(q, GA_COUNT_ALLOCATIONS);
+        const int64_t kernels = ga_counter(q, GA_COUNT_CACHED_KERNELS);
+        allocations = 0;
+        ga_add(x, x, pass);
+        ga_copy(x, recipe);
+        ga_sum(total, x, GA_ALL_AXES);
+        const int without_handle = allocations;
+        ga_free(ga_add(GA_NEW, x, pass));
+        const int with_handle = allocations;
+        assert_ok(ga_queue_finish(q));
+
+        if (pass == 0) {
+            cr_assert_gt(without_handle, 0);
+            continue;
+        }
+        cr_expect_eq(without_handle, 0, "%d", without_handle);
+        cr_expect_leq(with_handle, 1, "%d", with_handle);
+        cr_expect_eq(ga_counter(q, GA_COUNT_ALLOCATIONS), buffers);
+        cr_expect_eq(ga_counter(q, GA_COUNT_CACHED_KERNELS), kernels);
+    }
+    assert_ok(ga_scope_end(scope));
+    ga_queue_free(q);
+}
