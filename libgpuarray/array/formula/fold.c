@@ -92,7 +92,9 @@ ga_status ga_fold(const ga_op *op, const ga_operand *operands, ga_operand *resul
     GA_TRY(ga_op_signature(op, types, &signature));
     GA_TRY(check_domain(op->id, &in));
     in.result = signature.result;
-    for (int i = 0; i < arity; i++)
+
+    /* Integers keep their 65 bits among themselves, and compare exactly with floats. */
+    for (int i = 0; i < arity && op->rule != ga_rule_comparison; i++)
         if (signature.operands[i] != GA_I64 || values[i]->kind == GA_KIND_BOOL)
             *values[i] = ga_value_cast(signature.operands[i], *values[i]);
     if (in.result == GA_I64)

@@ -56,7 +56,7 @@ static const symbol infixes[] = {
     {"//", PRODUCT, GA_OP_FLOOR_DIVIDE},
     {"/", PRODUCT, GA_OP_DIVIDE},
     {"%", PRODUCT, GA_OP_REMAINDER},
-    {NULL},
+    {0},
 };
 
 static const symbol prefixes[] = {
@@ -64,7 +64,7 @@ static const symbol prefixes[] = {
     {"-", SIGN, GA_OP_NEGATIVE},
     {"+", SIGN, GA_OP_POSITIVE},
     {"~", SIGN, GA_OP_BITWISE_INVERT},
-    {NULL},
+    {0},
 };
 
 static const char *const keywords[] = {"and", "else", "if", "not", "or", "True", "False"};
