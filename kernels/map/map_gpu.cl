@@ -9,7 +9,8 @@ enum { INNER = RANK - 1, RUNS_PER_LINE = RANK, BANDS, RUN_COUNT };
 
 INLINE cursor find_run(const stage *s, const int item)
 {
-    index_t flat = STACKED ? GROUP_ID * GROUP + ITEM_ID : (GROUP_ID * ITEMS + item) * GROUP + ITEM_ID;
+    index_t flat =
+        STACKED ? GROUP_ID * GROUP + ITEM_ID : (GROUP_ID * ITEMS + item) * GROUP + ITEM_ID;
     bool exists = flat < EXTENT(RUN_COUNT);
     index_t column = (RANK == 1 ? flat : take_digit(s, &flat, RUNS_PER_LINE)) * LOAD_RUN;
 
@@ -32,7 +33,9 @@ INLINE cursor find_run(const stage *s, const int item)
 
 INLINE void move_runs(const stage *s, const cursor *runs, const bool whole)
 {
-    load_t values[ITEMS][LOAD_RUN];
+    /* A run that does not exist is still packed. Were it undefined, the compiler could take that as
+     * proof that it exists, and load it. */
+    load_t values[ITEMS][LOAD_RUN] = {{(load_t)0}};
     UNROLL
     for (int item = 0; item < ITEMS; item++)
         if (whole || runs[item].first < runs[item].end)
