@@ -1,14 +1,8 @@
 /* A work-item takes BUNDLES x 8 rows, neighbours on the last axis of rows, through a sweep. Where
  * memory is fast along the rows, blocks of them are turned into vectors by 8 x 8 transposes. Where
- * it is fast across, a run across the rows is a point already, and more bundles make it longer. */
+ * it is fast across, the expression's run is planar, and so a point of each bundle as it stands. */
 
 enum { ROW_AXIS = FOLD_AXIS - 1, ROWS = BUNDLES * LANES };
-
-#if DOUBLE
-typedef double16 joined_t;
-#else
-typedef float16 joined_t;
-#endif
 
 /* Narrows a run along `axis` to the lanes at which a counting stream is from 0 up to a limit.
  * Returns the first of them, and moves the cursor there. */
@@ -60,30 +54,19 @@ INLINE void transpose(lanes_t *v)
     }
 }
 
-INLINE point split_lanes(const complex_t *values)
-{
-    const joined_t both = *(const joined_t *)values;
-    return point_of(both.even, both.odd);
-}
-
-INLINE void join_lanes(point p, complex_t *values)
-{
-    *(joined_t *)values = ((joined_t)(p.re, p.im)).s08192a3b4c5d6e7f;
-}
-
-#define SCRATCH(type, name, count) type name[count] __attribute__((aligned(sizeof(joined_t))))
+#define SCRATCH(type, name, count) type name[count] __attribute__((aligned(sizeof(point))))
 
 /* Lanes that are masked or missing are zeros. */
 INLINE void load_run(const stage *s, cursor c, load_t *values)
 {
-    const int first = clip(s, &c, LOAD_AXIS, LOAD_MASK, LOAD_LIMIT);
+    clip(s, &c, LOAD_AXIS, LOAD_MASK, LOAD_LIMIT);
     if (c.end == LOAD_RUN) {
         load(s, c, true, values);
         return;
     }
     for (int lane = 0; lane < LOAD_RUN; lane++)
         values[lane] = 0;
-    load(s, c, false, values + first);
+    load(s, c, false, values);
 }
 
 #if LOAD_ACROSS
@@ -94,12 +77,8 @@ INLINE void load_points(const stage *s, cursor rows, point **data)
         SCRATCH(load_t, values, (1 + LOAD_PAIRS) * ROWS);
         for (int part = 0; part <= LOAD_PAIRS; part++)
             load_run(s, advance(s, c, ELEMENT_AXIS, part), values + part * ROWS);
-        EACH(bundle, BUNDLES)
-#if LOAD_PAIRS
-            data[bundle][k] = point_of(vload8(bundle, values), vload8(bundle, values + ROWS));
-#else
-            data[bundle][k] = split_lanes(values + bundle * LANES);
-#endif
+        const lanes_t *planes = (const lanes_t *)values;
+        EACH(bundle, BUNDLES) data[bundle][k] = point_of(planes[bundle], planes[BUNDLES + bundle]);
     }
 }
 #else
@@ -129,45 +108,46 @@ INLINE void load_points(const stage *s, cursor rows, point **data)
 #endif
 
 #if TWICE
+INLINE void map_point(const stage *s, cursor c, const bool whole, point *p)
+{
+    point mapped = point_of(0, 0);
+    middle(s, c, whole, (const middle_t *)p, (middle_t *)&mapped);
+    *p = mapped;
+}
+
 INLINE void map_points(const stage *s, cursor rows, point *v)
 {
+    if (!MIDDLE_MASK && rows.end == LANES) {
+        for (long k = 0; k < LENGTH + UNTANGLE; k++)
+            map_point(s, advance(s, rows, POINT_AXIS, k), true, v + k);
+        return;
+    }
     for (long k = 0; k < LENGTH + UNTANGLE; k++) {
         cursor c = advance(s, rows, POINT_AXIS, k);
         clip(s, &c, ROW_AXIS, MIDDLE_MASK, MIDDLE_LIMIT);
-        if (c.end == LANES) {
-            SCRATCH(complex_t, values, 2 * LANES);
-            join_lanes(v[k], values);
-            middle(s, c, true, values, values + LANES);
-            v[k] = split_lanes(values + LANES);
-        } else {
-            SCRATCH(complex_t, values, 2 * LANES);
-            join_lanes(v[k], values);
-            join_lanes(point_of(0, 0), values + LANES);
-            middle(s, c, false, values, values + LANES);
-            v[k] = split_lanes(values + LANES);
-        }
+        map_point(s, c, false, v + k);
     }
 }
 #endif
 
 INLINE void store_run(const stage *s, cursor c, const result_t *results)
 {
-    results += clip(s, &c, STORE_AXIS, STORE_MASK, STORE_LIMIT);
+    const int first = clip(s, &c, STORE_AXIS, STORE_MASK, STORE_LIMIT);
+    results = STORE_ACROSS ? (const result_t *)((const real *)results + first) : results + first;
     store_t values[STORE_RUN];
     WHOLE_OR_NOT(c, STORE_RUN, (store(s, c, whole, results, values), write(s, c, whole, values)))
 }
 
 enum { STORED_POINTS = LENGTH + STORES_NYQUIST, STORED_PARTS = 1 + STORE_PAIRS };
 
-/* Pairs come only from an inverse, and are conjugated here. */
-INLINE void results_across(point **data, long k, const int part, result_t *results)
+/* Gives point k of all rows as planes. Pairs come only from an inverse, and are conjugated here. */
+INLINE void results_across(point **data, long k, result_t *results)
 {
-    EACH(bundle, BUNDLES)
-#if STORE_PAIRS
-        vstore8(part ? -data[bundle][k].im : data[bundle][k].re, bundle, results);
-#else
-        join_lanes(data[bundle][k], results + bundle * LANES);
-#endif
+    lanes_t *planes = (lanes_t *)results;
+    EACH(bundle, BUNDLES) {
+        planes[bundle] = data[bundle][k].re;
+        planes[BUNDLES + bundle] = STORE_PAIRS ? -data[bundle][k].im : data[bundle][k].im;
+    }
 }
 
 INLINE cursor find_stored(const stage *s, cursor rows, long k, int part)
@@ -178,31 +158,32 @@ INLINE cursor find_stored(const stage *s, cursor rows, long k, int part)
 #if FOLDS
 typedef store_t sums_t[STORED_PARTS][ROWS];
 
-INLINE void add_points(const stage *s, cursor rows, point **data, sums_t *sums)
+INLINE void add_points(const stage *s, cursor rows, const bool whole, point **data, sums_t *sums)
 {
-    for (long k = 0; k < STORED_POINTS; k++)
+    for (long k = 0; k < STORED_POINTS; k++) {
+        SCRATCH(result_t, results, STORED_PARTS * ROWS);
+        results_across(data, k, results);
         EACH(part, STORED_PARTS) {
             cursor c = find_stored(s, rows, k, part);
             clip(s, &c, ROW_AXIS, STORE_MASK, STORE_LIMIT);
-            WHOLE_OR_NOT(c, ROWS, {
-                SCRATCH(result_t, results, ROWS);
-                store_t terms[ROWS];
-                results_across(data, k, part, results);
-                store(s, c, whole, results, terms);
-                for (int row = 0; row < (whole ? ROWS : c.end); row++)
-                    sums[k][part][row] += terms[row];
-            })
+            if (c.end == 0)
+                continue;
+            store_t terms[ROWS];
+            store(s, c, whole, results + part * ROWS, terms);
+            for (int row = 0; row < (whole ? ROWS : c.end); row++)
+                sums[k][part][row] += terms[row];
         }
+    }
 }
 #elif STORE_ACROSS
 INLINE void store_points(const stage *s, cursor rows, point **data)
 {
-    for (long k = 0; k < STORED_POINTS; k++)
-        for (int part = 0; part < STORED_PARTS; part++) {
-            SCRATCH(result_t, results, ROWS);
-            results_across(data, k, part, results);
-            store_run(s, find_stored(s, rows, k, part), results);
-        }
+    for (long k = 0; k < STORED_POINTS; k++) {
+        SCRATCH(result_t, results, STORED_PARTS * ROWS);
+        results_across(data, k, results);
+        for (int part = 0; part < STORED_PARTS; part++)
+            store_run(s, find_stored(s, rows, k, part), results + part * ROWS);
+    }
 }
 #else
 INLINE void store_points(const stage *s, cursor rows, point **data)
@@ -276,7 +257,7 @@ STAGE_KERNEL(fft)
         cursor c = advance(s, rows, FOLD_AXIS, step);
         clip(s, &c, ROW_AXIS, FOLD_MASK, FOLD_LIMIT);
         sweep(s, c, data, &spare);
-        add_points(s, c, data, sums);
+        WHOLE_OR_NOT(c, ROWS, add_points(s, c, whole, data, sums))
     }
     for (long k = 0; k < STORED_POINTS; k++)
         for (int part = 0; part < STORED_PARTS; part++) {

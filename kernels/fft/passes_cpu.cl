@@ -7,6 +7,13 @@ enum { LANES = 8, PLACES = SIZE + 5 };
 
 #define OUT_OF_LINE static __attribute__((noinline))
 
+/* By parts, as each is then broadcast straight from memory. */
+INLINE point look_up(const global complex_t *table, long at)
+{
+    const global real *parts = (const global real *)(table + at);
+    return point_of(parts[0], parts[1]);
+}
+
 INLINE void exchange(point **data, point **spare)
 {
     point *const written = *spare;
@@ -27,7 +34,7 @@ INLINE void run_pass(const point *restrict in, point *restrict out, const global
                 if (m < radix)
                     v[m] = in[block + j + m * (SIZE / radix)];
                 if (m < radix && m > 0 && span > 1)
-                    v[m] = times(v[m], spread(twiddles[j * (radix - 1) + m - 1]));
+                    v[m] = times(v[m], look_up(twiddles, j * (radix - 1) + m - 1));
             }
             dft(v, radix);
             EACH(m, MAX_RADIX)
@@ -58,19 +65,19 @@ OUT_OF_LINE void chirp_transform(point **data, point **spare, const global compl
 {
     point *v = *data;
     for (long k = 0; k < LENGTH; k++)
-        v[k] = times(v[k], spread(table[CHIRP_AT + k]));
+        v[k] = times(v[k], look_up(table, CHIRP_AT + k));
     for (long k = LENGTH; k < SIZE; k++)
         v[k] = point_of(0, 0);
     fft_passes(data, spare, table);
 
     v = *data;
     for (long k = 0; k < SIZE; k++)
-        v[k] = conjugate(times(v[k], spread(table[FILTER_AT + k])));
+        v[k] = conjugate(times(v[k], look_up(table, FILTER_AT + k)));
     fft_passes(data, spare, table);
 
     v = *data;
     for (long k = 0; k < LENGTH; k++)
-        v[k] = times(conjugate(v[k]), spread(table[CHIRP_AT + k]));
+        v[k] = times(conjugate(v[k]), look_up(table, CHIRP_AT + k));
 }
 
 INLINE void transform(const stage *s, point **data, point **spare)

@@ -1,4 +1,5 @@
-/* Complex arithmetic. A number is a vector of two: x is its real part, and y its imaginary one. */
+/* Complex arithmetic. A number is a vector of two: x is its real part, and y its imaginary one. The
+ * common operations name the parts, so that a CPU's compiler can vectorise across numbers. */
 
 typedef SELF OP_JOIN(SELF, _stored);
 
@@ -29,16 +30,16 @@ INLINE SELF OF_SELF(conj)(SELF z) { return (SELF)(z.x, -z.y); }
 INLINE SELF OF_SELF(negative)(SELF z) { return -z; }
 INLINE SELF OF_SELF(round)(SELF z) { return (SELF)(rint(z.x), rint(z.y)); }
 
-INLINE SELF OF_SELF(add)(SELF a, SELF b) { return a + b; }
-INLINE SELF OF_SELF(subtract)(SELF a, SELF b) { return a - b; }
+INLINE SELF OF_SELF(add)(SELF a, SELF b) { return (SELF)(a.x + b.x, a.y + b.y); }
+INLINE SELF OF_SELF(subtract)(SELF a, SELF b) { return (SELF)(a.x - b.x, a.y - b.y); }
 
 INLINE SELF OF_SELF(multiply)(SELF a, SELF b)
 {
     return (SELF)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
 }
 
-INLINE SELF OP_JOIN(OF_SELF(multiply), OF_PART())(SELF a, PART b) { return a * b; }
-INLINE SELF OP_JOIN(OF_PART(multiply), OF_SELF())(PART a, SELF b) { return a * b; }
+INLINE SELF OP_JOIN(OF_SELF(multiply), OF_PART())(SELF a, PART b) { return (SELF)(a.x * b, a.y * b); }
+INLINE SELF OP_JOIN(OF_PART(multiply), OF_SELF())(PART a, SELF b) { return (SELF)(a * b.x, a * b.y); }
 INLINE SELF OP_JOIN(OF_SELF(divide), OF_PART())(SELF a, PART b) { return a / b; }
 
 /* Smith's method: dividing through by the divisor's larger part forms no squares to overflow. */

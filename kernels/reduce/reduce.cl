@@ -22,7 +22,7 @@ enum {
 
 #if MERGING
 typedef state term;
-#define take(total, value, c, lane) merge(total, value)
+#define take(total, value, c, lane) merge(total, &(value))
 INLINE void load_terms(const stage *s, cursor c, const bool whole, term *terms)
 {
     EACH_LANE terms[lane] = MEMORY(PARTIAL_STREAM, state)[LANE_AT(PARTIAL_STREAM, EXISTING(lane))];
@@ -79,7 +79,7 @@ INLINE void conclude(const stage *s, cursor c, const bool whole, index_t split, 
 #else
     result_t results[RUN];
     store_t values[RUN];
-    EACH_LANE results[lane] = result_of(totals[lane]);
+    EACH_LANE results[lane] = result_of(&totals[lane]);
     store(s, c, whole, results, values);
     write(s, c, whole, values);
 #endif

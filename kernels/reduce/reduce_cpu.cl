@@ -1,9 +1,40 @@
 /* A work-item takes a block of kept runs through one split, with a state for each lane of a run. */
 
+#if REDUCER == SUM && FLOATING && !MERGING
+/* Compensation costs more than memory does, so a few terms at a time are added plainly. */
+INLINE void take_runs(const stage *s, cursor kept, index_t next, index_t end, int used, state *totals)
+{
+    enum { STRETCH = 8 };
+    const bool whole = false;
+    while (next < end) {
+        load_t terms[RUN], sums[RUN];
+        for (int lane = 0; lane < used; lane++)
+            sums[lane] = 0;
+        for (const index_t stop = LESSER(next + STRETCH, end); next < stop; next++) {
+            const cursor c = locate_reduced(s, kept, next);
+            load(s, c, whole, terms);
+            EACH_LANE sums[lane] += terms[lane];
+        }
+        for (int lane = 0; lane < used; lane++)
+            absorb(&totals[lane], sums[lane], 0);
+    }
+}
+#else
+INLINE void take_runs(const stage *s, cursor kept, index_t next, index_t end, int used, state *totals)
+{
+    const bool whole = false;
+    for (; next < end; next++) {
+        const cursor c = locate_reduced(s, kept, next);
+        term terms[RUN];
+        load_terms(s, c, whole, terms);
+        EACH_LANE take(&totals[lane], terms[lane], c, lane);
+    }
+}
+#endif
+
 STAGE_KERNEL(reduce)
 {
     OPEN_STAGE(s);
-    const bool whole = false;
     index_t split = GROUP_ID;
     const index_t first_kept = take_digit(s, &split, KEPT_BLOCKS) * EXTENT(KEPT_PER_GROUP);
     const index_t end_kept = LESSER(first_kept + EXTENT(KEPT_PER_GROUP), EXTENT(KEPT_COUNT));
@@ -15,21 +46,15 @@ STAGE_KERNEL(reduce)
         int used = COLUMNS ? kept.end : GREATER(LESSER(EXTENT(RANK - 1), RUN), 1);
         state totals[RUN];
         for (int lane = 0; lane < used; lane++)
-            totals[lane] = empty(s);
+            clear(s, &totals[lane]);
 
-        for (index_t next = begin; next < end; next++) {
-            const cursor c = locate_reduced(s, kept, next);
-            term terms[RUN];
-            load_terms(s, c, whole, terms);
-            EACH_LANE totals[lane] = take(totals[lane], terms[lane], c, lane);
-        }
-
+        take_runs(s, kept, begin, end, used, totals);
         while (!COLUMNS && used > 1) {
             const int pairs = used / 2;
             used -= pairs;
             for (int lane = 0; lane < pairs; lane++)
-                totals[lane] = merge(totals[lane], totals[used + lane]);
+                merge(&totals[lane], &totals[used + lane]);
         }
-        conclude(s, kept, whole, split, totals);
+        conclude(s, kept, false, split, totals);
     }
 }

@@ -35,13 +35,13 @@ INLINE void take_runs(const stage *s, cursor kept, index_t first, index_t end, c
         if (!inside && first + item * REDUCED_LANES >= end)
             continue;
         if (COLUMNS || !RAGGED || (c.first == 0 && c.end == RUN)) {
-            EACH_LANE totals[lane % TOTALS] = take(totals[lane % TOTALS], terms[item][lane], c, lane);
+            EACH_LANE take(&totals[lane % TOTALS], terms[item][lane], c, lane);
             continue;
         }
         EACH_LANE
         {
             if (lane >= c.first && lane < c.end)
-                totals[0] = take(totals[0], terms[item][lane], c, lane);
+                take(&totals[0], terms[item][lane], c, lane);
         }
     }
 }
@@ -59,7 +59,7 @@ STAGE_KERNEL(reduce)
     state totals[TOTALS];
     UNROLL
     for (int k = 0; k < TOTALS; k++)
-        totals[k] = empty(s);
+        clear(s, &totals[k]);
 
     const index_t begin = split * EXTENT(SPLIT_LENGTH);
     const index_t end = active ? begin + LESSER(EXTENT(REDUCED_COUNT) - begin, EXTENT(SPLIT_LENGTH)) : 0;
@@ -81,8 +81,10 @@ STAGE_KERNEL(reduce)
         const int partner = ITEM_ID + distance * (COLUMNS ? KEPT_LANES : 1);
         UNROLL
         for (int k = 0; k < TOTALS; k++)
-            if (reduced_lane < distance)
-                totals[k] = merge(totals[k], offered[k][partner]);
+            if (reduced_lane < distance) {
+                const state other = offered[k][partner];
+                merge(&totals[k], &other);
+            }
     }
 #endif
 

@@ -1,5 +1,6 @@
-/* The reducers. Each is a state with four functions: the state of no values, absorbing a value at
- * its position, merging two states, and the result.
+/* The reducers. Each is a state with four functions: clear it, absorb a value at its position, merge
+ * another state into it, and give its result. States go by pointer: x86 would pass a small struct as
+ * a vector, and no loop over those is vectorised.
  *
  *   REDUCER        one of the names below
  *   FLOATING       the values are real or complex floats
@@ -35,44 +36,39 @@ typedef struct {
 } compensated;
 
 /* Once a sum is infinite or NaN its error means nothing, and must not spoil it. */
-INLINE compensated compensate(load_t sum, load_t error)
+INLINE void set_sum(compensated *total, load_t sum, load_t error)
 {
-    const load_t zero = 0, infinity = INFINITY;
-    const compensated total = {sum, fabs(error) < infinity ? error : zero};
-    return total;
+    const load_t zero = 0;
+    total->sum = sum;
+    total->error = error - error == zero ? error : zero;
 }
 
-INLINE compensated add_term(compensated total, load_t term)
+INLINE void add_term(compensated *total, load_t term)
 {
-    term += total.error;
-    const load_t sum = total.sum + term;
-    return compensate(sum, term - (sum - total.sum));
+    term += total->error;
+    const load_t sum = total->sum + term;
+    set_sum(total, sum, term - (sum - total->sum));
 }
 
 /* Knuth's two-sum, which is exact whichever is the larger. */
-INLINE compensated add_sums(compensated a, compensated b)
+INLINE void add_sum(compensated *a, const compensated *b)
 {
-    const load_t sum = a.sum + b.sum, of_b = sum - a.sum;
-    return compensate(sum, (a.sum - (sum - of_b)) + (b.sum - of_b) + (a.error + b.error));
+    const load_t sum = a->sum + b->sum, of_b = sum - a->sum;
+    set_sum(a, sum, (a->sum - (sum - of_b)) + (b->sum - of_b) + (a->error + b->error));
 }
 
-INLINE load_t rounded(compensated total)
+INLINE load_t rounded(const compensated *total)
 {
-    return total.sum + total.error;
+    return total->sum + total->error;
 }
 #endif
 
 #if REDUCER == SUM && FLOATING
 
 typedef compensated state;
-
-INLINE state empty(const stage *s)
-{
-    return compensate(0, 0);
-}
-
+#define clear(s, total) set_sum(total, 0, 0)
 #define absorb(total, value, position) add_term(total, value)
-#define merge add_sums
+#define merge add_sum
 #define result_of rounded
 
 #elif REDUCER == SPREAD
@@ -84,48 +80,46 @@ typedef struct {
 } state;
 
 #if COMPLEX
-#define PART(x) (x).s0
+#define AS_REAL(count) ((load_t)(count)).x
 #else
-#define PART(x) (x)
+#define AS_REAL(count) ((load_t)(count))
 #endif
 
-INLINE state empty(const stage *s)
+INLINE void clear(const stage *s, state *seen)
 {
-    const state none = {compensate(0, 0), compensate(0, 0), 0};
-    return none;
+    set_sum(&seen->mean, 0, 0);
+    set_sum(&seen->squares, 0, 0);
+    seen->count = 0;
 }
 
 /* One work-item absorbs far fewer than 2^31 values. */
-INLINE state absorb(state seen, load_t value, index_t position)
+INLINE void absorb(state *seen, load_t value, index_t position)
 {
-    const int count = (int)seen.count + 1;
-    const load_t distance = value - seen.mean.sum - seen.mean.error;
-    const load_t step = distance * (1 / PART((load_t)count));
-    const state more = {
-        add_term(seen.mean, step),
-        add_term(seen.squares, distance * (distance - step)),
-        count,
-    };
-    return more;
+    const int count = (int)seen->count + 1;
+    const load_t distance = value - seen->mean.sum - seen->mean.error;
+    const load_t step = distance * (1 / AS_REAL(count));
+    add_term(&seen->mean, step);
+    add_term(&seen->squares, distance * (distance - step));
+    seen->count = count;
 }
 
-INLINE state merge(state a, state b)
+INLINE void merge(state *a, const state *b)
 {
-    if (a.count == 0 || b.count == 0)
-        return a.count ? a : b;
-    const load_t distance = (b.mean.sum - a.mean.sum) + (b.mean.error - a.mean.error);
-    const load_t step = distance * (PART((load_t)b.count) / PART((load_t)(a.count + b.count)));
-    const state both = {
-        add_term(a.mean, step),
-        add_term(add_sums(a.squares, b.squares), distance * step * (load_t)a.count),
-        a.count + b.count,
-    };
-    return both;
+    if (a->count == 0) {
+        *a = *b;
+    } else if (b->count > 0) {
+        const load_t distance = (b->mean.sum - a->mean.sum) + (b->mean.error - a->mean.error);
+        const load_t step = distance * (AS_REAL(b->count) / AS_REAL(a->count + b->count));
+        add_term(&a->mean, step);
+        add_sum(&a->squares, &b->squares);
+        add_term(&a->squares, distance * step * AS_REAL(a->count));
+        a->count += b->count;
+    }
 }
 
-INLINE result_t result_of(state seen)
+INLINE result_t result_of(const state *seen)
 {
-    const load_t squares = rounded(seen.squares);
+    const load_t squares = rounded(&seen->squares);
 #if COMPLEX
     return squares.x + squares.y;
 #else
@@ -141,10 +135,10 @@ typedef struct {
     index_t position;
 } state;
 
-INLINE state empty(const stage *s)
+INLINE void clear(const stage *s, state *best)
 {
-    const state none = {IDENTITY, WIDE ? LONG_MAX : INT_MAX};
-    return none;
+    best->value = IDENTITY;
+    best->position = WIDE ? LONG_MAX : INT_MAX;
 }
 
 INLINE bool beats(load_t a, load_t b)
@@ -153,27 +147,23 @@ INLINE bool beats(load_t a, load_t b)
     return (beyond | LOAD_OP(isnan)(a)) & !LOAD_OP(isnan)(b);
 }
 
-INLINE state merge(state a, state b)
+INLINE void absorb(state *best, load_t value, index_t position)
 {
-    const bool second = beats(b.value, a.value) | (!beats(a.value, b.value) & b.position < a.position);
-    const state winner = {second ? b.value : a.value, second ? b.position : a.position};
-    return winner;
+    if (beats(value, best->value) | (!beats(best->value, value) & (position < best->position))) {
+        best->value = value;
+        best->position = position;
+    }
 }
 
-INLINE state absorb(state best, load_t value, index_t position)
-{
-    const state next = {value, position};
-    return merge(best, next);
-}
-
-#define result_of(best) (best).position
+#define merge(best, other) absorb(best, (other)->value, (other)->position)
+#define result_of(best) (best)->position
 
 #else
 
 typedef load_t state;
-#define empty(s) IDENTITY
-#define absorb(total, value, position) combine(total, value)
-#define merge combine
-#define result_of(total) (total)
+#define clear(s, total) (*(total) = IDENTITY)
+#define absorb(total, value, position) (*(total) = combine(*(total), value))
+#define merge(total, other) absorb(total, *(other), 0)
+#define result_of(total) (*(total))
 
 #endif

@@ -7,20 +7,21 @@ enum { ALONG = RANK - 1, LINE_COUNT = RANK, LINES_PER_GROUP, LINE_BLOCKS, SPLIT_
 
 INLINE state carry_into(const stage *s, cursor c, index_t split)
 {
-    state carry = empty(s);
+    state carry;
+    clear(s, &carry);
 #ifdef TOTALS_STREAM
     const global load_t *totals = MEMORY(TOTALS_STREAM, load_t) + c.at[TOTALS_STREAM];
     for (index_t before = 0; before < split; before++)
-        carry = absorb(carry, totals[before * EXTENT(LINE_COUNT)], 0);
+        absorb(&carry, totals[before * EXTENT(LINE_COUNT)], 0);
 #endif
     return carry;
 }
 
-INLINE load_t carried(state carry, load_t stretch)
+INLINE load_t carried(const state *carry, load_t stretch)
 {
 #if REDUCER == SUM && FLOATING
-    return carry.sum + (carry.error + stretch);
+    return carry->sum + (carry->error + stretch);
 #else
-    return combine(carry, stretch);
+    return combine(*carry, stretch);
 #endif
 }

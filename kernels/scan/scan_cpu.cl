@@ -23,8 +23,8 @@ INLINE void scan_columns(const stage *s, index_t run, index_t split, index_t beg
         load_t values[RUN];
         load(s, c, false, values);
         for (int lane = 0; lane < c.end; lane++) {
-            carries[lane] = absorb(carries[lane], values[lane], 0);
-            values[lane] = result_of(carries[lane]);
+            absorb(&carries[lane], values[lane], 0);
+            values[lane] = result_of(&carries[lane]);
         }
         store_run(s, c, values);
     }
@@ -41,12 +41,12 @@ INLINE void scan_line(const stage *s, index_t line, index_t split, index_t begin
         load(s, c, false, values);
         for (int first = 0; first < c.end; first += STRETCH) {
             load_t stretch = values[first];
-            values[first] = carried(carry, stretch);
+            values[first] = carried(&carry, stretch);
             for (int lane = first + 1; lane < LESSER(first + STRETCH, c.end); lane++) {
                 stretch = combine(stretch, values[lane]);
-                values[lane] = carried(carry, stretch);
+                values[lane] = carried(&carry, stretch);
             }
-            carry = absorb(carry, stretch, 0);
+            absorb(&carry, stretch, 0);
         }
         store_run(s, c, values);
     }

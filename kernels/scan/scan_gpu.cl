@@ -69,9 +69,9 @@ STAGE_KERNEL(scan)
         for (int lane = 0; lane < RUN; lane++) {
             if (scan_lane > 0)
                 values[lane] = combine(totals[ITEM_ID - NEIGHBOUR], values[lane]);
-            values[lane] = carried(carry, values[lane]);
+            values[lane] = carried(&carry, values[lane]);
         }
-        carry = absorb(carry, total, 0);
+        absorb(&carry, total, 0);
 
         if (c.end == RUN)
             store_run(s, c, true, values);

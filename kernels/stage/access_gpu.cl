@@ -60,6 +60,9 @@ INLINE void read_shifted(uint *words, const int count, const global uchar *bytes
         EACH_LANE run##k.lanes[lane] = MEMORY(k, X##_stored)[LANE_AT(k, EXISTING(lane))]; \
     }
 #define READ(k, X) unpack_##X(run##k.lanes[lane])
+#define READ_COMPLEX READ
+#define INPUT_COMPLEX INPUT
+#define OUTPUT_COMPLEX OUTPUT
 
 #ifdef WRITE_RUN
 INLINE void write(const stage *s, cursor c, const bool whole, const write_t *values)

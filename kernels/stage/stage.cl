@@ -139,6 +139,8 @@ INLINE long count_at(const stage *s, cursor c, const int stream)
 
 /* The words of the expressions. Inside one, RUN and RUN_AXIS describe its run. */
 #define LANE_AT(k, lane) (c.at[k] + (lane) * stride_of(s, k, RUN_AXIS))
+#define INPUT(X) input[lane]
+#define OUTPUT(X, value) output[lane] = value
 #define COUNT(k) (s->given.start[k] + LANE_AT(k, EXISTING(lane)))
 #define READ_AT(k, X, at) unpack_##X(MEMORY(k, X##_stored)[at])
 #define NUMBER(word, X)                                                          \

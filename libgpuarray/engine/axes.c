@@ -2,6 +2,15 @@
 #include "base/integer.h"
 #include "engine/stage.h"
 
+double ga_stage_stream_bytes(const ga_stage *stage, int stream)
+{
+    double bytes = (double)ga_dtype_bytes(stage->streams[stream].dtype);
+    for (int axis = 0; axis < stage->rank; axis++)
+        if (stage->streams[stream].strides[axis] && stage->roles[axis] != GA_ROLE_ELEMENT)
+            bytes *= (double)stage->shape[axis];
+    return bytes;
+}
+
 int ga_stage_main_stream(const ga_stage *stage, ga_streams streams)
 {
     int best = GA_NONE;
@@ -11,9 +20,7 @@ int ga_stage_main_stream(const ga_stage *stage, ga_streams streams)
         if (!(streams & GA_STREAM_BIT(k)) || stream->memory.kind == GA_MEMORY_NONE ||
             stream->gathered)
             continue;
-        double bytes = (double)ga_dtype_bytes(stream->dtype);
-        for (int axis = 0; axis < stage->rank; axis++)
-            bytes *= stream->strides[axis] ? (double)stage->shape[axis] : 1;
+        const double bytes = ga_stage_stream_bytes(stage, k);
         if (bytes > most) {
             most = bytes;
             best = k;

@@ -7,6 +7,7 @@
 #include "base/integer.h"
 #include "base/memory.h"
 #include "engine/arguments.h"
+#include "engine/knob.h"
 
 int ga_group_size(const ga_traits *traits, int wanted)
 {
@@ -87,7 +88,7 @@ void ga_blueprint_expression(ga_blueprint *blueprint, ga_expression_id id, int i
     const ga_stage *stage = blueprint->stage;
     ga_form *form = blueprint->form;
     ga_expression_form *expression = &form->expressions[id];
-    *expression = (ga_expression_form){form->instruction_count, 0, run, axis};
+    *expression = (ga_expression_form){.first = form->instruction_count, .run = run, .axis = axis};
     blueprint->sharp_axes |= run > 1 ? (uint64_t)1 << axis : 0;
     if (id == GA_STORE) {
         form->result_dtype = ga_stage_dtype(stage, input);
@@ -118,12 +119,31 @@ void ga_blueprint_expression(ga_blueprint *blueprint, ga_expression_id id, int i
     }
 }
 
+/* Writing past the cache would only slow down work in place, which has just read the lines. */
+static bool is_streaming(const ga_blueprint *blueprint)
+{
+    enum { CACHE_BYTES = 16 << 20 };
+    const ga_stage *stage = blueprint->stage;
+    const ga_stream *out = &stage->streams[stage->out];
+    for (int k = 0; k < blueprint->form->instruction_count; k++) {
+        const ga_instruction *read = &blueprint->form->instructions[k];
+        if (read->kind != GA_DO_READ)
+            continue;
+        const ga_memory memory = ga_blueprint_stream_at(blueprint, read->source)->memory;
+        if (memory.kind == out->memory.kind && memory.index == out->memory.index)
+            return false;
+    }
+    return ga_stage_stream_bytes(stage, stage->out) > knob("K_NT", CACHE_BYTES);
+}
+
 void ga_blueprint_write(ga_blueprint *blueprint)
 {
     ga_form *form = blueprint->form;
     const ga_expression_form *last = &form->expressions[GA_STORE];
     last = last->count ? last : &form->expressions[GA_LOAD];
     form->writes = true;
+    if (form->files->style == GA_STYLE_CPU)
+        ga_blueprint_define(blueprint, "STREAMING", is_streaming(blueprint));
     form->write_access = access_of(blueprint, blueprint->stage->out, last->run, last->axis);
 }
 

@@ -12,8 +12,8 @@ static const struct {
     const char *function, *prefix, *input;
 } expression_names[GA_EXPRESSION_COUNT] = {
     [GA_LOAD] = {"load", "LOAD", ""},
-    [GA_MIDDLE] = {"middle", "MIDDLE", "const middle_t *input, "},
-    [GA_STORE] = {"store", "STORE", "const result_t *input, "},
+    [GA_MIDDLE] = {"middle", "MIDDLE", "const middle_t *restrict input, "},
+    [GA_STORE] = {"store", "STORE", "const result_t *restrict input, "},
 };
 
 static const char *const access_names[] = {"BY_LANE", "ALIGNED", "SHIFTED"};
@@ -42,6 +42,12 @@ static void define_streams(ga_text *source, const ga_form *form)
 static const char *dtype_of(const ga_instruction *instruction)
 {
     return ga_device_name_of((ga_dtype)instruction->dtype);
+}
+
+/* Complex numbers have access macros of their own. */
+static const char *variant_of(const ga_instruction *instruction)
+{
+    return ga_dtype_is_complex((ga_dtype)instruction->dtype) ? "_COMPLEX" : "";
 }
 
 static const char *output_dtype(const ga_form *form, const ga_expression_form *expression)
@@ -104,7 +110,7 @@ static void write_value(ga_text *source, const ga_instruction *program, const ga
     const int16_t *operands = value->operands;
     switch ((ga_instruction_kind)value->kind) {
     case GA_DO_READ:
-        ga_text_format(source, "READ(%d, %s)", value->source, dtype);
+        ga_text_format(source, "READ%s(%d, %s)", variant_of(value), value->source, dtype);
         break;
     case GA_DO_READ_AT:
         ga_text_format(source, "READ_AT(%d, %s, v%d)", value->source, dtype, operands[0]);
@@ -119,7 +125,7 @@ static void write_value(ga_text *source, const ga_instruction *program, const ga
         write_call(source, program, value);
         break;
     case GA_DO_CORE:
-        ga_text_add(source, "input[lane]");
+        ga_text_format(source, "INPUT%s(%s)", variant_of(value), dtype);
         break;
     case GA_DO_WRITE_AT:
     case GA_DO_RAISE_AT:
@@ -144,9 +150,10 @@ static void write_expression(ga_text *source, const ga_form *form, int id)
     }
 
     ga_text_format(source,
-                   "INLINE void %s(const stage *s, cursor c, const bool whole, %s%s_t *output)\n{\n"
-                   "    enum { RUN = %s_RUN, RUN_AXIS = %s_AXIS };\n",
-                   function, expression_names[id].input, function, prefix, prefix);
+                   "INLINE void %s(const stage *s, cursor c, const bool whole, %s%s_t *restrict output)\n{\n"
+                   "    enum { RUN = %s_RUN, RUN_AXIS = %s_AXIS, PLANAR_INPUT = %d, PLANAR_OUTPUT = %d };\n",
+                   function, expression_names[id].input, function, prefix, prefix,
+                   expression->planar_input, expression->planar_output);
     for (const ga_instruction *read = program; read < program + expression->count; read++)
         if (read->kind == GA_DO_READ)
             ga_text_format(source, "    FETCH(%d, %s, %s)\n", read->source, dtype_of(read),
@@ -158,7 +165,9 @@ static void write_expression(ga_text *source, const ga_form *form, int id)
         write_value(source, program, &program[value]);
         ga_text_add(source, ";\n");
     }
-    ga_text_format(source, "        output[lane] = v%d;\n    }\n}\n", expression->count - 1);
+    const int last = expression->count - 1;
+    ga_text_format(source, "        OUTPUT%s(%s, v%d);\n    }\n}\n", variant_of(&program[last]),
+                   dtype_of(&program[last]), last);
 }
 
 void ga_form_write_source(ga_text *source, const ga_form *form)

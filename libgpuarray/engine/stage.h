@@ -140,6 +140,9 @@ bool ga_instruction_has_stream(const ga_instruction *instruction);
 void ga_stage_trace(const ga_stage *stage, int input, int output, bool *needed);
 ga_streams ga_stage_streams_of(const ga_stage *stage, int input, int output);
 
+/* Roughly, how many bytes of an array a stream walks through. */
+double ga_stage_stream_bytes(const ga_stage *stage, int stream);
+
 /* Of these streams, the array with the most bytes, which decides how memory is best walked; or
  * GA_NONE. */
 int ga_stage_main_stream(const ga_stage *stage, ga_streams streams);

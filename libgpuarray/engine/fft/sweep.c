@@ -216,6 +216,8 @@ static void blueprint_cpu(ga_blueprint *blueprint, launch *l)
             ga_blueprint_expression(blueprint, id, expression->input, expression->output,
                                 block << expression->pairs,
                                 expression->pairs ? l->element_axis : l->point_axis);
+        blueprint->form->expressions[id].planar_input = l->across[id] && id != GA_LOAD;
+        blueprint->form->expressions[id].planar_output = l->across[id] && id != GA_STORE;
     }
 }
 
