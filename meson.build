@@ -20,6 +20,7 @@ strict_args = cc.get_supported_arguments(
 
 opencl = dependency('OpenCL')
 threads = dependency('threads')
+libdl = cc.find_library('dl', required: false)
 libm = cc.find_library('m', required: false)
 
 public_includes = include_directories('include')

@@ -1,5 +1,5 @@
 library_sources = [embedded_kernels]
-library_dependencies = [opencl, threads, libm]
+library_dependencies = [opencl, threads, libdl, libm]
 library_args = ['-DGA_VERSION="@0@"'.format(meson.project_version())]
 
 # The layers, lowest first: each includes only those before it.

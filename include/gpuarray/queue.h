@@ -15,7 +15,11 @@
  * part of a device's or a platform's name ("H100"). The backend is "opencl"; the type is "gpu",
  * "accelerator" or "cpu"; the number, of one or two digits, counts the devices of that type from
  * 0, best first. Case does not matter, and a filter has at most 1024 bytes. If nothing matches,
- * GA_ERR_NO_DEVICE lists the devices that there are. */
+ * GA_ERR_NO_DEVICE lists the devices that there are.
+ *
+ * The alternative "emulator" is Oclgrind, which no other filter chooses. There a race or a bad
+ * access fails the context's next wait, with its source line. Only one thread at a time may use the
+ * emulator, and opening its first queue changes the environment for a moment, as setenv does. */
 GA_API ga_queue *ga_queue_open(const char *filter);
 
 /* Waits for all the queue's work, and reports a failure that any of it met on the device. */

@@ -24,7 +24,9 @@ static ga_context *create(const ga_device *device, cl_int *code)
     }
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 (cl_context_properties)device->platform, 0};
-    context->handle = clCreateContext(properties, 1, &device->handle, NULL, NULL, code);
+    context->handle = device->is_emulator
+                          ? ga_emulator_create_context(device, &context->emulator_log, code)
+                          : clCreateContext(properties, 1, &device->handle, NULL, NULL, code);
     if (*code != CL_SUCCESS) {
         free(context);
         return NULL;
@@ -46,6 +48,7 @@ static void destroy(ga_context *context)
     }
     ga_pool_destroy(context);
     clReleaseContext(context->handle);
+    ga_emulator_log_free(context->emulator_log);
     pthread_mutex_destroy(&context->lock);
     free(context);
 }

@@ -64,7 +64,7 @@ static ga_traits traits_of(cl_device_id device, bool is_pocl)
     };
 }
 
-static ga_device describe(cl_platform_id platform, cl_device_id handle)
+ga_device ga_describe_device(cl_platform_id platform, cl_device_id handle)
 {
     ga_device device = {
         .platform = platform,
@@ -112,7 +112,7 @@ static void add_devices_of(cl_platform_id platform)
     for (int i = 0; i < ga_lesser(count, MAX_DEVICES) && device_count < MAX_DEVICES; i++) {
         if (query_uint(handles[i], CL_DEVICE_AVAILABLE) &&
             query_uint(handles[i], CL_DEVICE_COMPILER_AVAILABLE)) {
-            const ga_device device = describe(platform, handles[i]);
+            const ga_device device = ga_describe_device(platform, handles[i]);
             insert_in_order(&device);
         }
     }

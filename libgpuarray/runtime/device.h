@@ -23,6 +23,7 @@ struct ga_device {
     bool shares_host_memory;
     bool rounds_divide_and_sqrt; /* correctly, in float, if a build asks for it */
     bool compiles_at_launch;     /* so a binary is whole only after the kernel has run */
+    bool is_emulator;            /* that of runtime/emulator.h */
     char name[GA_DEVICE_TEXT_BYTES];
     char version[GA_DEVICE_TEXT_BYTES];
     char driver_version[GA_DEVICE_TEXT_BYTES];
@@ -37,8 +38,9 @@ typedef struct ga_device_list {
 } ga_device_list;
 
 ga_device_list ga_all_devices(void);
+ga_device ga_describe_device(cl_platform_id platform, cl_device_id handle);
 
 /* Applies a filter as ga_queue_open describes it; "" admits any device. Messages call the filter by
- * its `origin`. Makes no OpenCL call. */
+ * its `origin`. Makes no OpenCL call, unless it chooses the emulator. */
 ga_status ga_choose_device(ga_device_list list, const char *filter, const char *origin,
                            const ga_device **chosen);

@@ -2,8 +2,9 @@
 
 #include "base/integer.h"
 #include "base/text.h"
+#include "runtime/emulator.h"
 
-enum { NONE = -1, MAX_FILTER_BYTES = 1024 };
+enum { NONE = -1, EMULATOR = -2, MAX_FILTER_BYTES = 1024 };
 
 static const char *const type_names[] = {
     [GA_DEVICE_GPU] = "gpu",
@@ -139,6 +140,10 @@ static ga_status match_alternative(ga_device_list list, span text, const char *o
 {
     if (text.length == 0)
         return ga_fail(GA_ERR_ARGUMENT, "%s has an empty alternative", origin);
+    if (is_word(text, "emulator")) {
+        *found = EMULATOR;
+        return GA_OK;
+    }
 
     const selector parsed = parse_selector(text);
     const span stray = parsed.stray;
@@ -184,23 +189,21 @@ ga_status ga_choose_device(ga_device_list list, const char *filter, const char *
     if (length > MAX_FILTER_BYTES)
         return ga_fail(GA_ERR_LIMIT, "%s has %zu bytes, and the limit is %d", origin, length,
                        MAX_FILTER_BYTES);
-    if (list.count == 0)
-        return ga_fail(GA_ERR_NO_DEVICE,
-                       "the OpenCL loader finds no device: install your GPU's driver, or PoCL for "
-                       "the CPU (pocl-opencl-icd on Debian and Ubuntu)");
-    if (length == 0) {
-        *chosen = &list.devices[0];
-        return GA_OK;
-    }
 
     /* Every alternative is read, so that a mistake shows whichever devices there are. */
-    int first = NONE;
-    for (span rest = {filter, (int)length}; rest.start;) {
+    int first = length == 0 ? 0 : NONE;
+    for (span rest = {length ? filter : NULL, (int)length}; rest.start;) {
         int found;
         GA_TRY(match_alternative(list, take_until(&rest, ','), origin, &found));
         if (first == NONE)
             first = found;
     }
+    if (first == EMULATOR)
+        return ga_emulator_device(chosen);
+    if (list.count == 0)
+        return ga_fail(GA_ERR_NO_DEVICE,
+                       "the OpenCL loader finds no device: install your GPU's driver, or PoCL for "
+                       "the CPU (pocl-opencl-icd on Debian and Ubuntu)");
     if (first == NONE)
         return fail_listing_devices(list, filter, origin);
     *chosen = &list.devices[first];

@@ -3,6 +3,7 @@ library_sources += files(
   'context.c',
   'device.c',
   'driver.c',
+  'emulator.c',
   'filter.c',
   'pinned.c',
   'pool.c',

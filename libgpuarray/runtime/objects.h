@@ -6,6 +6,7 @@
 
 #include "base/list.h"
 #include "runtime/device.h"
+#include "runtime/emulator.h"
 #include "runtime/pool.h"
 #include "runtime/queue.h"
 #include "runtime/staging.h"
@@ -45,6 +46,7 @@ struct ga_context {
     pthread_mutex_t lock;
     ga_link queues, pinned;
 
+    ga_emulator_log *emulator_log; /* NULL on any other device */
     ga_pool pool;
     _Atomic uint64_t last_id;
     _Atomic int64_t counters[GA_COUNTERS];

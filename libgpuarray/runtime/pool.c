@@ -189,7 +189,10 @@ ga_buffer *ga_buffer_new(ga_queue *queue, int64_t bytes)
                             "(CL_DEVICE_MAX_MEM_ALLOC_SIZE) has %" PRId64,
                             bytes, context->device->name, max_bytes);
 
-    const int64_t capacity = capacity_for(bytes, max_bytes);
+    /* The emulator's buffers are exact, and never reused, so that it sees any access past the end.
+     */
+    const int64_t capacity =
+        context->emulator_log ? ga_larger(bytes, 1) : capacity_for(bytes, max_bytes);
     cl_int code;
     ga_buffer *buffer = take(queue, capacity, &code);
     if (!buffer)
@@ -224,7 +227,7 @@ void ga_buffer_release(ga_buffer *buffer)
     ga_list_push(can_stay ? &pool->by_age : pool->by_age.previous, &buffer->by_age);
     pool->bytes_in_use -= buffer->capacity;
     pool->bytes_idle += buffer->capacity;
-    shrink_and_unlock(buffer->context, idle_limit(pool));
+    shrink_and_unlock(buffer->context, buffer->context->emulator_log ? 0 : idle_limit(pool));
 }
 
 void ga_context_set_budget(ga_context *context, int64_t bytes)

@@ -92,6 +92,8 @@ ga_status ga_after_wait(ga_queue *queue, ga_work work)
     pthread_mutex_unlock(&queue->context->lock);
 
     ga_context_after_wait(queue->context);
+    if (queue->context->emulator_log)
+        GA_TRY(ga_emulator_check(queue->context->emulator_log));
     return unchecked ? report_fault(queue, work.last_to_fault) : GA_OK;
 }
 

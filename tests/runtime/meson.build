@@ -1,4 +1,5 @@
 test_sources += files(
+  'emulator.c',
   'filter.c',
   'ordering.c',
   'pool.c',

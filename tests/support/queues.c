@@ -5,6 +5,7 @@
 
 #include <gpuarray/opencl.h>
 
+#include "runtime/emulator.h"
 #include "runtime/queue.h"
 
 static const char style_variable[] = "GPUARRAY_KERNEL_STYLE";
@@ -13,6 +14,19 @@ static const char *const style_names[] = {[GA_STYLE_GPU] = "gpu", [GA_STYLE_CPU]
 ga_queue *open_queue(void)
 {
     ga_queue *queue = ga_queue_open(NULL);
+    cr_assert_not_null(queue, "%s", ga_last_error());
+    return queue;
+}
+
+ga_queue *open_emulator(void)
+{
+    const bool was_muted = ga_mute_failures(true);
+    const ga_device *device;
+    const ga_status status = ga_emulator_device(&device);
+    ga_mute_failures(was_muted);
+    if (status != GA_OK)
+        cr_skip_test("Oclgrind is not installed");
+    ga_queue *queue = ga_queue_open("emulator");
     cr_assert_not_null(queue, "%s", ga_last_error());
     return queue;
 }

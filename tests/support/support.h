@@ -15,6 +15,9 @@
 ga_queue *open_queue(void);
 ga_queue *open_queue_in_style(ga_kernel_style style);
 
+/* Skips the test where Oclgrind is not installed. */
+ga_queue *open_emulator(void);
+
 /* "gpu" or "cpu", for messages. */
 const char *style_name(const ga_queue *queue);
 
