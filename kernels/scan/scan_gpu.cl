@@ -53,8 +53,7 @@ STAGE_KERNEL(scan)
     for (index_t step = begin; step < end; step += SCAN_LANES * RUN) {
         cursor c = enter_run(s, start, ALONG, step + scan_lane * RUN, RUN);
         c.end = active ? c.end : 0;
-        load_t values[RUN];
-        values[RUN - 1] = IDENTITY;
+        load_t values[RUN] = {0};
         if (c.end == RUN)
             scan_run(s, c, true, values);
         else if (c.end > 0)

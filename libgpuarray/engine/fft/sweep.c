@@ -310,7 +310,7 @@ ga_status ga_plan_sweep(ga_planner *planner, ga_stage *stage, const ga_sweep *sw
     if (traits->style == GA_STYLE_CPU)
         choose_lane_axis(stage, &l);
     ga_fft_choose_passes(traits, sweep->dtype, stage->shape[l.point_axis], &l.table.passes);
-    if (sweep->fold_mask != GA_NONE || l.table.untangles)
+    if (sweep->fold_mask != GA_NONE || sweep->twice || l.table.untangles)
         ga_fft_spare_registers(traits, sweep->dtype, &l.table.passes);
 
     ga_memory memory;

@@ -107,7 +107,7 @@ typedef struct tiling {
     int64_t loaded_size, stored_size;
     int loaded, stored, cell; /* the tile's extents */
     int load_run, store_run, pitch, group;
-    bool rotated, loads_one_line;
+    bool peeled, loads_one_line, stores_one_line;
 } tiling;
 
 /* A square tile, unless one set is shorter than its side: then the other takes up the room. */
@@ -141,6 +141,10 @@ static void choose_gpu_runs(const ga_stage *stage, const ga_crossing *crossing, 
     const int64_t divisors = stage->shape[stored_axis] | tile->stored;
     const int most = (int)ga_lesser(ga_larger(knob("K_TSRUN", out_bytes == 1 ? 8 : 4) / out_bytes, 1), divisors & -divisors);
     tile->store_run = ga_stage_aligned_run(stage, stage->out, stored_axis, most);
+    tile->peeled = tile->store_run * out_bytes < 4 && tile->stored >= 2 * WARP && tile->stores_one_line &&
+                   stage->streams[stage->out].strides[stored_axis] == 1 && out_bytes <= knob("K_PEEL", 2);
+    if (tile->peeled)
+        tile->store_run = (int)(knob("K_PEELRUN", 4) / out_bytes);
 }
 
 /* One slightly longer tile beats two, of which one is nearly empty. */
@@ -172,8 +176,6 @@ static void choose_gpu_tile(const ga_traits *traits, const ga_stage *stage,
         tile->stored = stretched(tile->stored, tile->stored_size);
     }
     choose_gpu_runs(stage, crossing, tile);
-    tile->rotated = !is_aligned && tile->cell == 1 && tile->store_run == 1 && tile->stored >= 2 * WARP &&
-                    stage->streams[stage->out].strides[tile->cell_axis - 1] == 1;
 
     /* Neighbours along a stored line lie a pitch apart. */
     const int banks = (int)(BANK_BYTES / ga_larger(bytes, 4)), line = tile->loaded * tile->cell;
@@ -226,6 +228,7 @@ ga_status ga_plan_tile(ga_planner *planner, ga_stage *stage, const ga_crossing *
 
     tiling tile = arrange_axes(stage, crossing, on_gpu ? knob("K_WIDEN", bytes == 1 ? 128 : 64) : 1);
     const ga_streams stores = ga_stage_streams_of(stage, value, stage->result) | GA_STREAM_BIT(stage->out);
+    tile.stores_one_line = is_one_line(stage, stores, tile.first_stored, tile.cell_axis);
     tile.loads_one_line = is_one_line(stage, ga_stage_streams_of(stage, GA_NONE, value), tile.first_loaded, tile.first_stored);
     if (on_gpu)
         choose_gpu_tile(traits, stage, crossing, bytes, &tile);
@@ -243,16 +246,16 @@ ga_status ga_plan_tile(ga_planner *planner, ga_stage *stage, const ga_crossing *
     ga_blueprint_define(&blueprint, "TILE_STORED", tile.stored);
     ga_blueprint_define(&blueprint, "CELL", tile.cell);
     ga_blueprint_define(&blueprint, "PITCH", tile.pitch);
-    ga_blueprint_define(&blueprint, "ROTATED", tile.rotated);
+    ga_blueprint_define(&blueprint, "PEELED", tile.peeled);
     ga_blueprint_define(&blueprint, "LOADS_ONE_LINE", tile.loads_one_line);
-    ga_blueprint_define(&blueprint, "STORES_ONE_LINE", is_one_line(stage, stores, tile.first_stored, tile.cell_axis));
+    ga_blueprint_define(&blueprint, "STORES_ONE_LINE", tile.stores_one_line);
     ga_blueprint_count(&blueprint, tile.loaded_size);
     ga_blueprint_count(&blueprint, tile.stored_size);
     ga_blueprint_count(&blueprint, loaded_tiles);
     ga_blueprint_count(&blueprint, stored_tiles);
     blueprint.runs_start = stage->shape[tile.first_stored - 1] % tile.load_run ? GA_RUNS_ANYWHERE : GA_RUNS_EVENLY;
     ga_blueprint_expression(&blueprint, GA_LOAD, GA_NONE, value, tile.load_run, tile.first_stored - 1);
-    blueprint.runs_start = GA_RUNS_EVENLY;
+    blueprint.runs_start = tile.peeled ? GA_RUNS_PEELED : GA_RUNS_EVENLY;
     ga_blueprint_expression(&blueprint, GA_STORE, value, stage->result, tile.store_run, tile.cell_axis - 1);
     ga_blueprint_write(&blueprint);
     return ga_blueprint_finish(&blueprint, ga_stage_size(stage, GA_ROLE_KEPT) * loaded_tiles * stored_tiles,
