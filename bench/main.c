@@ -115,13 +115,12 @@ static bool next_case(const options *asked, int64_t bytes, int *cursor, bench_ca
 static result run_case(const setting *run, const bench_case *c)
 {
     forget_failure();
-    result outcome = {
-        .of = c,
-        .seconds = measure(&subject, run->on, c, run->how),
-        .roof_seconds = (double)case_bytes(c) / run->copy_rate,
-    };
-    if (!isnan(outcome.seconds) && bare.accepts(run->on, c))
-        outcome.roof_seconds = measure(&bare, run->on, c, run->how);
+    double seconds[] = {NAN, (double)case_bytes(c) / run->copy_rate};
+    if (bare.accepts(run->on, c))
+        measure_in_turns((const contender *[]){&subject, &bare}, run->on, c, run->how, seconds);
+    else
+        seconds[0] = measure(&subject, run->on, c, run->how);
+    result outcome = {.of = c, .seconds = seconds[0], .roof_seconds = seconds[1]};
     if (isnan(outcome.seconds) || isnan(outcome.roof_seconds))
         outcome.error = failure();
     return outcome;

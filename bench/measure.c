@@ -34,6 +34,12 @@ static int ascending(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+static double median(double *times, int count)
+{
+    qsort(times, (size_t)count, sizeof *times, ascending);
+    return (times[(count - 1) / 2] + times[count / 2]) / 2;
+}
+
 static double median_time(const contender *who, const method *how)
 {
     /* The first call builds kernels and touches memory; the second shows how long one takes. */
@@ -52,8 +58,7 @@ static double median_time(const contender *who, const method *how)
         if (isnan(times[count++]))
             return NAN;
     }
-    qsort(times, (size_t)count, sizeof *times, ascending);
-    return (times[(count - 1) / 2] + times[count / 2]) / 2;
+    return median(times, count);
 }
 
 static bool check_run(const contender *who, const bench_case *c, int64_t first, int64_t count)
@@ -93,4 +98,16 @@ double measure(const contender *who, const rig *on, const bench_case *c, const m
         seconds = NAN;
     who->close();
     return seconds;
+}
+
+void measure_in_turns(const contender *const who[2], const rig *on, const bench_case *c,
+                      const method *how, double seconds[2])
+{
+    double times[2][TURNS];
+    seconds[0] = seconds[1] = NAN;
+    for (int turn = 0; turn < 2 * TURNS; turn++)
+        if (isnan(times[turn % 2][turn / 2] = measure(who[turn % 2], on, c, how)))
+            return;
+    seconds[0] = median(times[0], TURNS);
+    seconds[1] = median(times[1], TURNS);
 }

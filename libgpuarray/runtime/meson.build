@@ -8,6 +8,7 @@ library_sources += files(
   'pinned.c',
   'pool.c',
   'queue.c',
+  'relay.c',
   'staging.c',
   'transfer.c',
   'wait.c',

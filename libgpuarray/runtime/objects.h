@@ -9,6 +9,7 @@
 #include "runtime/emulator.h"
 #include "runtime/pool.h"
 #include "runtime/queue.h"
+#include "runtime/relay.h"
 #include "runtime/staging.h"
 
 enum { GA_COUNTERS = GA_COUNT_BYTES_POOLED + 1, GA_READERS = 4, GA_MARKERS = 64 };
@@ -69,6 +70,8 @@ struct ga_queue {
     uint64_t id;
     atomic_long references;
     ga_staging staging;
+    ga_relay relay;
+    bool relays; /* the device has memory of its own */
     ga_buffer *_Atomic faults;
 
     /* Under the context's lock. Commands count from 1. */

@@ -1,4 +1,5 @@
-/* OpenCL has no call for page-locked memory, but a mapped CL_MEM_ALLOC_HOST_PTR buffer is that. */
+#include "runtime/pinned.h"
+
 #include <inttypes.h>
 
 #include "base/memory.h"
@@ -9,22 +10,42 @@ typedef struct pinned {
     ga_queue *queue; /* a reference */
     cl_mem buffer;
     void *address;
+    size_t bytes;
 } pinned;
 
-static cl_int map_new_buffer(ga_queue *queue, size_t bytes, pinned *memory)
+cl_int ga_pin(cl_context context, cl_command_queue queue, size_t bytes, cl_mem *buffer,
+              void **address)
 {
     cl_int code;
-    ga_context_count(queue->context, GA_COUNT_ALLOCATIONS, 1);
-    memory->buffer = clCreateBuffer(queue->context->handle,
-                                    CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &code);
+    *buffer =
+        clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &code);
     if (code != CL_SUCCESS)
         return code;
-    memory->address =
-        clEnqueueMapBuffer(queue->handle, memory->buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                           bytes, 0, NULL, NULL, &code);
+    *address = clEnqueueMapBuffer(queue, *buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0,
+                                  NULL, NULL, &code);
     if (code != CL_SUCCESS)
-        clReleaseMemObject(memory->buffer);
+        clReleaseMemObject(*buffer);
     return code;
+}
+
+void ga_unpin(cl_command_queue queue, cl_mem buffer, void *address)
+{
+    clEnqueueUnmapMemObject(queue, buffer, address, 0, NULL, NULL);
+    clFlush(queue);
+    clReleaseMemObject(buffer);
+}
+
+bool ga_is_pinned(ga_context *context, const void *address)
+{
+    bool found = false;
+    pthread_mutex_lock(&context->lock);
+    for (ga_link *link = context->pinned.next; link != &context->pinned && !found;
+         link = link->next) {
+        const pinned *memory = GA_ITEM_OF(link, pinned, in_context);
+        found = (uintptr_t)address - (uintptr_t)memory->address < memory->bytes;
+    }
+    pthread_mutex_unlock(&context->lock);
+    return found;
 }
 
 void *ga_host_alloc(ga_queue *q, size_t nbytes)
@@ -45,7 +66,10 @@ void *ga_host_alloc(ga_queue *q, size_t nbytes)
     pinned *memory = ga_allocate(1, sizeof *memory);
     if (!memory)
         return NULL;
-    const cl_int code = map_new_buffer(q, nbytes ? nbytes : 1, memory);
+    memory->bytes = nbytes ? nbytes : 1;
+    ga_context_count(context, GA_COUNT_ALLOCATIONS, 1);
+    const cl_int code =
+        ga_pin(context->handle, q->handle, memory->bytes, &memory->buffer, &memory->address);
     if (code != CL_SUCCESS) {
         free(memory);
         return ga_fail_null(ga_driver_is_exhausted(code) ? GA_ERR_MEMORY : GA_ERR_DEVICE,
@@ -90,9 +114,7 @@ void ga_host_free(ga_queue *q, void *memory)
                           memory);
         return;
     }
-    clEnqueueUnmapMemObject(found->queue->handle, found->buffer, memory, 0, NULL, NULL);
-    clFlush(found->queue->handle);
-    clReleaseMemObject(found->buffer);
+    ga_unpin(found->queue->handle, found->buffer, memory);
     ga_queue_release(found->queue);
     free(found);
 }

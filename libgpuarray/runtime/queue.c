@@ -43,6 +43,8 @@ static ga_queue *new_queue(ga_context *context, const ga_traits *traits)
     queue->id = ga_context_new_id(context);
     atomic_init(&queue->references, 1);
     ga_staging_init(&queue->staging);
+    ga_relay_init(&queue->relay);
+    queue->relays = !context->device->shares_host_memory;
 
     pthread_mutex_lock(&context->lock);
     ga_list_push(&context->queues, &queue->in_context);
@@ -54,6 +56,7 @@ static ga_queue *new_queue(ga_context *context, const ga_traits *traits)
 static void destroy(ga_queue *queue)
 {
     ga_context *context = queue->context;
+    ga_relay_destroy(&queue->relay, queue->handle);
     clFinish(queue->handle);
     pthread_mutex_lock(&context->lock);
     ga_list_remove(&queue->in_context);

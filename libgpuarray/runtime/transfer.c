@@ -1,11 +1,11 @@
-/* Copies between host memory and a buffer. The driver recognises pinned memory by its address, and
- * is at its fastest with any other when it may block, so large copies go to it as they are. */
+/* Copies between host memory and a buffer. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "runtime/command.h"
 #include "runtime/objects.h"
+#include "runtime/pinned.h"
 #include "runtime/wait.h"
 
 typedef struct transfer {
@@ -58,6 +58,19 @@ static cl_int enqueue(ga_queue *queue, const transfer *copy, cl_bool blocking, c
                                NULL, event);
 }
 
+/* The driver recognises pinned memory by its address, and takes it as it is. */
+static cl_int copy_now(ga_queue *queue, const transfer *copy)
+{
+    if (!queue->relays || copy->bytes < GA_RELAY_BYTES ||
+        ga_is_pinned(queue->context, copy->uploads ? copy->source : copy->target))
+        return enqueue(queue, copy, CL_TRUE, NULL);
+    const ga_relay_copy relayed = {
+        queue->handle,       copy->buffer->memory, (size_t)copy->offset,
+        (size_t)copy->bytes, copy->source,         copy->target,
+    };
+    return ga_relay_run(&queue->relay, queue->context->handle, &relayed);
+}
+
 static ga_status begin(ga_command *command, ga_queue *queue, const transfer *copy)
 {
     GA_TRY(ga_command_begin(command, queue));
@@ -77,7 +90,7 @@ static ga_status note_access(ga_queue *queue, const transfer *copy)
 static ga_status write_blocking(ga_queue *queue, const transfer *copy)
 {
     GA_TRY(note_access(queue, copy));
-    GA_TRY(status_of(copy, enqueue(queue, copy, CL_TRUE, NULL)));
+    GA_TRY(status_of(copy, copy_now(queue, copy)));
     /* The driver has taken the data, but they may still be on their way. */
     return note_access(queue, copy);
 }
@@ -115,7 +128,7 @@ ga_status ga_buffer_read(ga_queue *queue, ga_buffer *buffer, int64_t offset, voi
     GA_TRY(check(&copy));
     GA_TRY(note_access(queue, &copy));
     const ga_work work = ga_work_so_far(queue);
-    GA_TRY(status_of(&copy, enqueue(queue, &copy, CL_TRUE, NULL)));
+    GA_TRY(status_of(&copy, copy_now(queue, &copy)));
     return ga_after_wait(queue, work);
 }
 

@@ -39,6 +39,27 @@ Test(transfer, consumes_the_data_at_every_size_and_offset)
     }
 }
 
+Test(transfer, of_many_pieces_is_relayed_whole)
+{
+    enum { BYTES = 2 * GA_RELAY_BYTES + 12345, OFFSET = 7 };
+    queue->relays = true;
+    ga_buffer *large = ga_buffer_new(queue, OFFSET + BYTES);
+    uint8_t *expected = random_data(GA_U8, BYTES);
+    uint8_t *pinned = ga_host_alloc(queue, BYTES), *plain = calloc(BYTES, 1);
+
+    assert_ok(ga_buffer_write(queue, large, OFFSET, expected, BYTES));
+    cr_assert_not_null(queue->relay.pieces);
+    assert_ok(ga_buffer_read(queue, large, OFFSET, pinned, BYTES));
+    assert_ok(ga_buffer_read(queue, large, OFFSET, plain, BYTES));
+    cr_assert_eq(memcmp(pinned, expected, BYTES), 0);
+    cr_assert_eq(memcmp(plain, expected, BYTES), 0);
+
+    free(plain);
+    ga_host_free(queue, pinned);
+    free(expected);
+    ga_buffer_release(large);
+}
+
 Test(transfer, outside_the_buffer_is_refused)
 {
     char bytes[2] = "";
