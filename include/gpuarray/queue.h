@@ -46,6 +46,7 @@ typedef enum ga_counter_id {
     GA_COUNT_ALLOCATIONS,    /* device buffers asked of the driver */
     GA_COUNT_BYTES_IN_USE,   /* device memory held now, in buffers as they were rounded up */
     GA_COUNT_BYTES_POOLED,   /* device memory kept for reuse now */
+    GA_COUNT_WAITS,          /* reads, large writes, and waits for a queue or an event */
 } ga_counter_id;
 
 /* A counter of the queue's context, which starts at zero when its first queue is opened. -1 on

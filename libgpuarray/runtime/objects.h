@@ -12,7 +12,7 @@
 #include "runtime/relay.h"
 #include "runtime/staging.h"
 
-enum { GA_COUNTERS = GA_COUNT_BYTES_POOLED + 1, GA_READERS = 4, GA_MARKERS = 64 };
+enum { GA_COUNTERS = GA_COUNT_WAITS + 1, GA_READERS = 4, GA_MARKERS = 64 };
 
 /* A place in a queue's sequence of commands. It names the queue by number, as it may outlive it. */
 typedef struct ga_moment {

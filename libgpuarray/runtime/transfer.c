@@ -91,6 +91,7 @@ static ga_status write_blocking(ga_queue *queue, const transfer *copy)
 {
     GA_TRY(note_access(queue, copy));
     GA_TRY(status_of(copy, copy_now(queue, copy)));
+    ga_context_count(queue->context, GA_COUNT_WAITS, 1);
     /* The driver has taken the data, but they may still be on their way. */
     return note_access(queue, copy);
 }

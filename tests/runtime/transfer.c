@@ -136,3 +136,15 @@ Test(transfer, pinned_memory_outlives_its_queue_and_is_freed_once)
     cr_assert_null(ga_host_alloc(queue, SIZE_MAX));
     assert_failed(GA_ERR_MEMORY, "ga_host_alloc: cannot pin");
 }
+
+Test(transfer, counts_the_calls_that_wait)
+{
+    uint8_t *data = random_data(GA_U8, LARGE);
+    assert_ok(ga_buffer_write(queue, buffer, 0, data, GA_MAX_STAGED_BYTES));
+    cr_assert_eq(ga_counter(queue, GA_COUNT_WAITS), 0);
+    assert_ok(ga_buffer_write(queue, buffer, 0, data, LARGE));
+    assert_ok(ga_buffer_read(queue, buffer, 0, data, 1));
+    assert_ok(ga_queue_finish(queue));
+    cr_assert_eq(ga_counter(queue, GA_COUNT_WAITS), 3);
+    free(data);
+}
