@@ -19,6 +19,7 @@ subdir('recipe')
 subdir('reference')
 subdir('engine')
 subdir('array')
+subdir('signal')
 subdir('large')
 
 # `gpuarray-tests --filter 'pool/*'` runs one suite.

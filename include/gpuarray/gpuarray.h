@@ -3,12 +3,14 @@
 #pragma once
 
 #include <gpuarray/array.h>
+#include <gpuarray/convolve.h>
 #include <gpuarray/copy.h>
 #include <gpuarray/create.h>
 #include <gpuarray/elementwise.h>
 #include <gpuarray/error.h>
 #include <gpuarray/fft.h>
 #include <gpuarray/formula.h>
+#include <gpuarray/frequency.h>
 #include <gpuarray/move.h>
 #include <gpuarray/operand.h>
 #include <gpuarray/print.h>
@@ -18,7 +20,9 @@
 #include <gpuarray/reduce.h>
 #include <gpuarray/reference.h>
 #include <gpuarray/scope.h>
+#include <gpuarray/spectral.h>
 #include <gpuarray/transfer.h>
 #include <gpuarray/types.h>
 #include <gpuarray/user_op.h>
 #include <gpuarray/view.h>
+#include <gpuarray/window.h>

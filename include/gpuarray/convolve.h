@@ -1,0 +1,38 @@
+/* Convolution and correlation by FFT, with the meaning of SciPy's fftconvolve and correlate. `out`
+ * is GA_NEW, GA_LAZY or an array of exactly the result's shape, and may overlap the inputs.
+ *
+ * The inputs have the same number of axes. The result is complex if either is, and is in double if
+ * ga_fft would transform either in double; integers give floats. Rounding errors are relative to
+ * the largest values nearby, and a NaN or an infinity may spread as far as the whole result. */
+#pragma once
+
+#include <gpuarray/error.h>
+
+/* What is kept of an axis on which `a` has extent n, and `b` has m. */
+typedef enum ga_convolve_mode {
+    GA_CONVOLVE_FULL, /* all n + m - 1 elements */
+    GA_CONVOLVE_SAME, /* the middle n */
+
+    /* The |n - m| + 1 that need no padding. One input must be at least as long as the other on
+     * every axis where neither extent is 1. */
+    GA_CONVOLVE_VALID,
+} ga_convolve_mode;
+
+typedef struct ga_convolve_opts {
+    size_t struct_size;
+
+    /* By default all. None of them may be empty. The other axes broadcast, in every mode. */
+    ga_ints axes;
+
+    int64_t mode; /* a ga_convolve_mode */
+} ga_convolve_opts;
+
+/* A literal: it dies with its block. NULL options are the defaults. */
+#define GA_CONVOLVE_OPTS(...) GA_OPTS_(ga_convolve_opts, __VA_ARGS__)
+
+GA_API ga_array *ga_convolve(ga_array *out, const ga_array *a, const ga_array *b,
+                             const ga_convolve_opts *opts);
+
+/* The convolution of `a` with the conjugate of `b`, reversed along the axes. */
+GA_API ga_array *ga_correlate(ga_array *out, const ga_array *a, const ga_array *b,
+                              const ga_convolve_opts *opts);

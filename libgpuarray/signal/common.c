@@ -1,0 +1,65 @@
+#include "signal/common.h"
+
+#include <gpuarray/copy.h>
+#include <gpuarray/view.h>
+
+#include "base/error.h"
+#include "layout/rearrange.h"
+#include "layout/shape.h"
+
+ga_status ga_real_sequence_check(const ga_queue *q, ga_dtype *dtype, int64_t length)
+{
+    if (!q)
+        return ga_fail_null_argument("q");
+    if (*dtype == GA_AUTO)
+        *dtype = GA_F64;
+    GA_TRY(ga_dtype_check(*dtype));
+    if (ga_dtype_kind(*dtype) != GA_KIND_REAL)
+        return ga_fail(GA_ERR_DTYPE, "the dtype must be f16, f32 or f64, not %s",
+                       ga_dtype_name(*dtype));
+    return ga_shape_check(GA_SHAPE(length));
+}
+
+ga_array *ga_in_precision(const ga_array *a, ga_queue *queue, ga_dtype precision)
+{
+    if (!a)
+        return NULL;
+    const ga_dtype given = a->view.dtype;
+    const ga_dtype wanted = ga_dtype_is_complex(given) ? ga_dtype_complex(precision) : precision;
+    ga_array *moved = ga_on_queue(a, queue);
+    return given == wanted ? moved : ga_astype(GA_LAZY, moved, wanted);
+}
+
+ga_array *ga_axis_moved(const ga_array *a, int from, int to)
+{
+    if (!a)
+        return NULL;
+    int64_t order[GA_MAX_RANK];
+    for (int place = 0; place < ga_rank_of(a); place++) {
+        const int among_others = place - (place > to);
+        order[place] = place == to ? from : among_others + (among_others >= from);
+    }
+    return ga_permute(a, (ga_ints){order, ga_rank_of(a)});
+}
+
+ga_array *ga_axis_padded(const ga_array *a, int axis, int64_t before, int64_t after,
+                         ga_pad_mode mode)
+{
+    if (!a)
+        return NULL;
+    int64_t widths[2][GA_MAX_RANK] = {{0}};
+    widths[0][axis] = before;
+    widths[1][axis] = after;
+    const int rank = ga_rank_of(a);
+    return ga_pad(GA_LAZY, a, (ga_ints){widths[0], rank}, (ga_ints){widths[1], rank}, mode);
+}
+
+ga_array *ga_axes_merged(const ga_array *a, int axis)
+{
+    if (!a)
+        return NULL;
+    ga_layout merged = a->view.layout;
+    merged.shape[axis] *= merged.shape[axis + 1];
+    ga_layout_drop_axes(&merged, GA_AXIS_BIT(axis + 1));
+    return ga_reshaped(a, ga_layout_shape(&merged));
+}

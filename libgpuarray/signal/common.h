@@ -1,0 +1,40 @@
+/* What the signal functions share. Those that give an array build it in the caller's scope, and
+ * pass a NULL array on: see array/compose.h. */
+#pragma once
+
+#include <gpuarray/move.h>
+
+#include "array/compose.h"
+#include "layout/dtype.h"
+
+static inline int ga_rank_of(const ga_array *a)
+{
+    return a->view.layout.rank;
+}
+
+static inline int64_t ga_extent_of(const ga_array *a, int axis)
+{
+    return a->view.layout.shape[axis];
+}
+
+/* The real dtype, f32 or f64, in which an FFT works on this one. */
+static inline ga_dtype ga_fft_precision(ga_dtype dtype)
+{
+    return ga_dtype_part(ga_dtype_complex(dtype));
+}
+
+/* Checks a request for `length` real numbers, and settles GA_AUTO. */
+ga_status ga_real_sequence_check(const ga_queue *q, ga_dtype *dtype, int64_t length);
+
+/* The array on a queue of its context, as real or complex numbers of that precision. */
+ga_array *ga_in_precision(const ga_array *a, ga_queue *queue, ga_dtype precision);
+
+/* NumPy's moveaxis, for axes that are not negative. */
+ga_array *ga_axis_moved(const ga_array *a, int from, int to);
+
+/* A recipe with one axis padded. */
+ga_array *ga_axis_padded(const ga_array *a, int axis, int64_t before, int64_t after,
+                         ga_pad_mode mode);
+
+/* Makes one axis of `axis` and the next. */
+ga_array *ga_axes_merged(const ga_array *a, int axis);

@@ -1,0 +1,9 @@
+library_sources += files(
+  'common.c',
+  'convolve.c',
+  'framing.c',
+  'frequency.c',
+  'istft.c',
+  'stft.c',
+  'window.c',
+)

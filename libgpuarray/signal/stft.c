@@ -1,0 +1,149 @@
+/* The short-time Fourier transform and Welch's method. In between, the signal's axis counts the
+ * frames, and a new last axis runs through each. */
+#include <gpuarray/gpuarray.h>
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/error.h"
+#include "base/integer.h"
+#include "layout/shape.h"
+#include "signal/framing.h"
+
+enum { DEFAULT_LENGTH = 256 };
+
+static ga_status plan_frames(ga_framing *framing, int *axis, const ga_array *signal)
+{
+    ga_spectral_opts *options = &framing->options;
+    const int rank = ga_rank_of(signal);
+    ga_axis_list axes;
+    GA_TRY(ga_axes_resolve(options->axes, rank, rank ? GA_AXIS_BIT(rank - 1) : 0, &axes));
+    if (axes.count != 1)
+        return ga_fail(GA_ERR_SHAPE, "the signal lies along one axis, not %d", axes.count);
+    *axis = axes.axes[0];
+
+    const int64_t samples = ga_extent_of(signal, *axis);
+    if (options->length == 0)
+        options->length = ga_clamped(samples, 1, DEFAULT_LENGTH);
+    if (options->length > samples)
+        return ga_fail(GA_ERR_SHAPE, "a frame of %" PRId64 " is longer than axis %d of shape %s",
+                       options->length, *axis, ga_layout_text(&signal->view.layout).text);
+    if (options->n == 0)
+        options->n = options->length;
+    options->two_sided |= ga_dtype_is_complex(signal->view.dtype);
+    return ga_framing_finish(framing);
+}
+
+static ga_array *extended(const ga_array *signal, int axis, const ga_spectral_opts *options)
+{
+    if (!signal)
+        return NULL;
+    const int64_t half = options->boundary == GA_BOUNDARY_NONE ? 0 : options->length / 2;
+    const int64_t past_first = ga_extent_of(signal, axis) + 2 * half - options->length;
+    const int64_t missing = ga_round_up(past_first, options->hop) - past_first;
+    const int64_t zeros = options->unpadded ? 0 : missing % options->length;
+    if (half == 0 || options->boundary == GA_BOUNDARY_ZEROS)
+        return ga_axis_padded(signal, axis, half, half + zeros, GA_PAD_CONSTANT);
+
+    ga_array *edge = ga_axis_padded(signal, axis, half, half, GA_PAD_EDGE);
+    ga_array *even = ga_axis_padded(signal, axis, half, half, GA_PAD_REFLECT);
+    ga_array *bounded = options->boundary == GA_BOUNDARY_EDGE ? edge : even;
+    if (options->boundary == GA_BOUNDARY_ODD)
+        bounded = ga_add(GA_LAZY, edge, ga_subtract(GA_LAZY, edge, even));
+    return ga_axis_padded(bounded, axis, 0, zeros, GA_PAD_CONSTANT);
+}
+
+static ga_array *frame_means(const ga_array *frames)
+{
+    return ga_reduce(GA_LAZY, GA_REDUCE_MEAN, frames,
+                     GA_REDUCE_OPTS(.axes = GA_AXES(-1), .keepdims = true));
+}
+
+static const ga_array *detrended(const ga_array *frames, const ga_framing *framing)
+{
+    if (framing->options.detrend == GA_DETREND_NONE)
+        return frames;
+    const int64_t length = framing->options.length;
+    ga_array *level = ga_subtract(GA_LAZY, frames, frame_means(frames));
+    if (framing->options.detrend == GA_DETREND_CONSTANT || length == 1)
+        return level;
+
+    /* The ramp has mean 0 and mean square 1, so that projecting on it is a mean. */
+    const ga_layout centred = {.rank = 1, .offset = 1 - length, .shape = {length}, .strides = {2}};
+    ga_array *steps = ga_astype(GA_LAZY, ga_places(framing->queue, &centred), framing->precision);
+    ga_array *ramp = ga_multiply(GA_LAZY, steps, sqrt(3 / ((double)length * (double)length - 1)));
+    ga_array *slopes = frame_means(ga_multiply(GA_LAZY, level, ramp));
+    return ga_subtract(GA_LAZY, level, ga_multiply(GA_LAZY, slopes, ramp));
+}
+
+static ga_array *spectra_of(const ga_array *signal, int axis, const ga_array *window,
+                            const ga_framing *framing)
+{
+    const ga_spectral_opts *options = &framing->options;
+    const ga_array *frames = ga_windows(signal, axis, options->length, options->hop);
+    ga_array *tapered = ga_multiply(GA_LAZY, detrended(frames, framing), window);
+    return (options->two_sided ? ga_fft : ga_rfft)(GA_LAZY, tapered,
+                                                   GA_FFT_OPTS(.n = GA_INTS(options->n)));
+}
+
+ga_array *ga_stft(ga_array *out, const ga_array *signal, const ga_spectral_opts *opts)
+{
+    GA_ENTER();
+    static const ga_spectral_opts defaults = {
+        .detrend = GA_DETREND_NONE,
+        .scaling = GA_SCALING_SPECTRUM,
+        .boundary = GA_BOUNDARY_ZEROS,
+    };
+    ga_framing framing;
+    int axis;
+    if (ga_framing_begin(&framing, out, signal, "signal", opts, &defaults) != GA_OK ||
+        plan_frames(&framing, &axis, signal) != GA_OK)
+        return NULL;
+    const int last = ga_rank_of(signal);
+
+    const ga_scope scope = ga_scope_begin();
+    ga_array *window = ga_framing_window(&framing);
+    ga_array *scale = ga_reciprocal(GA_LAZY, ga_framing_gain(&framing, window));
+    ga_array *samples = ga_in_precision(signal, framing.queue, framing.precision);
+    ga_array *spectra = spectra_of(extended(samples, axis, &framing.options), axis,
+                                   ga_multiply(GA_LAZY, window, scale), &framing);
+    ga_array *frames_last = ga_axis_moved(spectra, axis, last);
+    return ga_compose_end(scope, out, ga_axis_moved(frames_last, last - 1, axis));
+}
+
+/* Doubles the bins, on the last axis, that have a mirror image. */
+static ga_array *folded(ga_array *power, const ga_framing *framing)
+{
+    const int64_t n = framing->options.n;
+    ga_array *k = ga_counting(framing->queue, 0, n / 2 + 1, 0);
+    return ga_eval(GA_LAZY, "p, k, n -> p + p if 0 < 2 * k < n else p", GA_ARGS(power, k, n));
+}
+
+ga_array *ga_welch(ga_array *out, const ga_array *signal, const ga_spectral_opts *opts)
+{
+    GA_ENTER();
+    static const ga_spectral_opts defaults = {
+        .detrend = GA_DETREND_CONSTANT,
+        .scaling = GA_SCALING_DENSITY,
+        .boundary = GA_BOUNDARY_NONE,
+    };
+    ga_framing framing;
+    int axis;
+    if (ga_framing_begin(&framing, out, signal, "signal", opts, &defaults) != GA_OK ||
+        plan_frames(&framing, &axis, signal) != GA_OK)
+        return NULL;
+    if (framing.options.boundary != GA_BOUNDARY_NONE)
+        return ga_fail_null(GA_ERR_ARGUMENT, "the method takes no boundary, but `boundary` is %d",
+                            (int)framing.options.boundary);
+
+    const ga_scope scope = ga_scope_begin();
+    ga_array *window = ga_framing_window(&framing);
+    ga_array *samples = ga_in_precision(signal, framing.queue, framing.precision);
+    ga_array *spectra = spectra_of(samples, axis, window, &framing);
+    ga_array *mean = ga_mean(GA_LAZY, ga_abs2(GA_LAZY, spectra), GA_AXES(axis));
+    ga_array *gain = ga_framing_gain(&framing, window);
+    ga_array *power = ga_divide(GA_LAZY, mean, ga_square(GA_LAZY, gain));
+    if (!framing.options.two_sided)
+        power = folded(power, &framing);
+    return ga_compose_end(scope, out, ga_axis_moved(power, ga_rank_of(signal) - 1, axis));
+}

@@ -1,0 +1,157 @@
+/* What the signal functions refuse. Their values are compared with SciPy's in the Python files. */
+#include <math.h>
+
+#include "base/integer.h"
+#include "runtime/objects.h"
+#include "support/support.h"
+
+static ga_queue *q;
+static ga_scope scope;
+
+static void set_up(void)
+{
+    silence_errors();
+    q = open_queue();
+    scope = ga_scope_begin();
+}
+
+static void tear_down(void)
+{
+    ga_scope_end(scope);
+    ga_queue_free(q);
+}
+
+TestSuite(signal, .init = set_up, .fini = tear_down);
+
+#define REALS(...) ga_empty(q, GA_F32, GA_SHAPE(__VA_ARGS__))
+#define SPECTRA(...) ga_empty(q, GA_C64, GA_SHAPE(__VA_ARGS__))
+
+static void refused_at(int line, const ga_array *result, ga_status status, const char *fragment)
+{
+    cr_assert_null(result, "line %d", line);
+    assert_failed_at(__FILE__, line, status, fragment);
+}
+#define refused(...) refused_at(__LINE__, __VA_ARGS__)
+
+Test(signal, lengths_are_refused_outside_their_range)
+{
+    cr_assert_eq(ga_next_fast_len(-1, false), -1);
+    assert_failed(GA_ERR_ARGUMENT, "ga_next_fast_len: the length must be from 0 to 2^58, not -1");
+    cr_assert_eq(ga_next_fast_len(INT64_MAX, true), -1);
+    assert_failed(GA_ERR_LIMIT, "9223372036854775807");
+    cr_assert_eq(ga_next_pow2(GA_MAX_SIZE + 1), -1);
+    assert_failed(GA_ERR_LIMIT, "ga_next_pow2");
+}
+
+Test(signal, helpers_name_what_is_wrong)
+{
+    refused(ga_fftshift(GA_NEW, REALS(4), GA_AXES(1)), GA_ERR_SHAPE, "ga_fftshift: axis 1");
+    refused(ga_ifftshift(GA_NEW, NULL, GA_ALL_AXES), GA_ERR_ARGUMENT, "a is NULL");
+    refused(ga_fftfreq(GA_NEW, q, GA_F32, 0, 1), GA_ERR_SHAPE, "length 0");
+    refused(ga_fftfreq(GA_NEW, q, GA_F32, 8, 0), GA_ERR_ARGUMENT, "spacing");
+    refused(ga_rfftfreq(GA_NEW, q, GA_F32, 8, NAN), GA_ERR_ARGUMENT, "spacing");
+    refused(ga_rfftfreq(REALS(8), q, GA_F32, 8, 1), GA_ERR_SHAPE, "(5,)");
+    refused(ga_hann(GA_NEW, NULL, GA_F32, 8, GA_PERIODIC), GA_ERR_ARGUMENT, "ga_hann: q is NULL");
+    refused(ga_hann(GA_NEW, q, GA_I32, 8, GA_PERIODIC), GA_ERR_DTYPE, "not i32");
+    refused(ga_hann(GA_NEW, q, GA_F32, GA_MAX_SIZE, GA_PERIODIC), GA_ERR_MEMORY, "ga_hann");
+    refused(ga_hamming(GA_NEW, q, GA_F32, -1, GA_PERIODIC), GA_ERR_SHAPE, "-1");
+    refused(ga_blackman(GA_NEW, q, GA_F32, 8, (ga_symmetry)2), GA_ERR_ARGUMENT, "2 is not a");
+    refused(ga_kaiser(GA_NEW, q, GA_F32, 8, GA_PERIODIC, 701), GA_ERR_LIMIT, "not 701");
+    refused(ga_kaiser(GA_NEW, q, GA_F32, 8, GA_PERIODIC, NAN), GA_ERR_ARGUMENT, "beta");
+}
+
+Test(signal, convolutions_name_what_is_wrong)
+{
+    const ga_convolve_opts *valid = GA_CONVOLVE_OPTS(.mode = GA_CONVOLVE_VALID);
+    const ga_convolve_opts *rows = GA_CONVOLVE_OPTS(.axes = GA_AXES(1));
+    refused(ga_convolve(GA_NEW, REALS(4), NULL, NULL), GA_ERR_ARGUMENT, "b is NULL");
+    refused(ga_convolve(NULL, REALS(4), REALS(2), NULL), GA_ERR_ARGUMENT, "out is NULL");
+    refused(ga_correlate(GA_NEW, REALS(2, 4), REALS(3), NULL), GA_ERR_SHAPE,
+            "ga_correlate: shapes (2, 4) and (3,) differ");
+    refused(ga_convolve(GA_NEW, REALS(4), REALS(0), NULL), GA_ERR_SHAPE, "empty axis");
+    refused(ga_convolve(GA_NEW, REALS(5, 2), REALS(3, 4), valid), GA_ERR_SHAPE, "neither fits");
+    refused(ga_convolve(GA_NEW, REALS(5, 8), REALS(3, 4), rows), GA_ERR_SHAPE, "do not broadcast");
+    refused(ga_convolve(GA_NEW, REALS(8), REALS(4), rows), GA_ERR_SHAPE, "axis 1");
+    refused(ga_convolve(GA_NEW, REALS(8), REALS(4), GA_CONVOLVE_OPTS(.mode = 3)), GA_ERR_ARGUMENT,
+            "3 is not a ga_convolve_mode");
+    refused(ga_convolve(REALS(8), REALS(8), REALS(4), NULL), GA_ERR_SHAPE, "(11,)");
+    refused(ga_convolve(REALS(11), REALS(8), SPECTRA(4), NULL), GA_ERR_DTYPE, "imaginary");
+
+    ga_array *endless = ga_broadcast_to(REALS(1), GA_SHAPE(GA_MAX_SIZE));
+    refused(ga_convolve(GA_LAZY, endless, endless, NULL), GA_ERR_LIMIT, "2^58");
+    refused(ga_convolve(GA_LAZY, endless, REALS(9), NULL), GA_ERR_LIMIT, "2^58");
+}
+
+Test(signal, spectral_options_are_checked_alike)
+{
+    const struct {
+        const ga_spectral_opts *opts;
+        ga_status status;
+        const char *fragment;
+    } faults[] = {
+        {GA_SPECTRAL_OPTS(.length = -1), GA_ERR_ARGUMENT, "`length`"},
+        {GA_SPECTRAL_OPTS(.hop = INT64_MAX), GA_ERR_LIMIT, "`hop`"},
+        {GA_SPECTRAL_OPTS(.n = GA_MAX_SIZE), GA_ERR_LIMIT, "2^58"},
+        {GA_SPECTRAL_OPTS(.length = 8, .n = 7), GA_ERR_SHAPE, "8 samples does not fit"},
+        {GA_SPECTRAL_OPTS(.rate = -2), GA_ERR_ARGUMENT, "`rate`"},
+        {GA_SPECTRAL_OPTS(.rate = INFINITY), GA_ERR_ARGUMENT, "`rate`"},
+        {GA_SPECTRAL_OPTS(.detrend = (ga_detrend)4), GA_ERR_ARGUMENT, "4 is not a ga_detrend"},
+        {GA_SPECTRAL_OPTS(.scaling = (ga_scaling)3), GA_ERR_ARGUMENT, "3 is not a ga_scaling"},
+        {GA_SPECTRAL_OPTS(.boundary = (ga_boundary)6), GA_ERR_ARGUMENT, "6 is not a ga_boundary"},
+        {GA_SPECTRAL_OPTS(.window = SPECTRA(8)), GA_ERR_DTYPE, "not c64"},
+        {GA_SPECTRAL_OPTS(.window = REALS(2, 4)), GA_ERR_SHAPE, "(2, 4)"},
+        {GA_SPECTRAL_OPTS(.window = REALS(0)), GA_ERR_SHAPE, "(0,)"},
+        {GA_SPECTRAL_OPTS(.window = REALS(8), .length = 9), GA_ERR_SHAPE, "the window's is 8"},
+        {GA_SPECTRAL_OPTS(.axes = GA_AXES(2)), GA_ERR_SHAPE, "axis 2"},
+    };
+    for (int k = 0; k < GA_LENGTH(faults); k++) {
+        const ga_spectral_opts *opts = faults[k].opts;
+        refused(ga_stft(GA_NEW, REALS(9, 40), opts), faults[k].status, faults[k].fragment);
+        refused(ga_welch(GA_NEW, REALS(9, 40), opts), faults[k].status, faults[k].fragment);
+        refused(ga_istft(GA_NEW, SPECTRA(9, 40), opts), faults[k].status, faults[k].fragment);
+    }
+}
+
+Test(signal, frames_must_fit_their_arrays)
+{
+    refused(ga_stft(GA_NEW, REALS(40), GA_SPECTRAL_OPTS(.length = 41)), GA_ERR_SHAPE,
+            "ga_stft: a frame of 41 is longer than axis 0 of shape (40,)");
+    refused(ga_welch(GA_NEW, REALS(0), NULL), GA_ERR_SHAPE, "(0,)");
+    refused(ga_welch(GA_NEW, ga_empty(q, GA_F32, GA_SHAPE_0D), NULL), GA_ERR_SHAPE, "one axis");
+    refused(ga_welch(GA_NEW, REALS(40), GA_SPECTRAL_OPTS(.boundary = GA_BOUNDARY_ODD)),
+            GA_ERR_ARGUMENT, "no boundary");
+    refused(ga_welch(REALS(20), REALS(40), NULL), GA_ERR_SHAPE, "(21,)");
+    refused(ga_istft(GA_NEW, SPECTRA(9), NULL), GA_ERR_SHAPE, "two axes");
+    refused(ga_istft(GA_NEW, SPECTRA(9, 0), NULL), GA_ERR_SHAPE, "(9, 0)");
+    refused(ga_istft(GA_NEW, SPECTRA(9, 4), GA_SPECTRAL_OPTS(.hop = GA_MAX_SIZE)), GA_ERR_LIMIT,
+            "2^58");
+}
+
+Test(signal, inputs_of_two_queues_need_an_output_to_choose)
+{
+    ga_queue *other = open_queue();
+    ga_array *taps = ga_empty(other, GA_F32, GA_SHAPE(8));
+    refused(ga_convolve(GA_LAZY, REALS(40), taps, NULL), GA_ERR_QUEUE, "different queues");
+    refused(ga_stft(GA_LAZY, REALS(40), GA_SPECTRAL_OPTS(.window = taps)), GA_ERR_QUEUE,
+            "different queues");
+    ga_queue_free(other);
+}
+
+Test(signal, floats_need_no_fp64)
+{
+    q->traits.has_fp64 = false;
+    ga_array *window = ga_kaiser(GA_NEW, q, GA_F32, 32, GA_PERIODIC, 8);
+    ga_array *pcm = ga_empty(q, GA_I16, GA_SHAPE(9001));
+    const ga_spectral_opts *opts =
+        GA_SPECTRAL_OPTS(.window = window, .hop = 10, .rate = 8000, .detrend = GA_DETREND_LINEAR,
+                         .scaling = GA_SCALING_DENSITY);
+    const ga_array *recipes[] = {
+        ga_fftfreq(GA_LAZY, q, GA_F32, 9, 0.1),
+        ga_correlate(GA_LAZY, pcm, window, NULL),
+        ga_istft(GA_LAZY, ga_stft(GA_LAZY, pcm, opts), opts),
+        ga_welch(GA_LAZY, pcm, opts),
+    };
+    for (int k = 0; k < GA_LENGTH(recipes); k++)
+        cr_assert_gt(ga_explain(NULL, 0, GA_NEW, recipes[k]), 0, "%s", ga_last_error());
+    refused(ga_hann(GA_NEW, q, GA_F64, 8, GA_PERIODIC), GA_ERR_UNSUPPORTED, "f64");
+}
