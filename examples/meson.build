@@ -1,3 +1,9 @@
+if not get_option('examples').disabled()
+  foreach name : ['fir', 'registration', 'split_step']
+    executable(name, name + '.c', c_args: strict_args, dependencies: [gpuarray, libm])
+  endforeach
+endif
+
 sndfile = dependency('sndfile', required: get_option('examples'))
 libpng = dependency('libpng', required: get_option('examples'))
 
