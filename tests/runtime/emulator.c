@@ -148,6 +148,12 @@ Test(emulator, runs_array_operations)
     assert_ok(ga_read(sums, sizeof sums, GA_F32, ga_sum(GA_NEW, power, GA_AXES(1))));
     for (int k = 0; k < ROWS; k++)
         cr_assert_float_eq(sums[k], powf((float)(LENGTH * (k + 2)), 2), 1e-2);
+
+    int8_t doubled[5];
+    ga_array *bytes = ga_from_host(q, GA_I8, GA_SHAPE(5), steps);
+    ga_array *flat = ga_add(GA_NEW, bytes, bytes);
+    assert_ok(ga_read(doubled, sizeof doubled, GA_I8, flat));
+    cr_assert_arr_eq(doubled, ((int8_t[]){0, 2, 4, 6, 8}), sizeof doubled);
     assert_ok(ga_scope_end(scope));
     ga_queue_free(q);
 }
