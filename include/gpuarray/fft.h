@@ -10,7 +10,10 @@
 /* Which direction is divided by the length. GA_NORM_ORTHO divides both by its square root. */
 typedef enum ga_fft_norm { GA_NORM_BACKWARD, GA_NORM_ORTHO, GA_NORM_FORWARD } ga_fft_norm;
 
-/* GA_ENGINE_AUTO is the native engine. */
+/* GA_ENGINE_AUTO is the native engine. clFFT fuses with nothing. It takes lengths with no prime
+ * factor above 13, up to 2^24 in float and 2^22 in double: any other is GA_ERR_UNSUPPORTED, as is
+ * the engine in a library built without it. 2^31 points in one call are GA_ERR_LIMIT. clFFT is torn
+ * down when the library's last plan for it goes, so a program must not use it directly as well. */
 typedef enum ga_fft_engine { GA_ENGINE_AUTO, GA_ENGINE_NATIVE, GA_ENGINE_CLFFT } ga_fft_engine;
 
 typedef struct ga_fft_opts {

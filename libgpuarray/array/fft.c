@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/integer.h"
 #include "base/options.h"
+#include "engine/fft/clfft.h"
 #include "layout/shape.h"
 
 GA_ASSERT_ENDS_WITH(ga_fft_opts, engine);
@@ -30,8 +31,6 @@ static ga_status check_options(const ga_fft_opts *options)
         return ga_fail(GA_ERR_ARGUMENT, "%d is not a ga_fft_norm", (int)options->norm);
     if ((unsigned)options->engine > GA_ENGINE_CLFFT)
         return ga_fail(GA_ERR_ARGUMENT, "%d is not a ga_fft_engine", (int)options->engine);
-    if (options->engine == GA_ENGINE_CLFFT)
-        return ga_fail(GA_ERR_UNSUPPORTED, "the library was built without clFFT");
     return ga_ints_check(options->n, "n");
 }
 
@@ -88,6 +87,8 @@ static ga_status make_chain(const ga_view *input, ga_transform transform, const 
         ga_fft_node *link = &made->links[inverse ? k : axes.count - 1 - k];
         *link = (ga_fft_node){.transform = k == axes.count - 1 ? transform : plain, .axis = axes.axes[k]};
         GA_TRY(resolve_link(options, k, input->layout.shape[link->axis], link));
+        if (link->by_clfft)
+            GA_TRY(ga_clfft_check(link->length, ga_dtype_complex(made->precision)));
     }
     return GA_OK;
 }

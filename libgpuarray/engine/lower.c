@@ -183,6 +183,8 @@ static int expand_node(ga_lowering *lowering, const ga_node *node, const ga_posi
     if (node->kind == GA_NODE_CONCAT && ga_concat_is_fused(node))
         return lower_interleaved(lowering, node, at);
 
+    if (node->kind == GA_NODE_FFT && node->fft.staged)
+        return read_materialised(lowering, node, node->dtype, at);
     if (node->kind == GA_NODE_FFT) {
         const ga_view *rewritten;
         const ga_status status = ga_fft_rewrite(lowering->planner, node, &rewritten);

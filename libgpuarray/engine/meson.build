@@ -5,6 +5,7 @@ library_sources += files(
   'cores.c',
   'blueprint.c',
   'engine.c',
+  'fft/clfft_step.c',
   'fft/fft.c',
   'fft/method.c',
   'fft/rewrite.c',
@@ -23,3 +24,7 @@ library_sources += files(
   'scan/scan.c',
   'stage.c',
 )
+
+clfft = dependency('clFFT', required: get_option('clfft'))
+library_dependencies += clfft
+library_sources += files(clfft.found() ? 'fft/clfft.c' : 'fft/clfft_absent.c')

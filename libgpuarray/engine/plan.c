@@ -27,6 +27,7 @@ void ga_plan_release(ga_plan *plan)
         ga_step *step = &plan->steps[k];
         if (step->program)
             ga_program_release(step->program);
+        ga_clfft_free(step->clfft);
         free(step->form);
         free(step->arguments);
         free(step->patches);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/binding.h"
+#include "engine/fft/clfft.h"
 #include "engine/fft/table.h"
 #include "engine/form.h"
 
@@ -14,6 +15,11 @@ typedef struct ga_number_patch {
 } ga_number_patch;
 
 typedef struct ga_step {
+    /* A step with no form runs clFFT. Its memories are the output, the input and, once built, the
+     * scratch. */
+    ga_clfft_rows rows;
+    ga_clfft *clfft;
+
     ga_form *form;
     ga_program *program; /* once built */
     int64_t groups;

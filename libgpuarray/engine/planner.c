@@ -133,15 +133,8 @@ static ga_status plan_into(ga_planner *planner, const ga_target *target, const g
     return plan_stage(planner, target, value, NULL);
 }
 
-ga_status ga_planner_materialise(ga_planner *planner, const ga_node *node, ga_memory *memory)
+static ga_status plan_temporary(ga_planner *planner, const ga_node *node, ga_memory *memory)
 {
-    ga_node_note *note = ga_planner_note(planner, node);
-    if (!note)
-        return GA_ERR_MEMORY;
-    *memory = note->memory;
-    if (memory->kind != GA_MEMORY_NONE)
-        return GA_OK;
-
     /* Not on the stack, as this recurs. */
     ga_target *target = ga_arena_allocate(&planner->arena, 1, sizeof *target);
     ga_view *whole = ga_arena_allocate(&planner->arena, 1, sizeof *whole);
@@ -151,8 +144,20 @@ ga_status ga_planner_materialise(ga_planner *planner, const ga_node *node, ga_me
     GA_TRY(ga_plan_add_temporary(planner->plan, ga_layout_size(&whole->layout),
                                  ga_dtype_bytes(node->dtype), memory));
     *target = (ga_target){.memory = *memory, .dtype = node->dtype, .layout = whole->layout};
-    GA_TRY(plan_into(planner, target, whole));
+    return plan_into(planner, target, whole);
+}
 
+ga_status ga_planner_materialise(ga_planner *planner, const ga_node *node, ga_memory *memory)
+{
+    ga_node_note *note = ga_planner_note(planner, node);
+    if (!note)
+        return GA_ERR_MEMORY;
+    *memory = note->memory;
+    if (memory->kind != GA_MEMORY_NONE)
+        return GA_OK;
+
+    const bool staged = node->kind == GA_NODE_FFT && node->fft.staged;
+    GA_TRY(staged ? ga_plan_clfft(planner, node, memory) : plan_temporary(planner, node, memory));
     ga_planner_note(planner, node)->memory = *memory;
     return GA_OK;
 }

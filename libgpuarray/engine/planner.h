@@ -46,6 +46,9 @@ ga_node_note *ga_planner_note(ga_planner *planner, const ga_node *node);
 /* Plans a node into a C-contiguous temporary, unless it is in one already. */
 ga_status ga_planner_materialise(ga_planner *planner, const ga_node *node, ga_memory *memory);
 
+/* The same for a staged transform, which no stage can compute. */
+ga_status ga_plan_clfft(ga_planner *planner, const ga_node *node, ga_memory *memory);
+
 /* Each turns a stage whose first core is of its kind into launches, and uses the stage up. */
 ga_status ga_plan_map(ga_planner *planner, ga_stage *stage);
 ga_status ga_plan_reduce(ga_planner *planner, ga_stage *stage);

@@ -3,10 +3,18 @@
 #include "base/memory.h"
 #include "engine/plan.h"
 
+static ga_status bake_clfft(ga_plan *plan, ga_step *step, ga_queue *queue)
+{
+    int64_t scratch_bytes;
+    GA_TRY(ga_clfft_bake(queue, &step->rows, &step->clfft, &scratch_bytes));
+    return ga_plan_add_temporary(plan, scratch_bytes, 1, &step->memories[step->stream_count++]);
+}
+
 ga_status ga_plan_build(ga_plan *plan, ga_queue *queue)
 {
     for (ga_step *step = plan->steps; step < plan->steps + plan->step_count; step++)
-        GA_TRY(ga_form_build(queue, step->form, &step->program));
+        GA_TRY(step->form ? ga_form_build(queue, step->form, &step->program)
+                          : bake_clfft(plan, step, queue));
     for (ga_plan_table *table = plan->tables; table < plan->tables + plan->table_count; table++)
         GA_TRY(ga_fft_table_get(queue, &table->spec, &table->buffer));
     return GA_OK;
@@ -35,6 +43,11 @@ static ga_buffer *buffer_of(const run *running, ga_memory memory)
 
 static ga_status launch(const run *running, const ga_step *step)
 {
+    if (step->clfft)
+        return ga_clfft_enqueue(running->queue, step->clfft, buffer_of(running, step->memories[0]),
+                                buffer_of(running, step->memories[1]),
+                                buffer_of(running, step->memories[2]));
+
     /* The streams' starts come first. */
     int64_t block[GA_MAX_ARGUMENT_BYTES / sizeof(int64_t)];
     memcpy(block, step->arguments, step->argument_bytes);

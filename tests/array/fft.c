@@ -9,15 +9,6 @@
 
 ARRAY_SUITE(fft);
 
-static ga_array *noise(ga_queue *q, ga_dtype dtype, ga_ints shape)
-{
-    ga_array *a = ga_empty(q, dtype, shape);
-    void *data = random_data(dtype, ga_size(a));
-    assert_ok(ga_write(a, data, (size_t)ga_size(a) * ga_dtype_size(dtype), GA_AUTO));
-    free(data);
-    return a;
-}
-
 #define FLOATS(shape, ...) ga_from_host(queue, GA_F32, shape, (float[]){__VA_ARGS__})
 #define COMPLEXES(shape, ...) ga_from_host(queue, GA_C64, shape, (float complex[]){__VA_ARGS__})
 

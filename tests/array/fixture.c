@@ -54,6 +54,15 @@ ga_array *counted(ga_queue *q, ga_dtype dtype, ga_ints shape)
     return a;
 }
 
+ga_array *noise(ga_queue *q, ga_dtype dtype, ga_ints shape)
+{
+    ga_array *a = ga_empty(q, dtype, shape);
+    void *data = random_data(dtype, ga_size(a));
+    assert_ok(ga_write(a, data, (size_t)ga_size(a) * ga_dtype_size(dtype), GA_AUTO));
+    free(data);
+    return a;
+}
+
 static double *fetch(const ga_array *a, bool on_host)
 {
     cr_assert_not_null(a, "%s", ga_last_error());

@@ -23,6 +23,7 @@ typedef struct numbers {
 #define vector_of(q, dtype, ...) array_of(q, dtype, GA_SHAPE(-1), __VA_ARGS__)
 ga_array *array_of_numbers(ga_queue *q, ga_dtype dtype, ga_ints shape, numbers values);
 ga_array *counted(ga_queue *q, ga_dtype dtype, ga_ints shape); /* the numbers 0, 1, 2, ... */
+ga_array *noise(ga_queue *q, ga_dtype dtype, ga_ints shape);   /* of random_data */
 
 /* The elements, read without a cast on the device; to be freed. */
 double *numbers_in(const ga_array *a);

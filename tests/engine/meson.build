@@ -1,5 +1,6 @@
 test_sources += files(
   'binding.c',
+  clfft.found() ? 'clfft.c' : 'clfft_absent.c',
   'fft_lengths.c',
   'fft_plans.c',
   'float_sums.c',

@@ -97,6 +97,7 @@ static const ga_view *transform(const builder *b, const ga_view *input, ga_trans
         .inputs = input,
         .fft = {.transform = kind, .axis = b->axis, .length = length, .scale = scale},
     };
+    draft.fft.by_clfft = b->node->fft.by_clfft;
     draft.fft.packed = ga_fft_is_real(&draft.fft);
     memcpy(draft.shape, input->layout.shape, sizeof draft.shape);
     draft.shape[b->axis] = ga_fft_output_count(&draft.fft);
@@ -112,18 +113,17 @@ static const ga_view *head(const builder *b, const ga_view *view, int64_t count)
     return narrowed;
 }
 
-/* The node's input as complex numbers. Going through a node keeps a number's identity, by which it
- * is bound. */
-static const ga_view *complex_input(const builder *b, int64_t count)
+/* Going through a node keeps a number's identity, by which it is bound. */
+static const ga_view *cast_input(const builder *b, ga_dtype dtype, int64_t count)
 {
     const ga_view *input = &b->node->inputs[0];
     ga_node draft = {
         .kind = GA_NODE_MAP,
-        .dtype = b->complex_dtype,
+        .dtype = dtype,
         .rank = input->layout.rank,
         .input_count = 1,
         .inputs = input,
-        .map = {ga_op_of(GA_OP_CAST), {{input->dtype}, b->complex_dtype}},
+        .map = {ga_op_of(GA_OP_CAST), {{input->dtype}, dtype}},
     };
     memcpy(draft.shape, input->layout.shape, (size_t)draft.rank * sizeof *draft.shape);
     return head(b, finish_node(b, &draft), count);
@@ -185,7 +185,7 @@ static const ga_view *real_forward_by_complex(const builder *b)
 {
     const ga_fft_node *fft = &b->node->fft;
     const ga_view *spectrum =
-        transform(b, complex_input(b, fft->length), GA_TRANSFORM_FORWARD, fft->length, fft->scale);
+        transform(b, cast_input(b, b->complex_dtype, fft->length), GA_TRANSFORM_FORWARD, fft->length, fft->scale);
     return head(b, spectrum, fft->length / 2 + 1);
 }
 
@@ -194,7 +194,7 @@ static const ga_view *real_forward_by_complex(const builder *b)
 static const ga_view *real_inverse_by_complex(const builder *b)
 {
     const ga_fft_node *fft = &b->node->fft;
-    const ga_view *half = complex_input(b, fft->length / 2 + 1);
+    const ga_view *half = cast_input(b, b->complex_dtype, fft->length / 2 + 1);
     if (!half)
         return NULL;
     const ga_view *k = range(b, extent_of(b, half), 0, 1);
@@ -238,7 +238,7 @@ static const ga_view *real_inverse_by_pairs(const builder *b)
 {
     const ga_fft_node *fft = &b->node->fft;
     const int64_t half = fft->length / 2;
-    const ga_view *spectrum = complex_input(b, half + 1), *k = range(b, half, 0, 1);
+    const ga_view *spectrum = cast_input(b, b->complex_dtype, half + 1), *k = range(b, half, 0, 1);
     const ga_view *ends[] = {take_padded(b, spectrum, k), take_padded(b, spectrum, range(b, half, half, -1))};
     for (int end = 0; end < 2; end++)
         ends[end] = APPLY(b, WHERE, b->complex_dtype, is_less(b, k, 1),
@@ -264,7 +264,7 @@ static const ga_view *by_convolution(const builder *b)
 {
     const ga_fft_node *fft = &b->node->fft;
     const int64_t size = ga_fft_smooth_length(2 * fft->length - 1, 5);
-    const ga_view *input = complex_input(b, fft->length);
+    const ga_view *input = cast_input(b, b->complex_dtype, fft->length);
     if (!input)
         return NULL;
 
@@ -276,6 +276,41 @@ static const ga_view *by_convolution(const builder *b)
     const ga_view *product = times(b, transform(b, chirped, GA_TRANSFORM_FORWARD, size, 1), filter);
     const ga_view *convolved = transform(b, product, GA_TRANSFORM_INVERSE, size, fft->scale / (double)size);
     return times(b, head(b, convolved, fft->length), chirp(b, range(b, fft->length, 0, 1)));
+}
+
+/* ---- clFFT ---- */
+
+/* Exchanges the transform's axis with the last. */
+static const ga_view *swap_axes(const builder *b, const ga_view *view)
+{
+    ga_view *swapped = copy_of(b, view);
+    const int axes[] = {b->axis, b->node->rank - 1};
+    for (int k = 0; swapped && k < 2; k++) {
+        swapped->layout.shape[axes[k]] = view->layout.shape[axes[1 - k]];
+        swapped->layout.strides[axes[k]] = view->layout.strides[axes[1 - k]];
+    }
+    return swapped;
+}
+
+/* Of a complex transform, or a packed one, whose reals lie in memory as complex numbers do. */
+static const ga_view *by_clfft(const builder *b)
+{
+    const ga_fft_node *fft = &b->node->fft;
+    const ga_dtype taken = fft->transform == GA_TRANSFORM_REAL_FORWARD ? b->real : b->complex_dtype;
+    const int64_t count = ga_fft_input_count(fft);
+    const ga_view *input = cast_input(b, taken, count);
+    if (input && extent_of(b, input) < count)
+        input = take_padded(b, input, range(b, count, 0, 1));
+
+    builder last = *b;
+    last.axis = b->node->rank - 1;
+    const ga_view *rows = transform(&last, APPLY(b, CAST, taken, swap_axes(b, input)), fft->transform, fft->length, 1);
+    ga_view *scale = leaf(b, GA_SOURCE_NUMBER, b->real);
+    if (!rows || !scale)
+        return NULL;
+    rows->node->fft.staged = true;
+    scale->number = ga_number_of(b->real, ga_value_real(fft->scale));
+    return fft->scale == 1 ? swap_axes(b, rows) : APPLY(b, MULTIPLY, rows->dtype, swap_axes(b, rows), scale);
 }
 
 /* ---- Choosing ---- */
@@ -296,6 +331,10 @@ static rewriter *choose_rewriter(const ga_traits *traits, const ga_node *node)
     const bool forward = fft->transform == GA_TRANSFORM_REAL_FORWARD;
     if (node->inputs[0].layout.shape[fft->axis] == 0)
         return zeros;
+    if (fft->by_clfft && (fft->packed || !ga_fft_is_real(fft)))
+        return by_clfft;
+    if (fft->by_clfft && fft->length % 2 == 0)
+        return forward ? real_forward_by_pairs : real_inverse_by_pairs;
     if (fft->packed)
         return NULL;
 
