@@ -1,0 +1,232 @@
+/* Runs a family of GPU-style kernels in many variants, and checks their values. It is meant for
+ * Oclgrind, which watches for races and bad accesses meanwhile: see test_emulated.py. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "array/handle.h"
+#include "base/integer.h"
+#include "layout/value.h"
+#include "support/fourier.h"
+
+static ga_queue *queue;
+static int checked, failed;
+
+/* The pool rounds sizes up, which would hide an overrun. So an array ends where its buffer does, as
+ * nearly as its alignment allows. */
+static ga_array *at_buffer_end(ga_dtype dtype, ga_ints shape)
+{
+    int64_t count = 1;
+    for (int axis = 0; axis < shape.n; axis++)
+        count *= shape.v[axis];
+    const int64_t room = ga_pow2_above(ga_larger(count, 256));
+    return ga_reshape(ga_slice(ga_empty(queue, dtype, GA_SHAPE(room)), "%d:", (int)(room - count)),
+                      shape);
+}
+
+/* Small whole numbers, whose sums are exact. */
+static ga_array *noise_of(ga_dtype dtype, ga_ints shape)
+{
+    static unsigned seed;
+    ga_array *a = at_buffer_end(dtype, shape);
+    const size_t size = ga_dtype_size(dtype), count = (size_t)ga_size(a);
+    char *data = malloc(count * size);
+    for (size_t k = 0; data && k < count; k++) {
+        const double parts[] = {rand_r(&seed) % 31 - 15, rand_r(&seed) % 31 - 15};
+        ga_cast_elements(data + k * size, dtype, parts,
+                         ga_dtype_is_complex(dtype) ? GA_C128 : GA_F64, 1);
+    }
+    ga_write(a, data, count * size, GA_AUTO);
+    free(data);
+    return a;
+}
+#define NOISE(dtype, ...) noise_of(dtype, GA_SHAPE(__VA_ARGS__))
+
+/* `out` may overlap the recipe's inputs. */
+static void check_into(ga_array *out, const ga_array *recipe)
+{
+    char plan[2048] = "";
+    ga_explain(plan, sizeof plan, out, recipe);
+    const size_t bytes = recipe ? (size_t)ga_size(recipe) * sizeof(double complex) : 1;
+    double complex *wanted = malloc(bytes), *got = malloc(bytes);
+    const bool is_right =
+        ga_reference(wanted, bytes, GA_C128, recipe) == GA_OK &&
+        ga_reference(got, bytes, GA_C128, ga_copy(out, recipe)) == GA_OK &&
+        relative_error(got, wanted, ga_size(out)) <= 2 * fourier_limit(ga_dtype_of(recipe), 1);
+    printf("%s%s", is_right ? "" : "WRONG: ", plan);
+    fflush(stdout);
+    checked++;
+    failed += !is_right;
+    free(wanted);
+    free(got);
+}
+
+static void check(const ga_array *recipe)
+{
+    check_into(at_buffer_end(ga_dtype_of(recipe), ga_shape(recipe)), recipe);
+}
+
+/* ---- Families ---- */
+
+static const ga_dtype sized[] = {GA_I8, GA_I16, GA_F32, GA_C64, GA_C128};
+
+static void run_maps(void)
+{
+    for (int k = 0; k < GA_LENGTH(sized); k++) {
+        const ga_array *x = NOISE(sized[k], 20, 96), *line = NOISE(sized[k], 1003);
+        check(ga_add(GA_LAZY, x, NOISE(sized[k], 96)));
+        check(ga_add(GA_LAZY, line, ga_flip(line, GA_ALL_AXES)));
+        check(ga_add(GA_LAZY, ga_slice(x, "1:, 1:"), ga_slice(x, ":-1, :-1")));
+        check_into(ga_slice(NOISE(sized[k], 20, 96), "2:, 3:"), ga_slice(x, "1:-1, :-3"));
+        check(ga_pad(GA_LAZY, x, GA_INTS(1, 2), GA_INTS(3), GA_PAD_REFLECT));
+        check(ga_take(GA_LAZY, x, NOISE(GA_I32, 7), 1));
+    }
+}
+
+static void run_tiles(void)
+{
+    for (int k = 0; k < GA_LENGTH(sized); k++) {
+        check(ga_transpose(GA_LAZY, NOISE(sized[k], 64, 128), GA_ALL_AXES));
+        check(ga_transpose(GA_LAZY, NOISE(sized[k], 67, 35), GA_ALL_AXES));
+        check(ga_transpose(GA_LAZY, NOISE(sized[k], 2, 301, 3), GA_AXES(0, 2, 1)));
+        check(ga_transpose(GA_LAZY, NOISE(sized[k], 3, 500), GA_ALL_AXES));
+        check(ga_transpose(GA_LAZY, NOISE(sized[k], 21, 34, 3), GA_AXES(1, 0, 2)));
+        check(ga_transpose(GA_LAZY, NOISE(sized[k], 5, 6, 7, 9), GA_ALL_AXES));
+        ga_array *square = NOISE(sized[k], 45, 45);
+        check_into(square, ga_add(GA_LAZY, square, ga_permute(square, GA_ALL_AXES)));
+    }
+}
+
+static const int64_t lined[][3] = {{1, 40001, 1}, {37, 3, 1},  {5, 1000, 1}, {3, 1024, 1},
+                                   {1, 9000, 4},  {3, 70, 33}, {1, 5, 1024}};
+
+static void run_reductions(void)
+{
+    for (int k = 0; k < GA_LENGTH(lined); k++) {
+        const ga_ints shape = {lined[k], 3};
+        check(ga_sum(GA_LAZY, noise_of(GA_F32, shape), GA_AXES(1)));
+        check(ga_argmax(GA_LAZY, noise_of(GA_I8, shape), GA_AXES(1)));
+        check(ga_var(GA_LAZY, noise_of(GA_C128, shape), GA_AXES(1)));
+    }
+    check(ga_min(GA_LAZY, ga_slice(NOISE(GA_I16, 9, 10, 31), "1:, :, ::-1"), GA_AXES(0, 2)));
+}
+
+static void run_scans(void)
+{
+    for (int k = 0; k < GA_LENGTH(lined); k++) {
+        ga_array *x = noise_of(GA_F32, (ga_ints){lined[k], 3});
+        check_into(x, ga_cumulative_sum(GA_LAZY, x, 1));
+        check(ga_cumulative_sum(GA_LAZY, noise_of(GA_I8, (ga_ints){lined[k], 3}), 1));
+    }
+}
+
+static ga_dtype input_dtype(ga_transform transform, ga_dtype precision)
+{
+    return transform == GA_TRANSFORM_REAL_FORWARD ? precision : ga_dtype_complex(precision);
+}
+
+static void check_transform(ga_transform transform, ga_dtype precision, int64_t length, int axis)
+{
+    const int64_t rows = length > 500 ? 2 : 5;
+    int64_t shape[] = {rows, rows};
+    shape[axis] = transform == GA_TRANSFORM_REAL_INVERSE ? length / 2 + 1 : length;
+    const ga_array *x = noise_of(input_dtype(transform, precision), (ga_ints){shape, 2});
+    check(fourier_calls[transform].run(GA_LAZY, x,
+                                       GA_FFT_OPTS(.axes = GA_AXES(axis), .n = GA_INTS(length))));
+}
+
+/* Many butterflies, ragged passes and Bluestein's method, with the options in turn. */
+static void run_fft_lengths(void)
+{
+    static const int64_t lengths[] = {1,   2,   2,   3,   7,    13,   16,   22,  17,  25,
+                                      34,  64,  56,  97,  126,  120,  143,  256, 360, 420,
+                                      500, 784, 900, 512, 1024, 2187, 4096, 262};
+    for (int k = 0; k < GA_LENGTH(lengths); k++)
+        check_transform((ga_transform)(k % 4), k % 5 == 2 ? GA_F64 : GA_F32, lengths[k],
+                        k % 3 != 2);
+}
+
+/* With the input padded by an odd count, and the output cut at both ends. */
+static void run_pipelines_of(ga_transform forward, int64_t n)
+{
+    const ga_fft_opts *rows = GA_FFT_OPTS(.n = GA_INTS(n));
+    const ga_array *x = NOISE(input_dtype(forward, GA_F32), 3, n - 3);
+    const ga_array *spectrum = fourier_calls[forward].run(GA_LAZY, x, rows);
+    const ga_array *product =
+        ga_multiply(GA_LAZY, spectrum, NOISE(GA_C64, ga_shape(spectrum).v[1]));
+    check(ga_slice(fourier_calls[forward + 1].run(GA_LAZY, product, rows), ":, 1:-2"));
+    check(ga_sum(GA_LAZY, ga_abs2(GA_LAZY, spectrum), GA_AXES(0)));
+    check(ga_permute(spectrum, GA_ALL_AXES));
+}
+
+static void run_fft_pipelines(void)
+{
+    run_pipelines_of(GA_TRANSFORM_FORWARD, 256);
+    run_pipelines_of(GA_TRANSFORM_REAL_FORWARD, 38);
+    run_pipelines_of(GA_TRANSFORM_REAL_FORWARD, 120);
+    const ga_fft_opts *all = GA_FFT_OPTS(.axes = GA_ALL_AXES);
+    ga_array *x = NOISE(GA_F64, 40, 36);
+    check_into(x, ga_irfft(GA_LAZY, ga_square(GA_LAZY, ga_rfft(GA_LAZY, x, all)), all));
+}
+
+/* These take several sweeps where local memory is small. */
+static void run_long_ffts(void)
+{
+    run_pipelines_of(GA_TRANSFORM_FORWARD, 600);
+    check_transform(GA_TRANSFORM_REAL_FORWARD, GA_F32, 1024, 1);
+    check_transform(GA_TRANSFORM_REAL_INVERSE, GA_F64, 1000, 0);
+    check_transform(GA_TRANSFORM_INVERSE, GA_F32, 263, 1);
+    check_transform(GA_TRANSFORM_FORWARD, GA_F32, 17 * 32, 1);
+}
+
+/* For the tests of the checks themselves. */
+static void run_one_fft(void)
+{
+    check(ga_fft(GA_LAZY, NOISE(GA_C64, 2, 256), NULL));
+}
+
+static void run_past_the_end(void)
+{
+    ga_array *z = NOISE(GA_C64, 3, 24);
+    z->view.layout.offset++;
+    ga_fft(GA_NEW, z, NULL);
+    ga_queue_finish(queue);
+}
+
+static const struct {
+    const char *name;
+    void (*run)(void);
+} families[] = {
+    {"map", run_maps},
+    {"tile", run_tiles},
+    {"reduce", run_reductions},
+    {"scan", run_scans},
+    {"fft-lengths", run_fft_lengths},
+    {"fft-pipelines", run_fft_pipelines},
+    {"long-ffts", run_long_ffts},
+    {"one-fft", run_one_fft},
+    {"past-the-end", run_past_the_end},
+};
+
+int main(int argc, char **argv)
+{
+    int k = 0;
+    while (argc == 2 && k < GA_LENGTH(families) && strcmp(argv[1], families[k].name) != 0)
+        k++;
+    if (argc != 2 || k == GA_LENGTH(families)) {
+        fputs("usage: gpuarray-emulated FAMILY\n", stderr);
+        return 2;
+    }
+    setenv("GPUARRAY_KERNEL_STYLE", "gpu", 1);
+    queue = ga_queue_open(NULL);
+    if (!queue)
+        return 1;
+    printf("%s\n", ga_device_name(ga_queue_device(queue)));
+
+    const ga_scope scope = ga_scope_begin();
+    families[k].run();
+    const ga_status status = ga_scope_end(scope);
+    ga_queue_free(queue);
+    printf("%d right, %d wrong\n", checked - failed, failed);
+    return status != GA_OK || failed > 0;
+}
