@@ -213,6 +213,10 @@ STAGE_KERNEL(fft)
     EACH_HELD(slot, STORE_RADIX, STORES_NYQUIST)
         finish_point(s, find_stored(s, row, at, slot), v[slot], values[slot]);
 #endif
+
+    /* In place, stand-ins must be read before they are written. Any crossing has seen to that. */
+    if (RADIX1 == 1)
+        barrier(CLK_GLOBAL_MEM_FENCE);
     if (row.exists)
         write_points(s, row, at, values);
 }

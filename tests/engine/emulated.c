@@ -78,6 +78,10 @@ static void run_maps(void)
         check(ga_add(GA_LAZY, line, ga_flip(line, GA_ALL_AXES)));
         check(ga_add(GA_LAZY, ga_slice(x, "1:, 1:"), ga_slice(x, ":-1, :-1")));
         check_into(ga_slice(NOISE(sized[k], 20, 96), "2:, 3:"), ga_slice(x, "1:-1, :-3"));
+        ga_array *inner = ga_slice(NOISE(sized[k], 21, 70), "1:, 1:-2");
+        check_into(inner, ga_add(GA_LAZY, inner, 1));
+        ga_array *odd = NOISE(sized[k], 1003);
+        check_into(odd, ga_add(GA_LAZY, odd, line));
         check(ga_pad(GA_LAZY, x, GA_INTS(1, 2), GA_INTS(3), GA_PAD_REFLECT));
         check(ga_take(GA_LAZY, x, NOISE(GA_I32, 7), 1));
     }
@@ -164,6 +168,9 @@ static void run_fft_pipelines(void)
     run_pipelines_of(GA_TRANSFORM_FORWARD, 256);
     run_pipelines_of(GA_TRANSFORM_REAL_FORWARD, 38);
     run_pipelines_of(GA_TRANSFORM_REAL_FORWARD, 120);
+    ga_array *short_rows = NOISE(GA_C64, 5, 2), *long_rows = NOISE(GA_C64, 5, 60);
+    check_into(short_rows, ga_fft(GA_LAZY, short_rows, NULL));
+    check_into(long_rows, ga_fft(GA_LAZY, long_rows, NULL));
     const ga_fft_opts *all = GA_FFT_OPTS(.axes = GA_ALL_AXES);
     ga_array *x = NOISE(GA_F64, 40, 36);
     check_into(x, ga_irfft(GA_LAZY, ga_square(GA_LAZY, ga_rfft(GA_LAZY, x, all)), all));

@@ -17,7 +17,7 @@ RUNS = [
     ("fft-lengths", "", "Bluestein"),
     ("fft-pipelines", "", "summed"),
     ("fft-pipelines", "--max-wgsize 1", "fft and back"),
-    ("long-ffts", "--max-wgsize 32 --local-mem-size 4096", "t0 -> t0"),
+    ("long-ffts", "--max-wgsize 32 --local-mem-size 4096", "t0 -> t1"),
 ]
 
 
