@@ -39,7 +39,8 @@ Test(fft, a_ramp_with_a_large_prime_factor_gives_cotangents)
         const int64_t n = lengths[at];
         for (int64_t k = 0; k < n; k++) {
             ramp[k] = (float)k;
-            wanted[k] = n / 2.0 * (k ? -1 + I / tan(M_PI * k / n) : n - 1);
+            const double size = (double)n, turn = (double)k / size;
+            wanted[k] = size / 2 * (k ? -1 + I / tan(M_PI * turn) : size - 1);
         }
         const ga_array *spectrum =
             ga_fft(GA_NEW, ga_from_host(queue, GA_C64, GA_SHAPE(n), ramp), NULL);

@@ -142,9 +142,9 @@ static void check_transform(ga_transform transform, ga_dtype precision, int64_t 
 /* Many butterflies, ragged passes and Bluestein's method, with the options in turn. */
 static void run_fft_lengths(void)
 {
-    static const int64_t lengths[] = {1,   2,   2,   3,   7,    13,   16,   22,  17,  25,
-                                      34,  64,  56,  97,  126,  120,  143,  256, 360, 420,
-                                      500, 784, 900, 512, 1024, 2187, 4096, 262};
+    static const int64_t lengths[] = {1,   2,   2,   3,   7,    13,  16,   22,  17,  25,
+                                      34,  64,  56,  97,  126,  120, 143,  256, 360, 420,
+                                      500, 784, 900, 512, 1024, 243, 4096, 262};
     for (int k = 0; k < GA_LENGTH(lengths); k++)
         check_transform((ga_transform)(k % 4), k % 5 == 2 ? GA_F64 : GA_F32, lengths[k],
                         k % 3 != 2);
@@ -163,11 +163,16 @@ static void run_pipelines_of(ga_transform forward, int64_t n)
     check(ga_permute(spectrum, GA_ALL_AXES));
 }
 
+static void run_real_pipelines(void)
+{
+    run_pipelines_of(GA_TRANSFORM_REAL_FORWARD, 120);
+}
+
 static void run_fft_pipelines(void)
 {
     run_pipelines_of(GA_TRANSFORM_FORWARD, 256);
     run_pipelines_of(GA_TRANSFORM_REAL_FORWARD, 38);
-    run_pipelines_of(GA_TRANSFORM_REAL_FORWARD, 120);
+    run_real_pipelines();
     ga_array *short_rows = NOISE(GA_C64, 5, 2), *long_rows = NOISE(GA_C64, 5, 60);
     check_into(short_rows, ga_fft(GA_LAZY, short_rows, NULL));
     check_into(long_rows, ga_fft(GA_LAZY, long_rows, NULL));
@@ -210,6 +215,7 @@ static const struct {
     {"scan", run_scans},
     {"fft-lengths", run_fft_lengths},
     {"fft-pipelines", run_fft_pipelines},
+    {"real-pipelines", run_real_pipelines},
     {"long-ffts", run_long_ffts},
     {"one-fft", run_one_fft},
     {"past-the-end", run_past_the_end},

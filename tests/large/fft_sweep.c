@@ -127,8 +127,8 @@ int main(int argc, char **argv)
     if (!s.queue)
         return 1;
     printf("%s, %s\n", ga_device_name(ga_queue_device(s.queue)), ga_dtype_name(s.trial.precision));
-    while (list && *list)
-        check_length(&s, next_length(&list));
+    for (int64_t length; list && (length = next_length(&list));)
+        check_length(&s, length);
     for (int64_t length = range[0]; length <= range[1]; length += range[2])
         check_length(&s, length);
     report(&s);
