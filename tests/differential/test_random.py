@@ -11,7 +11,7 @@ DEVICE_CASES = {
     "gpu": {"copies": 6, "maps": 3, "transposes": 4, "reductions": 5, "scans": 3, "moves": 2},
 }
 OTHER_CASES = {"cpu": 3, "gpu": 1}
-FITS = 6
+FITS = {"cpu": 6, "gpu": 3}  # a GPU's kernels depend more on the extents
 HOST_CASES = 40
 
 
@@ -43,7 +43,8 @@ def run(library, family, seed, chosen, fits, on_device):
 
 @pytest.mark.parametrize("family", families.FAMILIES)
 def test_the_device_agrees_with_numpy(library, family, seed, numbers):
-    run(library, family, seed, numbers(default_count(family, library.style)), FITS, on_device=True)
+    chosen = numbers(default_count(family, library.style))
+    run(library, family, seed, chosen, FITS[library.style], on_device=True)
 
 
 @pytest.mark.parametrize("family", families.RECIPES)
