@@ -16,7 +16,8 @@ GA_API ga_status ga_write(ga_array *dst, const void *data, size_t nbytes, ga_dty
 GA_API ga_status ga_read(void *data, size_t nbytes, ga_dtype dtype, const ga_array *src);
 
 /* The same without waiting: `data` is borrowed until the work has ended. Unless `done` is NULL it
- * gets an event for that moment, which the caller frees, or NULL on failure. */
+ * gets an event for that moment, which the caller frees, or NULL on failure. Only memory from
+ * ga_host_alloc is sure not to wait: with any other, NVIDIA's driver does. */
 GA_API ga_status ga_write_async(ga_array *dst, const void *data, size_t nbytes, ga_dtype dtype,
                                 ga_event **done);
 GA_API ga_status ga_read_async(void *data, size_t nbytes, ga_dtype dtype, const ga_array *src,

@@ -168,7 +168,7 @@ INLINE SELF OF_SELF(asinh)(SELF z)
 INLINE SELF OF_SELF(acos)(SELF z)
 {
     if (OF_SELF(larger_part)(z) > PART_LARGE)
-        return (SELF)(atan2(fabs(z.y), z.x), copysign(OF_SELF(log_abs)(z) + PART_LN2, -z.y));
+        return (SELF)(atan2(fabs(z.y), z.x), -copysign(OF_SELF(log_abs)(z) + PART_LN2, z.y));
     const SELF p = OF_SELF(sqrt)((SELF)(1 - z.x, -z.y)), q = OF_SELF(sqrt)((SELF)(1 + z.x, z.y));
     return (SELF)(z.x == 0 ? PART_HALF_PI : 2 * atan2(p.x, q.x),
                   copysign(asinh(q.x * p.y - q.y * p.x), -z.y));

@@ -34,7 +34,11 @@ INLINE b8 logical_or_b8(b8 a, b8 b) { return a | b; }
 INLINE b8 logical_xor_b8(b8 a, b8 b) { return a ^ b; }
 
 /* These need no cl_khr_fp16. */
-INLINE float from_half(ushort bits) { return vload_half(0, (const half *)&bits); }
+INLINE float from_half(ushort bits)
+{
+    /* NVIDIA's conversion drops the sign of a NaN. */
+    return as_float(as_uint(vload_half(0, (const half *)&bits)) | (uint)(bits & 0x8000) << 16);
+}
 
 INLINE ushort to_half_f32(float x)
 {

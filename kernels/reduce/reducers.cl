@@ -5,6 +5,7 @@
  *   REDUCER        one of the names below
  *   FLOATING       the values are real or complex floats
  *   COMPLEX        they are complex
+ *   LONG_POSITIONS  positions need 64 bits. Unlike WIDE, it is the same in both launches
  *   IDENTITY_WORD  where the result of no values is among the numbers */
 
 #define SUM 0
@@ -129,16 +130,22 @@ INLINE result_t result_of(const state *seen)
 
 #elif REDUCER == WHERE_LEAST || REDUCER == WHERE_GREATEST
 
+#if LONG_POSITIONS
+typedef long position_t;
+#else
+typedef int position_t;
+#endif
+
 /* A NaN beats any number, and of equals the first wins. */
 typedef struct {
     load_t value;
-    index_t position;
+    position_t position;
 } state;
 
 INLINE void clear(const stage *s, state *best)
 {
     best->value = IDENTITY;
-    best->position = WIDE ? LONG_MAX : INT_MAX;
+    best->position = LONG_POSITIONS ? LONG_MAX : INT_MAX;
 }
 
 INLINE bool beats(load_t a, load_t b)
@@ -147,7 +154,7 @@ INLINE bool beats(load_t a, load_t b)
     return (beyond | LOAD_OP(isnan)(a)) & !LOAD_OP(isnan)(b);
 }
 
-INLINE void absorb(state *best, load_t value, index_t position)
+INLINE void absorb(state *best, load_t value, position_t position)
 {
     if (beats(value, best->value) | (!beats(best->value, value) & (position < best->position))) {
         best->value = value;

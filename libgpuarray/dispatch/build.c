@@ -1,6 +1,7 @@
 /* Programs as the driver makes them, from source or from a binary. */
 #include "base/integer.h"
 #include "base/memory.h"
+#include "dispatch/log.h"
 #include "dispatch/program.h"
 
 ga_program *ga_program_retain(ga_program *program)
@@ -79,12 +80,14 @@ static bool is_fault_of_source(cl_int code)
            code == CL_INVALID_KERNEL_NAME || code == CL_INVALID_BINARY;
 }
 
-static ga_status note_failure(ga_program *program, const ga_device *device, cl_int code)
+static ga_status note_failure(ga_program *program, const ga_build *build, cl_int code)
 {
+    const ga_device *device = build->device;
     char *log = ga_program_log(program, device);
     ga_text message = {0};
-    ga_text_format(&message, "kernel %s does not build on %s: %s%s%s", program->entry, device->name,
-                   ga_driver_code_name(code), log && *log ? "\n" : "", log ? log : "");
+    ga_text_format(&message, "kernel %s does not build on %s: %s%s", program->entry, device->name,
+                   ga_driver_code_name(code), log && *log ? "\n" : "");
+    ga_relocate_log(&message, log ? log : "", build->source.bytes);
     free(log);
     program->failure = message.bytes;
     return message.status;
@@ -101,7 +104,7 @@ ga_status ga_program_compile(const ga_build *build, ga_program **program)
         code = make_kernel(made, build);
 
     const ga_status status = made && is_fault_of_source(code)
-                                 ? note_failure(made, build->device, code)
+                                 ? note_failure(made, build, code)
                                  : ga_driver_status(code, "build a kernel");
     if (status == GA_OK)
         *program = made;

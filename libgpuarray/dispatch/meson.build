@@ -4,5 +4,6 @@ library_sources += files(
   'dump.c',
   'files.c',
   'launch.c',
+  'log.c',
   'programs.c',
 )

@@ -130,6 +130,7 @@ static int lower_reduction(ga_lowering *lowering, const ga_node *node, ga_positi
             stage->streams[core->position_stream].strides[added] = count;
         count *= extent;
     }
+    core->reduced_count = count;
     if (!lower_input(lowering, core, from, reduce->accumulator))
         return GA_NONE;
     return finish_reduction(stage, reduce, core->output, count);

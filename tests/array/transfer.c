@@ -45,26 +45,29 @@ Test(array_transfer, can_return_before_it_has_run)
 {
     ga_array *a = counted(queue, GA_I32, GA_SHAPE(4));
     ga_array *odd = ga_slice(a, "1::2");
-    const int32_t first = 7, pair[] = {8, 9};
-    int32_t all[4] = {0}, back[2] = {0};
+    struct {
+        int32_t first, pair[2], all[4], back[2];
+    } *host = ga_host_alloc(queue, sizeof *host);
+    memcpy(host, (int32_t[9]){7, 8, 9}, sizeof *host);
     ga_event *written, *read;
     queue_hold *hold = hold_queue(queue);
-    assert_ok(ga_write_async(ga_slice(a, "0"), &first, sizeof first, GA_I32, NULL));
-    assert_ok(ga_write_async(odd, pair, sizeof pair, GA_I32, &written));
-    assert_ok(ga_read_async(all, sizeof all, GA_I32, a, NULL));
-    assert_ok(ga_read_async(back, sizeof back, GA_I32, odd, &read));
-    cr_assert_eq(all[0], 0);
+    assert_ok(ga_write_async(ga_slice(a, "0"), &host->first, sizeof host->first, GA_I32, NULL));
+    assert_ok(ga_write_async(odd, host->pair, sizeof host->pair, GA_I32, &written));
+    assert_ok(ga_read_async(host->all, sizeof host->all, GA_I32, a, NULL));
+    assert_ok(ga_read_async(host->back, sizeof host->back, GA_I32, odd, &read));
+    cr_assert_eq(host->all[0], 0);
     lift_hold(hold);
 
     assert_ok(ga_event_wait(written));
     assert_ok(ga_event_wait(read));
-    cr_assert_arr_eq(all, ((int32_t[]){7, 8, 2, 9}), sizeof all);
-    cr_assert_arr_eq(back, pair, sizeof back);
+    cr_assert_arr_eq(host->all, ((int32_t[]){7, 8, 2, 9}), sizeof host->all);
+    cr_assert_arr_eq(host->back, host->pair, sizeof host->back);
     ga_event_free(written);
     ga_event_free(read);
 
-    ga_read_async(back, 1, GA_I32, odd, &read);
+    ga_read_async(host->back, 1, GA_I32, odd, &read);
     assert_failed(GA_ERR_ARGUMENT, "ga_read_async");
+    ga_host_free(queue, host);
     cr_assert_null(read);
 }
 

@@ -1,5 +1,6 @@
 test_sources += files(
   'disk_cache.c',
   'launch.c',
+  'log.c',
   'programs.c',
 )

@@ -31,6 +31,12 @@ ga_queue *open_emulator(void)
     return queue;
 }
 
+/* A GPU has too little private memory for the CPU style. */
+static bool takes_style(const ga_queue *queue, ga_kernel_style style)
+{
+    return style == GA_STYLE_GPU || ga_queue_device(queue)->traits.style == GA_STYLE_CPU;
+}
+
 ga_queue *open_queue_in_style(ga_kernel_style style)
 {
     const char *setting = getenv(style_variable);
@@ -42,6 +48,8 @@ ga_queue *open_queue_in_style(ga_kernel_style style)
     else
         unsetenv(style_variable);
     free(saved);
+    if (!takes_style(queue, style))
+        cr_skip_test("the device is not a CPU");
     return queue;
 }
 
@@ -56,7 +64,7 @@ ga_queue *next_style(ga_queue *previous)
         return open_queue_in_style(GA_STYLE_GPU);
 
     /* Opened before the other is freed, so that the context and its kernels stay. */
-    const bool last = ga_queue_traits(previous)->style == GA_STYLE_CPU;
+    const bool last = ga_queue_traits(previous)->style == GA_STYLE_CPU || !takes_style(previous, GA_STYLE_CPU);
     ga_queue *next = last ? NULL : open_queue_in_style(GA_STYLE_CPU);
     ga_queue_free(previous);
     return next;

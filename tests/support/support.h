@@ -21,7 +21,8 @@ ga_queue *open_emulator(void);
 /* "gpu" or "cpu", for messages. */
 const char *style_name(const ga_queue *queue);
 
-/* Runs a statement with a queue `q` of each style in turn. The two share one context. */
+/* Runs a statement with a queue `q` of each style in turn, or on a GPU of its own style only. The
+ * two share one context. */
 #define FOR_EACH_STYLE(q) for (ga_queue * (q) = next_style(NULL); (q); (q) = next_style(q))
 ga_queue *next_style(ga_queue *previous);
 

@@ -167,9 +167,10 @@ static void choose_gpu_tile(const ga_traits *traits, const ga_stage *stage,
     /* Each stored line that is not aligned has two partial sectors, so longer ones are better. */
     const int sector = (int)(SECTOR_BYTES / ga_dtype_bytes(stage->streams[stage->out].dtype));
     const bool is_aligned = ga_stage_aligned_run(stage, stage->out, tile->cell_axis - 1, sector) == sector;
-    if (!is_aligned && bytes == 4 && tile->cell == 1 && tile->loaded == side && tile->stored == side && side > 1) {
-        tile->stored *= 2;
-        tile->loaded /= 2;
+    if (!is_aligned && bytes <= 4 && tile->cell == 1 && tile->loaded >= side && tile->stored >= side) {
+        const int64_t longest = ga_lesser(knob("K_LINE", 512) / bytes, ga_pow2_above(tile->stored_size - WARP));
+        tile->stored = (int)ga_clamped(longest, tile->stored, area);
+        tile->loaded = area / tile->stored;
     }
     if (tile->cell == 1 && traits->local_bytes >= 48 << 10 && knob("K_FIT", 1)) {
         tile->loaded = stretched(tile->loaded, tile->loaded_size);

@@ -47,12 +47,18 @@ int ga_reducer_identity(ga_stage *stage)
     return ga_stage_constant(stage, reduce->accumulator, identity);
 }
 
+static bool has_long_positions(const ga_core *core)
+{
+    return core->position_stream != GA_NONE && core->reduced_count > INT32_MAX;
+}
+
 void ga_reducer_define(ga_blueprint *blueprint, int identity)
 {
     const ga_reduce_node *reduce = &blueprint->stage->cores[0].node->reduce;
     ga_blueprint_define(blueprint, "REDUCER", reducers[reduce->reducer].kernel);
     ga_blueprint_define(blueprint, "FLOATING", ga_dtype_is_float(reduce->accumulator));
     ga_blueprint_define(blueprint, "COMPLEX", ga_dtype_is_complex(reduce->accumulator));
+    ga_blueprint_define(blueprint, "LONG_POSITIONS", has_long_positions(&blueprint->stage->cores[0]));
     ga_blueprint_define(blueprint, "IDENTITY_WORD", ga_blueprint_number(blueprint, identity));
 }
 
