@@ -3,11 +3,14 @@
 #pragma once
 
 #include <gpuarray/array.h>
+#include <gpuarray/context.h>
 #include <gpuarray/convolve.h>
 #include <gpuarray/copy.h>
 #include <gpuarray/create.h>
+#include <gpuarray/device.h>
 #include <gpuarray/elementwise.h>
 #include <gpuarray/error.h>
+#include <gpuarray/event.h>
 #include <gpuarray/fft.h>
 #include <gpuarray/formula.h>
 #include <gpuarray/frequency.h>

@@ -5,22 +5,20 @@
  * once. */
 #pragma once
 
-#include <gpuarray/error.h>
+#include <gpuarray/context.h>
+#include <gpuarray/event.h>
 
-/* Opens a queue on the best device that `filter` admits: a GPU, else an accelerator, else a CPU.
- * NULL or "" stands for $GPUARRAY_DEVICE, and for any device if that is unset or empty.
- *
- * A filter is a comma-separated list of alternatives, and the first that matches decides. Each is
- * either `backend:type:number` with any of the parts left out ("gpu", "opencl:cpu:0", "1"), or a
- * part of a device's or a platform's name ("H100"). The backend is "opencl"; the type is "gpu",
- * "accelerator" or "cpu"; the number, of one or two digits, counts the devices of that type from
- * 0, best first. Case does not matter, and a filter has at most 1024 bytes. If nothing matches,
- * GA_ERR_NO_DEVICE lists the devices that there are.
- *
- * The alternative "emulator" is Oclgrind, which no other filter chooses. There a race or a bad
- * access fails the context's next wait, with its source line. Only one thread at a time may use the
- * emulator, and opening its first queue changes the environment for a moment, as setenv does. */
+/* Opens a queue on ga_device_find(filter), in that device's own context. So NULL or "" stands for
+ * $GPUARRAY_DEVICE, or else the best device: a GPU, else an accelerator, else a CPU. */
 GA_API ga_queue *ga_queue_open(const char *filter);
+
+typedef enum ga_queue_flag {
+    GA_QUEUE_TIMED = 1, /* its events can be timed, which may make each launch dearer */
+} ga_queue_flag;
+
+/* A queue on the context's device number `device`, counted from 0. `flags` is 0, or a bitwise or of
+ * the above. */
+GA_API ga_queue *ga_queue_new(ga_context *context, int device, unsigned flags);
 
 /* Waits for all the queue's work, and reports a failure that any of it met on the device. */
 GA_API ga_status ga_queue_finish(ga_queue *q);
@@ -33,9 +31,9 @@ GA_API void ga_queue_free(ga_queue *q);
  * plans. Arrays and built kernels stay. An allocation that finds no room does this by itself. */
 GA_API void ga_queue_trim(ga_queue *q);
 
-/* A device, and its name, are valid until the process ends. NULL gives NULL, and "". */
+/* The context is lent until `q` is freed. NULL gives NULL. */
 GA_API const ga_device *ga_queue_device(const ga_queue *q);
-GA_API const char *ga_device_name(const ga_device *device);
+GA_API ga_context *ga_queue_context(const ga_queue *q);
 
 typedef enum ga_counter_id {
     GA_COUNT_LAUNCHES,       /* kernels enqueued */
@@ -49,8 +47,7 @@ typedef enum ga_counter_id {
     GA_COUNT_WAITS,          /* reads, large writes, and waits for a queue or an event */
 } ga_counter_id;
 
-/* A counter of the queue's context, which starts at zero when its first queue is opened. -1 on
- * failure. */
+/* A counter of the queue's context, which starts at zero when that is made. -1 on failure. */
 GA_API int64_t ga_counter(const ga_queue *q, ga_counter_id id);
 
 /* Page-locked host memory of undefined content, aligned to 128 bytes or more, which transfers to
@@ -62,9 +59,3 @@ GA_API void *ga_host_alloc(ga_queue *q, size_t nbytes);
 /* Frees memory from ga_host_alloc; NULL is fine. `q` is any queue of the same context. No
  * asynchronous transfer may still be using the memory. */
 GA_API void ga_host_free(ga_queue *q, void *memory);
-
-/* Waits until the event's work has ended, and reports as ga_queue_finish does. */
-GA_API ga_status ga_event_wait(ga_event *event);
-
-/* Gives up the handle; NULL is fine. The work goes on, and still uses any memory lent to it. */
-GA_API void ga_event_free(ga_event *event);

@@ -15,6 +15,7 @@
 #define GA_PRINTF_(format_at, values_at) __attribute__((format(printf, format_at, values_at)))
 
 typedef struct ga_device ga_device;
+typedef struct ga_context ga_context;
 typedef struct ga_queue ga_queue;
 typedef struct ga_event ga_event;
 typedef struct ga_array ga_array;
@@ -81,6 +82,11 @@ template <typename T> const T *ga_address_of_(const T &temporary)
 {
     return &temporary;
 }
+template <typename List, typename Item> List ga_list_of_(std::initializer_list<Item> items)
+{
+    return {items.begin(), static_cast<int>(items.size())};
+}
+#define GA_LIST_(list, item, ...) (ga_list_of_<list, item>({__VA_ARGS__}))
 #define GA_OPTS_(type, ...) ga_address_of_(type{.struct_size = sizeof(type), __VA_ARGS__})
 #else
 #define GA_INTS(...)                           \
@@ -88,6 +94,8 @@ template <typename T> const T *ga_address_of_(const T &temporary)
                (int)(sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t))})
 #define GA_ALL_AXES ((ga_ints){NULL, -1})
 #define GA_SHAPE_0D ((ga_ints){NULL, 0})
+#define GA_LIST_(list, item, ...) \
+    ((list){(item[]){__VA_ARGS__}, (int)(sizeof((item[]){__VA_ARGS__}) / sizeof(item))})
 #define GA_OPTS_(type, ...) (&(type){.struct_size = sizeof(type), __VA_ARGS__})
 #endif
 #define GA_SHAPE GA_INTS

@@ -128,18 +128,29 @@ ga_program *ga_program_load(const ga_build *build, const void *binary, size_t si
     return NULL;
 }
 
+/* The driver lists a binary for each device of the context, and all but one are empty. */
 void *ga_program_binary(const ga_program *program, size_t *size)
 {
-    cl_int code =
-        clGetProgramInfo(program->handle, CL_PROGRAM_BINARY_SIZES, sizeof *size, size, NULL);
-    void *binary = code == CL_SUCCESS && *size > 0 ? malloc(*size) : NULL;
-    if (!binary)
-        return NULL;
-    code = clGetProgramInfo(program->handle, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL);
-    if (code == CL_SUCCESS)
-        return binary;
-    free(binary);
-    return NULL;
+    size_t list_bytes = 0;
+    clGetProgramInfo(program->handle, CL_PROGRAM_BINARY_SIZES, 0, NULL, &list_bytes);
+    const size_t count = list_bytes / sizeof(size_t);
+    size_t *sizes = calloc(count + 1, sizeof *sizes);
+    void **binaries = calloc(count + 1, sizeof *binaries);
+    void *binary = NULL;
+    if (sizes && binaries)
+        clGetProgramInfo(program->handle, CL_PROGRAM_BINARY_SIZES, list_bytes, sizes, NULL);
+    for (size_t i = 0; sizes && binaries && i < count && !binary; i++) {
+        *size = sizes[i];
+        binary = binaries[i] = *size > 0 ? malloc(*size) : NULL;
+    }
+    if (binary && clGetProgramInfo(program->handle, CL_PROGRAM_BINARIES, count * sizeof *binaries,
+                                   (void *)binaries, NULL) != CL_SUCCESS) {
+        free(binary);
+        binary = NULL;
+    }
+    free(sizes);
+    free((void *)binaries);
+    return binary;
 }
 
 char *ga_program_log(const ga_program *program, const ga_device *device)

@@ -53,3 +53,9 @@ typedef struct ga_grid {
  * work-group's size to the driver. */
 ga_status ga_dispatch(ga_queue *queue, ga_program *program, const ga_grid *grid,
                       const ga_argument *arguments, int count);
+
+/* The same with the events of runtime/command.h, which an empty grid waits for and gives too. */
+struct ga_command_events;
+ga_status ga_dispatch_with(ga_queue *queue, ga_program *program, const ga_grid *grid,
+                           const ga_argument *arguments, int count,
+                           const struct ga_command_events *events);

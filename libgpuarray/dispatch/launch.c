@@ -76,8 +76,15 @@ static ga_status fail_to_launch(const ga_program *program, const ga_grid *grid, 
     return status_for(code);
 }
 
-ga_status ga_dispatch(ga_queue *queue, ga_program *program, const ga_grid *grid,
-                      const ga_argument *arguments, int count)
+static cl_int end(ga_command *command, const ga_command_events *events)
+{
+    return events ? ga_command_end_with(command, events) : ga_command_end(command);
+}
+
+/* Inlined, so that a launch with no events tests for none. */
+__attribute__((always_inline)) static inline ga_status
+launch(ga_queue *queue, ga_program *program, const ga_grid *grid, const ga_argument *arguments,
+       int count, const ga_command_events *events)
 {
     if (count != program->parameter_count)
         return ga_fail(GA_ERR_LAUNCH, "kernel %s takes %d arguments, not %d", program->entry,
@@ -85,23 +92,36 @@ ga_status ga_dispatch(ga_queue *queue, ga_program *program, const ga_grid *grid,
     if (grid->rank < 1 || grid->rank > 3)
         return ga_fail(GA_ERR_LAUNCH, "a grid has 1 to 3 axes, not %d", grid->rank);
     if (is_empty(grid))
-        return GA_OK;
+        return events ? ga_command_only_events(queue, events) : GA_OK;
 
     ga_command command;
-    GA_TRY(ga_command_begin(&command, queue));
+    GA_TRY(events ? ga_command_begin_with(&command, queue, events)
+                  : ga_command_begin(&command, queue));
     for (int i = 0; i < count; i++) {
         pass(&command, program, i, &arguments[i]);
         if (command.code != CL_SUCCESS) {
-            const cl_int code = ga_command_end(&command);
+            const cl_int code = end(&command, events);
             return ga_fail(status_for(code), "cannot pass argument %d to kernel %s: %s (%d)", i,
                            program->entry, ga_driver_code_name(code), code);
         }
     }
-    command.code =
-        clEnqueueNDRangeKernel(command.handle, program->kernel, (cl_uint)grid->rank, NULL,
-                               grid->global, grid->local[0] ? grid->local : NULL, 0, NULL, NULL);
-    if (ga_command_end(&command) != CL_SUCCESS)
+    command.code = clEnqueueNDRangeKernel(command.handle, program->kernel, (cl_uint)grid->rank,
+                                          NULL, grid->global, grid->local[0] ? grid->local : NULL,
+                                          0, NULL, command.event);
+    if (end(&command, events) != CL_SUCCESS)
         return fail_to_launch(program, grid, command.code);
     ga_context_count(queue->context, GA_COUNT_LAUNCHES, 1);
     return GA_OK;
+}
+
+ga_status ga_dispatch(ga_queue *queue, ga_program *program, const ga_grid *grid,
+                      const ga_argument *arguments, int count)
+{
+    return launch(queue, program, grid, arguments, count, NULL);
+}
+
+ga_status ga_dispatch_with(ga_queue *queue, ga_program *program, const ga_grid *grid,
+                           const ga_argument *arguments, int count, const ga_command_events *events)
+{
+    return launch(queue, program, grid, arguments, count, events);
 }

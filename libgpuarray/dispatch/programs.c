@@ -117,22 +117,21 @@ static ga_status programs_of(ga_queue *queue, programs **all)
 }
 
 /* Only NVIDIA's log tells of a good build: its registers and spills. */
-static bool dumps_results(const programs *all)
+static bool dumps_results(const programs *all, const ga_device *device)
 {
-    return all->dump_folder >= 0 && all->context->device->traits.is_nvidia;
+    return all->dump_folder >= 0 && device->traits.is_nvidia;
 }
 
-static ga_status write_build(const programs *all, const ga_program_request *request,
-                             ga_build *build)
+static ga_status write_build(const programs *all, const ga_device *device,
+                             const ga_program_request *request, ga_build *build)
 {
-    const ga_device *device = all->context->device;
     *build = (ga_build){.context = all->context->handle, .device = device, .entry = request->entry};
     ga_text_add(&build->options, "-cl-std=CL1.2");
     if (device->rounds_divide_and_sqrt)
         ga_text_add(&build->options, " -cl-fp32-correctly-rounded-divide-sqrt");
     if (device->is_emulator) /* it lacks the intrinsic that inlining a restricted pointer makes */
         ga_text_add(&build->options, " -Drestrict=");
-    if (dumps_results(all))
+    if (dumps_results(all, device))
         ga_text_add(&build->options, " -cl-nv-verbose");
     if (request->options && *request->options)
         ga_text_format(&build->options, " %s", request->options);
@@ -173,12 +172,12 @@ static ga_status load_or_compile(programs *all, const ga_build *build, ga_bytes 
 {
     if (all->dump_folder >= 0)
         GA_TRY(ga_dump_source(all->dump_folder, build));
-    if (!dumps_results(all) && (*program = load(all, build, key)))
+    if (!dumps_results(all, build->device) && (*program = load(all, build, key)))
         return GA_OK;
 
     ga_context_count(all->context, GA_COUNT_BUILDS, 1);
     GA_TRY(ga_program_compile(build, program));
-    if (dumps_results(all))
+    if (dumps_results(all, build->device))
         return ga_dump_results(all->dump_folder, build, *program);
     if ((*program)->failure || all->disk.folder < 0)
         return GA_OK;
@@ -190,11 +189,12 @@ static ga_status load_or_compile(programs *all, const ga_build *build, ga_bytes 
 }
 
 /* `*program` may be set even on failure. */
-static ga_status make(programs *all, const ga_program_request *request, ga_program **program)
+static ga_status make(programs *all, const ga_device *device, const ga_program_request *request,
+                      ga_program **program)
 {
     ga_build build;
     ga_text key = {0};
-    ga_status status = write_build(all, request, &build);
+    ga_status status = write_build(all, device, request, &build);
     if (status == GA_OK)
         status = write_disk_key(&key, &build);
     if (status == GA_OK)
@@ -214,21 +214,34 @@ static void count_cached(programs *all)
     pthread_mutex_unlock(&all->context->lock);
 }
 
+/* A program is built for one device of the context. `*program` may be set even on failure. */
+static ga_status find_or_make(programs *all, const ga_device *device,
+                              const ga_program_request *request, ga_program **program)
+{
+    char room[1024];
+    ga_text key = GA_TEXT_IN(room);
+    ga_text_append(&key, &(uintptr_t){(uintptr_t)device}, sizeof(uintptr_t));
+    ga_text_append(&key, request->key, request->key_size);
+
+    ga_status status = key.status;
+    if (status == GA_OK && (*program = ga_cache_find(all->memory, key.bytes, key.length))) {
+        ga_context_count(all->context, GA_COUNT_CACHE_HITS, 1);
+    } else if (status == GA_OK && (status = make(all, device, request, program)) == GA_OK) {
+        ga_cache_insert(all->memory, key.bytes, key.length, *program);
+        count_cached(all);
+    }
+    ga_text_free(&key);
+    return status;
+}
+
 ga_status ga_program_get(ga_queue *queue, const ga_program_request *request, ga_program **program)
 {
     programs *all;
     *program = NULL;
     GA_TRY(programs_of(queue, &all));
 
-    ga_status status = GA_OK;
-    ga_program *found = ga_cache_find(all->memory, request->key, request->key_size);
-    if (found) {
-        ga_context_count(all->context, GA_COUNT_CACHE_HITS, 1);
-    } else if ((status = make(all, request, &found)) == GA_OK) {
-        ga_cache_insert(all->memory, request->key, request->key_size, found);
-        count_cached(all);
-    }
-
+    ga_program *found = NULL;
+    ga_status status = find_or_make(all, queue->device, request, &found);
     if (status == GA_OK && found->failure)
         status = ga_fail(GA_ERR_BUILD, "%s", found->failure);
     if (status == GA_OK)

@@ -80,7 +80,7 @@ ga_status ga_command_begin(ga_command *command, ga_queue *queue)
 {
     GA_TRY(ga_refuse_forked_child());
     pthread_mutex_lock(&queue->context->lock);
-    *command = (ga_command){queue, queue->handle, ++queue->last_command, CL_SUCCESS};
+    *command = (ga_command){queue, queue->handle, ++queue->last_command, CL_SUCCESS, NULL};
     return GA_OK;
 }
 

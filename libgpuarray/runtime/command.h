@@ -20,6 +20,7 @@ typedef struct ga_command {
     cl_command_queue handle;
     uint64_t number; /* among the queue's commands */
     cl_int code;     /* the first failure */
+    cl_event *event; /* for the call that enqueues the work; NULL if nobody wants its event */
 } ga_command;
 
 ga_status ga_command_begin(ga_command *command, ga_queue *queue);
@@ -30,3 +31,19 @@ cl_mem ga_command_writes(ga_command *command, ga_buffer *buffer);
 
 /* Gives command->code. */
 cl_int ga_command_end(ga_command *command);
+
+/* What a command waits for, and where its new events go. Either place may be NULL. */
+typedef struct ga_command_events {
+    ga_events after;
+    ga_event **ended; /* that of `command.event`, or a marker if the command leaves that unused */
+    ga_event **released; /* follows all that the command enqueued */
+} ga_command_events;
+
+/* The two ends of a command with events. The first checks the list, and leaves `command->code`
+ * good if it succeeds. After a failure of either, the places hold NULL. */
+ga_status ga_command_begin_with(ga_command *command, ga_queue *queue,
+                                const ga_command_events *events);
+cl_int ga_command_end_with(ga_command *command, const ga_command_events *events);
+
+/* Both ends, with nothing between them. */
+ga_status ga_command_only_events(ga_queue *queue, const ga_command_events *events);

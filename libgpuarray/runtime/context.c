@@ -1,42 +1,47 @@
+#include "base/hash.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "runtime/objects.h"
 
+/* No failure is recorded under this lock, as the handler might call the library. */
 static pthread_mutex_t contexts_lock = PTHREAD_MUTEX_INITIALIZER;
 static ga_link contexts = {&contexts, &contexts};
 
-static ga_context *find(const ga_device *device)
+static char *describe(ga_devices devices)
 {
-    for (ga_link *link = contexts.next; link != &contexts; link = link->next) {
-        ga_context *context = GA_ITEM_OF(link, ga_context, among_contexts);
-        if (context->device == device)
-            return context;
+    ga_text text = {0};
+    for (int i = 0; i < devices.n; i++) {
+        const ga_device *device = devices.v[i], *root = device;
+        while (root->parent)
+            root = root->parent;
+        ga_text_add(&text, i ? ", " : "context of ");
+        if (device != root)
+            ga_text_format(&text, "%d-unit part of ", device->traits.compute_units);
+        ga_text_format(&text, "%s (%s)", *root->filter ? root->filter : "a device", root->name);
     }
+    if (text.status == GA_OK)
+        return text.bytes;
+    ga_text_free(&text);
     return NULL;
 }
 
-/* Records no failure, as the handler must not run under the lock. */
-static ga_context *create(const ga_device *device, cl_int *code)
+/* A context with one reference and no handle, which is not yet on the list. */
+static ga_context *draft(ga_devices devices)
 {
-    ga_context *context = calloc(1, sizeof *context);
-    if (!context) {
-        *code = CL_OUT_OF_HOST_MEMORY;
-        return NULL;
-    }
-    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
-                                                (cl_context_properties)device->platform, 0};
-    context->handle = device->is_emulator
-                          ? ga_emulator_create_context(device, &context->emulator_log, code)
-                          : clCreateContext(properties, 1, &device->handle, NULL, NULL, code);
-    if (*code != CL_SUCCESS) {
+    ga_context *context = ga_allocate(1, sizeof *context);
+    const ga_device **copy =
+        context ? ga_duplicate(devices.v, (size_t)devices.n * sizeof(ga_device *)) : NULL;
+    if (!copy || !(context->description = describe(devices))) {
+        free((void *)copy);
         free(context);
         return NULL;
     }
-    context->device = device;
+    context->devices = (ga_devices){copy, devices.n};
+    context->references = 1;
     pthread_mutex_init(&context->lock, NULL);
     ga_list_init(&context->queues);
     ga_list_init(&context->pinned);
-    ga_pool_init(&context->pool, device->memory_bytes);
-    ga_list_push(&contexts, &context->among_contexts);
+    ga_pool_init(&context->pool, devices);
     return context;
 }
 
@@ -47,30 +52,141 @@ static void destroy(ga_context *context)
             context->slots[slot].type->destroy(context->slots[slot].state);
     }
     ga_pool_destroy(context);
-    clReleaseContext(context->handle);
+    if (context->handle)
+        clReleaseContext(context->handle);
     ga_emulator_log_free(context->emulator_log);
     pthread_mutex_destroy(&context->lock);
+    free((void *)context->devices.v);
+    free(context->description);
     free(context);
 }
 
-ga_context *ga_context_acquire(const ga_device *device)
+static cl_int create_handle(ga_context *context)
+{
+    const ga_devices devices = context->devices;
+    cl_int code;
+    if (devices.v[0]->is_emulator) {
+        context->handle = ga_emulator_create_context(devices.v[0], &context->emulator_log, &code);
+        return code;
+    }
+    cl_device_id *handles = calloc((size_t)devices.n, sizeof(cl_device_id));
+    if (!handles)
+        return CL_OUT_OF_HOST_MEMORY;
+    for (int i = 0; i < devices.n; i++)
+        handles[i] = devices.v[i]->handle;
+
+    /* The callback gets a name, which lasts: the user may keep the handle past the context. */
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                                (cl_context_properties)devices.v[0]->platform, 0};
+    context->handle = clCreateContext(properties, (cl_uint)devices.n, handles, ga_driver_announces,
+                                      (void *)devices.v[0]->name, &code);
+    free((void *)handles);
+    return code;
+}
+
+/* The listed context that a draft would duplicate. */
+static ga_context *find_twin(const ga_context *wanted)
+{
+    for (ga_link *link = contexts.next; link != &contexts; link = link->next) {
+        ga_context *context = GA_ITEM_OF(link, ga_context, among_contexts);
+        if (context->handle == wanted->handle || (context->is_shared && wanted->is_shared &&
+                                                  context->devices.v[0] == wanted->devices.v[0]))
+            return context;
+    }
+    return NULL;
+}
+
+/* Takes over a draft, and gives it, completed and listed, or else its twin. */
+static ga_context *publish(ga_context *wanted)
 {
     cl_int code = CL_SUCCESS;
     pthread_mutex_lock(&contexts_lock);
-    ga_context *context = find(device);
-    if (!context)
-        context = create(device, &code);
-    if (context)
-        context->references++;
+    ga_context *twin = find_twin(wanted);
+    if (twin)
+        twin->references++;
+    else if (wanted->handle || (code = create_handle(wanted)) == CL_SUCCESS)
+        ga_list_push(&contexts, &wanted->among_contexts);
     pthread_mutex_unlock(&contexts_lock);
 
+    if (!twin && ga_driver_status(code, "create a context") == GA_OK)
+        return wanted;
+    destroy(wanted);
+    return twin;
+}
+
+static ga_status check_devices(ga_devices devices)
+{
+    GA_TRY(ga_refuse_forked_child());
+    if (devices.n == 0)
+        return ga_fail(GA_ERR_ARGUMENT, "the list of devices is empty");
+    if (!devices.v)
+        return ga_fail_null_argument("the list of devices");
+    if (devices.n < 0)
+        return ga_fail(GA_ERR_ARGUMENT, "the list of devices has length %d", devices.n);
+    for (int i = 0; i < devices.n; i++) {
+        const ga_device *first = devices.v[0], *device = devices.v[i];
+        if (!device)
+            return ga_fail_null_argument("a device");
+        if (device->platform != first->platform)
+            return ga_fail(GA_ERR_ARGUMENT,
+                           "%s (%s) and %s (%s) are of different platforms: give each a context",
+                           first->name, first->platform_name, device->name, device->platform_name);
+        for (int earlier = 0; earlier < i; earlier++) {
+            if (devices.v[earlier] == device)
+                return ga_fail(GA_ERR_ARGUMENT, "devices %d and %d of the list are the same: %s",
+                               earlier, i, device->name);
+        }
+    }
+    return GA_OK;
+}
+
+ga_context *ga_context_new(ga_devices devices)
+{
+    GA_ENTER();
+    ga_context *context = check_devices(devices) == GA_OK ? draft(devices) : NULL;
+    return context ? publish(context) : NULL;
+}
+
+ga_context *ga_context_for(const ga_device *device)
+{
+    GA_ENTER();
+    const ga_devices devices = {&device, 1};
+    ga_context *context = check_devices(devices) == GA_OK ? draft(devices) : NULL;
     if (!context)
-        ga_driver_status(code, "create a context");
+        return NULL;
+    context->is_shared = true;
+    return publish(context);
+}
+
+ga_context *ga_context_open(const char *filter)
+{
+    GA_ENTER();
+    const ga_device *device = ga_device_find(filter);
+    return device ? ga_context_for(device) : NULL;
+}
+
+ga_context *ga_context_around(cl_context handle, ga_devices devices)
+{
+    ga_context *context = draft(devices);
+    if (!context)
+        return NULL;
+    clRetainContext(handle);
+    context->handle = handle;
+    return publish(context);
+}
+
+ga_context *ga_context_retain(ga_context *context)
+{
+    pthread_mutex_lock(&contexts_lock);
+    context->references++;
+    pthread_mutex_unlock(&contexts_lock);
     return context;
 }
 
-void ga_context_release(ga_context *context)
+void ga_context_free(ga_context *context)
 {
+    if (!context || ga_in_forked_child)
+        return;
     pthread_mutex_lock(&contexts_lock);
     const bool last = --context->references == 0;
     if (last)
@@ -80,49 +196,31 @@ void ga_context_release(ga_context *context)
         destroy(context);
 }
 
-void ga_context_count(ga_context *context, ga_counter_id id, int64_t change)
+ga_devices ga_context_devices(const ga_context *context)
 {
-    atomic_fetch_add_explicit(&context->counters[id], change, memory_order_relaxed);
+    GA_ENTER();
+    if (context)
+        return context->devices;
+    ga_fail_null_argument("the context");
+    return GA_FAILED_DEVICES;
 }
 
-void ga_context_set_count(ga_context *context, ga_counter_id id, int64_t value)
+const char *ga_context_describe(const ga_context *context)
 {
-    atomic_store_explicit(&context->counters[id], value, memory_order_relaxed);
+    GA_ENTER();
+    if (context)
+        return context->description;
+    ga_fail_null_argument("the context");
+    return "";
 }
 
-void *ga_context_slot(ga_context *context, ga_slot slot, const ga_slot_type *type)
+bool ga_context_equal(const ga_context *a, const ga_context *b)
 {
-    if (ga_refuse_forked_child() != GA_OK)
-        return NULL;
-    void *state = context->slots[slot].state;
-    if (state)
-        return state;
-
-    void *created = type->create(context);
-    if (!created)
-        return NULL;
-    context->slots[slot].type = type;
-    if (atomic_compare_exchange_strong(&context->slots[slot].state, &state, created))
-        return created;
-    type->destroy(created);
-    return state;
+    return a && a == b;
 }
 
-void ga_context_trim(ga_context *context)
+uint64_t ga_context_hash(const ga_context *context)
 {
-    for (int slot = GA_SLOT_COUNT - 1; slot >= 0; slot--) {
-        void *state = context->slots[slot].state;
-        if (state && context->slots[slot].type->trim)
-            context->slots[slot].type->trim(state);
-    }
-    ga_pool_empty(context);
-}
-
-void ga_context_after_wait(ga_context *context)
-{
-    for (int slot = 0; slot < GA_SLOT_COUNT; slot++) {
-        void *state = context->slots[slot].state;
-        if (state && context->slots[slot].type->after_wait)
-            context->slots[slot].type->after_wait(state);
-    }
+    const uintptr_t address = (uintptr_t)context;
+    return ga_hash(0, &address, sizeof address);
 }

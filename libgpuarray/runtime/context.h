@@ -3,8 +3,6 @@
 
 #include <gpuarray/queue.h>
 
-typedef struct ga_context ga_context;
-
 void ga_context_count(ga_context *context, ga_counter_id id, int64_t change);
 void ga_context_set_count(ga_context *context, ga_counter_id id, int64_t value);
 

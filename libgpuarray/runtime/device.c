@@ -1,14 +1,25 @@
 #include "runtime/device.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/integer.h"
+#include "base/memory.h"
 
 enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64, NVIDIA_VENDOR_ID = 0x10de };
 
 static ga_device devices[MAX_DEVICES];
+static const ga_device *addresses[MAX_DEVICES];
 static int device_count;
+
+typedef struct adopted_device {
+    struct adopted_device *next;
+    ga_device device;
+} adopted_device;
+
+static pthread_mutex_t adopted_lock = PTHREAD_MUTEX_INITIALIZER;
+static adopted_device *adopted;
 
 /* A query that fails leaves zero, or an empty text. */
 #define QUERY(device, what, result) clGetDeviceInfo(device, what, sizeof(result), &(result), NULL)
@@ -48,6 +59,14 @@ static ga_device_type type_of(cl_device_id device)
     }
 }
 
+/* A device that cannot be divided may still count itself as one. */
+static int64_t max_sub_devices_of(cl_device_id device)
+{
+    cl_device_partition_property ways[16] = {0};
+    QUERY(device, CL_DEVICE_PARTITION_PROPERTIES, ways);
+    return ways[0] ? query_uint(device, CL_DEVICE_PARTITION_MAX_SUB_DEVICES) : 0;
+}
+
 static ga_traits traits_of(cl_device_id device, bool is_pocl)
 {
     return (ga_traits){
@@ -71,11 +90,13 @@ ga_device ga_describe_device(cl_platform_id platform, cl_device_id handle)
         .handle = handle,
         .type = type_of(handle),
         .memory_bytes = query_ulong(handle, CL_DEVICE_GLOBAL_MEM_SIZE),
+        .max_sub_devices = max_sub_devices_of(handle),
         .shares_host_memory = query_uint(handle, CL_DEVICE_HOST_UNIFIED_MEMORY),
         .rounds_divide_and_sqrt =
             query_ulong(handle, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
     };
     QUERY(handle, CL_DEVICE_NAME, device.name);
+    QUERY(handle, CL_DEVICE_VENDOR, device.vendor);
     QUERY(handle, CL_DEVICE_VERSION, device.version);
     QUERY(handle, CL_DRIVER_VERSION, device.driver_version);
     clGetPlatformInfo(platform, CL_PLATFORM_NAME, GA_DEVICE_TEXT_BYTES, device.platform_name, NULL);
@@ -127,6 +148,14 @@ static void find_devices(void)
         return;
     for (int i = 0; i < ga_lesser(count, MAX_PLATFORMS); i++)
         add_devices_of(platforms[i]);
+
+    int numbers[GA_DEVICE_OTHER + 1] = {0};
+    for (int i = 0; i < device_count; i++) {
+        ga_device *device = &devices[i];
+        snprintf(device->filter, sizeof device->filter, "opencl:%s:%d",
+                 ga_device_type_name(device->type), numbers[device->type]++);
+        addresses[i] = device;
+    }
 }
 
 ga_device_list ga_all_devices(void)
@@ -136,7 +165,52 @@ ga_device_list ga_all_devices(void)
     return (ga_device_list){devices, device_count};
 }
 
-const char *ga_device_name(const ga_device *device)
+ga_devices ga_root_devices(void)
 {
-    return device ? device->name : "";
+    return (ga_devices){addresses, ga_all_devices().count};
+}
+
+/* Under the lock. */
+static const ga_device *find_known(ga_device_list roots, cl_device_id handle)
+{
+    for (int i = 0; i < roots.count; i++) {
+        if (roots.devices[i].handle == handle)
+            return &roots.devices[i];
+    }
+    for (const adopted_device *item = adopted; item; item = item->next) {
+        if (item->device.handle == handle)
+            return &item->device;
+    }
+    return NULL;
+}
+
+const ga_device *ga_device_adopt(cl_device_id handle)
+{
+    const ga_device_list roots = ga_all_devices();
+    cl_platform_id platform;
+    const cl_int code =
+        clGetDeviceInfo(handle, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
+    if (ga_driver_status(code, "query a device") != GA_OK)
+        return NULL;
+    cl_device_id whole = NULL;
+    clGetDeviceInfo(handle, CL_DEVICE_PARENT_DEVICE, sizeof(cl_device_id), &whole, NULL);
+    const ga_device *parent = whole ? ga_device_adopt(whole) : NULL;
+    adopted_device *item = parent || !whole ? ga_allocate(1, sizeof *item) : NULL;
+    if (!item)
+        return NULL;
+
+    pthread_mutex_lock(&adopted_lock);
+    const ga_device *known = find_known(roots, handle);
+    if (!known) {
+        *item = (adopted_device){adopted, ga_describe_device(platform, handle)};
+        item->device.parent = parent;
+        if (parent)
+            clRetainDevice(handle);
+        adopted = item;
+    }
+    pthread_mutex_unlock(&adopted_lock);
+    if (!known)
+        return &item->device;
+    free(item);
+    return known;
 }

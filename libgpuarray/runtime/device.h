@@ -1,30 +1,28 @@
 /* The devices of every platform, found once for the process, and the choice among them. */
 #pragma once
 
+#include <gpuarray/device.h>
+
 #include "runtime/driver.h"
 #include "runtime/traits.h"
-
-/* In order of preference. */
-typedef enum ga_device_type {
-    GA_DEVICE_GPU,
-    GA_DEVICE_ACCELERATOR,
-    GA_DEVICE_CPU,
-    GA_DEVICE_OTHER, /* emulators, which claim every type, and custom devices */
-} ga_device_type;
 
 enum { GA_DEVICE_TEXT_BYTES = 256 };
 
 struct ga_device {
     cl_platform_id platform;
     cl_device_id handle;
+    const ga_device *parent; /* of a sub-device */
     ga_device_type type;
     ga_traits traits;
     int64_t memory_bytes;
+    int64_t max_sub_devices;
     bool shares_host_memory;
     bool rounds_divide_and_sqrt; /* correctly, in float, if a build asks for it */
     bool compiles_at_launch;     /* so a binary is whole only after the kernel has run */
     bool is_emulator;            /* that of runtime/emulator.h */
+    char filter[32];
     char name[GA_DEVICE_TEXT_BYTES];
+    char vendor[GA_DEVICE_TEXT_BYTES];
     char version[GA_DEVICE_TEXT_BYTES];
     char driver_version[GA_DEVICE_TEXT_BYTES];
     char platform_name[GA_DEVICE_TEXT_BYTES];
@@ -38,9 +36,17 @@ typedef struct ga_device_list {
 } ga_device_list;
 
 ga_device_list ga_all_devices(void);
+
+/* The one device for a driver's handle: a root device, or else one that is described now and kept,
+ * with a reference to the handle, until the process ends. NULL with the failure recorded. */
+const ga_device *ga_device_adopt(cl_device_id handle);
+
+const char *ga_device_type_name(ga_device_type type);
+
+#define GA_FAILED_DEVICES ((ga_devices){NULL, -1})
 ga_device ga_describe_device(cl_platform_id platform, cl_device_id handle);
 
-/* Applies a filter as ga_queue_open describes it; "" admits any device. Messages call the filter by
- * its `origin`. Makes no OpenCL call, unless it chooses the emulator. */
+/* Applies a filter as ga_device_find describes it; "" admits any device. Messages call the filter
+ * by its `origin`. Makes no OpenCL call, unless it chooses the emulator. */
 ga_status ga_choose_device(ga_device_list list, const char *filter, const char *origin,
                            const ga_device **chosen);

@@ -1,6 +1,7 @@
 #include "runtime/driver.h"
 
 #include <pthread.h>
+#include <stdio.h>
 
 #include "base/integer.h"
 
@@ -15,6 +16,9 @@ static const struct code {
     ga_status status;
 } codes[] = {
     CODE(CL_DEVICE_NOT_AVAILABLE, GA_ERR_NO_DEVICE),
+    CODE(CL_DEVICE_PARTITION_FAILED, GA_ERR_UNSUPPORTED),
+    CODE(CL_PROFILING_INFO_NOT_AVAILABLE, GA_ERR_UNSUPPORTED),
+    CODE(CL_INVALID_DEVICE_PARTITION_COUNT, GA_ERR_ARGUMENT),
     CODE(CL_MEM_OBJECT_ALLOCATION_FAILURE, GA_ERR_MEMORY),
     CODE(CL_OUT_OF_HOST_MEMORY, GA_ERR_MEMORY),
     CODE(CL_MAP_FAILURE, GA_ERR_MEMORY),
@@ -68,6 +72,42 @@ ga_status ga_driver_status(cl_int code, const char *action)
 bool ga_driver_is_exhausted(cl_int code)
 {
     return code == CL_OUT_OF_RESOURCES || look_up(code).status == GA_ERR_MEMORY;
+}
+
+static void print_to_stderr(ga_status status, const char *message, void *user)
+{
+    (void)status;
+    (void)user;
+    fprintf(stderr, "%s\n", message);
+}
+
+static pthread_mutex_t handler_lock = PTHREAD_MUTEX_INITIALIZER;
+static ga_error_handler *installed_handler = print_to_stderr;
+static void *installed_user;
+
+void ga_set_driver_error_handler(ga_error_handler *handler, void *user)
+{
+    pthread_mutex_lock(&handler_lock);
+    installed_handler = handler;
+    installed_user = user;
+    pthread_mutex_unlock(&handler_lock);
+}
+
+void CL_CALLBACK ga_driver_announces(const char *words, const void *data, size_t size,
+                                     void *device_name)
+{
+    (void)data;
+    (void)size;
+    char message[1024];
+    snprintf(message, sizeof message, "gpuarray: the driver of %s reports: %s",
+             (const char *)device_name, words ? words : "");
+
+    pthread_mutex_lock(&handler_lock);
+    ga_error_handler *handler = installed_handler;
+    void *user = installed_user;
+    pthread_mutex_unlock(&handler_lock);
+    if (handler)
+        handler(GA_ERR_DEVICE, message, user);
 }
 
 bool ga_in_forked_child;

@@ -11,6 +11,10 @@ ga_status ga_driver_status(cl_int code, const char *action);
 const char *ga_driver_code_name(cl_int code);
 bool ga_driver_is_exhausted(cl_int code);
 
+/* A context's callback, which passes the driver's words to the user's handler. */
+void CL_CALLBACK ga_driver_announces(const char *words, const void *data, size_t size,
+                                     void *device_name);
+
 /* A driver's threads do not survive fork(), so in a child any call into it may hang, and so may any
  * of our locks. There, operations fail before they take one, and releases do nothing. */
 extern bool ga_in_forked_child;

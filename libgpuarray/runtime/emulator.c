@@ -60,6 +60,7 @@ static void load(const char *named)
     if (strcmp(found.platform_name, "Oclgrind") == 0) {
         emulator = found;
         emulator.is_emulator = true;
+        snprintf(emulator.filter, sizeof emulator.filter, "emulator");
     }
 }
 

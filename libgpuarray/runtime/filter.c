@@ -1,5 +1,7 @@
 #include "runtime/device.h"
 
+#include <stdlib.h>
+
 #include "base/integer.h"
 #include "base/text.h"
 #include "runtime/emulator.h"
@@ -12,6 +14,11 @@ static const char *const type_names[] = {
     [GA_DEVICE_CPU] = "cpu",
     [GA_DEVICE_OTHER] = "other",
 };
+
+const char *ga_device_type_name(ga_device_type type)
+{
+    return type_names[type];
+}
 
 /* Alone, one of these would pass for a part of a name. */
 static const char *const foreign_backends[] = {"cuda", "hip", "level_zero", "metal", "vulkan"};
@@ -208,4 +215,34 @@ ga_status ga_choose_device(ga_device_list list, const char *filter, const char *
         return fail_listing_devices(list, filter, origin);
     *chosen = &list.devices[first];
     return GA_OK;
+}
+
+static const char *default_filter(void)
+{
+    const char *setting = getenv("GPUARRAY_DEVICE");
+    return setting ? setting : "";
+}
+
+const ga_device *ga_device_find(const char *filter)
+{
+    GA_ENTER();
+    const bool given = filter && *filter;
+    const ga_device *device = NULL;
+    ga_choose_device(ga_all_devices(), given ? filter : default_filter(),
+                     given ? "the filter" : "GPUARRAY_DEVICE", &device);
+    return device;
+}
+
+const char *ga_default_device_reason(void)
+{
+    static const char *const reasons[] = {
+        [GA_DEVICE_GPU] = "a GPU is preferred, and first one with its own memory",
+        [GA_DEVICE_ACCELERATOR] = "there is no GPU",
+        [GA_DEVICE_CPU] = "there is no GPU or accelerator",
+        [GA_DEVICE_OTHER] = "there is no GPU, accelerator or CPU",
+    };
+    const ga_device_list list = ga_all_devices();
+    if (list.count == 0)
+        return "there is no device";
+    return *default_filter() ? "GPUARRAY_DEVICE is set" : reasons[list.devices[0].type];
 }

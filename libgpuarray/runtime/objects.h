@@ -38,7 +38,9 @@ struct ga_buffer {
 
 struct ga_context {
     cl_context handle;
-    const ga_device *device;
+    ga_devices devices; /* as given: a driver may report sub-devices as their parent */
+    char *description;
+    bool is_shared;         /* it is its one device's own */
     ga_link among_contexts; /* this and `references` are under the lock of the list of contexts */
     long references;
 
@@ -66,6 +68,7 @@ typedef struct ga_marker {
 struct ga_queue {
     cl_command_queue handle;
     ga_context *context;
+    const ga_device *device;
     ga_traits traits;
     uint64_t id;
     atomic_long references;
@@ -83,9 +86,12 @@ struct ga_queue {
     ga_marker markers[GA_MARKERS]; /* at the command's number, modulo their count */
 };
 
-/* A reference to the device's context, which is made if it has none. NULL on failure. */
-ga_context *ga_context_acquire(const ga_device *device);
-void ga_context_release(ga_context *context);
+/* A reference to the one context of `handle`, which is made, of these devices, if there is none. */
+ga_context *ga_context_around(cl_context handle, ga_devices devices);
+ga_context *ga_context_retain(ga_context *context);
+
+/* A queue that takes its own references to the context and to `handle`, which is in order. */
+ga_queue *ga_queue_around(ga_context *context, const ga_device *device, cl_command_queue handle);
 
 /* Has the slots, and then the pool, let go of their idle device memory. */
 void ga_context_trim(ga_context *context);

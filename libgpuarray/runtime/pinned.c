@@ -61,7 +61,7 @@ void *ga_host_alloc(ga_queue *q, size_t nbytes)
     if (nbytes > (uint64_t)q->traits.max_buffer_bytes)
         return ga_fail_null(GA_ERR_MEMORY,
                             "cannot pin %zu bytes: the largest buffer on %s has %" PRId64, nbytes,
-                            context->device->name, q->traits.max_buffer_bytes);
+                            q->device->name, q->traits.max_buffer_bytes);
 
     pinned *memory = ga_allocate(1, sizeof *memory);
     if (!memory)

@@ -120,7 +120,7 @@ static cl_int move_to_device(ga_queue *queue, ga_buffer *buffer)
 static cl_int allocate_memory(ga_queue *queue, ga_buffer *buffer)
 {
     ga_context *context = queue->context;
-    const bool on_host = context->device->type == GA_DEVICE_CPU;
+    const bool on_host = context->pool.is_host_memory;
     const cl_mem_flags flags = CL_MEM_READ_WRITE | (on_host ? CL_MEM_ALLOC_HOST_PTR : 0);
     cl_int code;
     ga_context_count(context, GA_COUNT_ALLOCATIONS, 1);
@@ -182,12 +182,12 @@ ga_buffer *ga_buffer_new(ga_queue *queue, int64_t bytes)
     if (ga_refuse_forked_child() != GA_OK)
         return NULL;
     ga_context *context = queue->context;
-    const int64_t max_bytes = context->device->traits.max_buffer_bytes;
+    const int64_t max_bytes = context->pool.max_buffer_bytes;
     if (bytes < 0 || bytes > max_bytes)
         return ga_fail_null(GA_ERR_MEMORY,
                             "cannot allocate %" PRId64 " bytes: the largest buffer on %s "
                             "(CL_DEVICE_MAX_MEM_ALLOC_SIZE) has %" PRId64,
-                            bytes, context->device->name, max_bytes);
+                            bytes, queue->device->name, max_bytes);
 
     /* The emulator's buffers are exact, and never reused, so that it sees any access past the end.
      */
@@ -203,7 +203,7 @@ ga_buffer *ga_buffer_new(ga_queue *queue, int64_t bytes)
     if (code == CL_SUCCESS || ga_driver_is_exhausted(code))
         return ga_fail_null(
             GA_ERR_MEMORY, "out of memory on %s for %" PRId64 " bytes, with %" PRId64 " in use",
-            context->device->name, bytes, (int64_t)context->counters[GA_COUNT_BYTES_IN_USE]);
+            queue->device->name, bytes, (int64_t)context->counters[GA_COUNT_BYTES_IN_USE]);
     ga_driver_status(code, "allocate a buffer");
     return NULL;
 }
@@ -237,9 +237,15 @@ void ga_context_set_budget(ga_context *context, int64_t bytes)
     shrink_and_unlock(context, bytes - context->pool.bytes_in_use);
 }
 
-void ga_pool_init(ga_pool *pool, int64_t budget)
+void ga_pool_init(ga_pool *pool, ga_devices devices)
 {
-    *pool = (ga_pool){.budget = budget};
+    *pool = (ga_pool){.max_buffer_bytes = INT64_MAX, .is_host_memory = true, .budget = INT64_MAX};
+    for (int i = 0; i < devices.n; i++) {
+        const ga_device *device = devices.v[i];
+        pool->max_buffer_bytes = ga_lesser(pool->max_buffer_bytes, device->traits.max_buffer_bytes);
+        pool->is_host_memory &= device->type == GA_DEVICE_CPU;
+        pool->budget = ga_lesser(pool->budget, device->memory_bytes);
+    }
     pthread_mutex_init(&pool->lock, NULL);
     ga_list_init(&pool->by_age);
     for (int i = 0; i < GA_SIZE_CLASSES; i++)

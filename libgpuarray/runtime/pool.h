@@ -10,6 +10,10 @@
 enum { GA_CLASSES_PER_DOUBLING = 8, GA_SIZE_CLASSES = 64 * GA_CLASSES_PER_DOUBLING };
 
 typedef struct ga_pool {
+    /* Any device of the context may get any buffer, so these hold for all of them. */
+    int64_t max_buffer_bytes;
+    bool is_host_memory;
+
     pthread_mutex_t lock;
     int64_t budget; /* for the sum of the next two */
     int64_t bytes_in_use, bytes_idle;
@@ -18,6 +22,6 @@ typedef struct ga_pool {
     ga_link classes[GA_SIZE_CLASSES];
 } ga_pool;
 
-void ga_pool_init(ga_pool *pool, int64_t budget);
+void ga_pool_init(ga_pool *pool, ga_devices devices);
 void ga_pool_empty(ga_context *context);
 void ga_pool_destroy(ga_context *context);

@@ -6,14 +6,6 @@
 #include "runtime/objects.h"
 #include "runtime/wait.h"
 
-static ga_status choose_device(const char *filter, const ga_device **device)
-{
-    if (filter && *filter)
-        return ga_choose_device(ga_all_devices(), filter, "the filter", device);
-    const char *setting = getenv("GPUARRAY_DEVICE");
-    return ga_choose_device(ga_all_devices(), setting ? setting : "", "GPUARRAY_DEVICE", device);
-}
-
 static ga_status override_style(ga_kernel_style *style)
 {
     const char *setting = getenv("GPUARRAY_KERNEL_STYLE");
@@ -26,25 +18,22 @@ static ga_status override_style(ga_kernel_style *style)
     return GA_OK;
 }
 
-/* On success the queue takes over the caller's reference to the context. */
-static ga_queue *new_queue(ga_context *context, const ga_traits *traits)
+ga_queue *ga_queue_around(ga_context *context, const ga_device *device, cl_command_queue handle)
 {
-    ga_queue *queue = ga_allocate(1, sizeof *queue);
+    ga_traits traits = device->traits;
+    ga_queue *queue = override_style(&traits.style) == GA_OK ? ga_allocate(1, sizeof *queue) : NULL;
     if (!queue)
         return NULL;
-    cl_int code;
-    queue->handle = clCreateCommandQueue(context->handle, context->device->handle, 0, &code);
-    if (ga_driver_status(code, "create a queue") != GA_OK) {
-        free(queue);
-        return NULL;
-    }
-    queue->context = context;
-    queue->traits = *traits;
+    clRetainCommandQueue(handle);
+    queue->handle = handle;
+    queue->context = ga_context_retain(context);
+    queue->device = device;
+    queue->traits = traits;
     queue->id = ga_context_new_id(context);
     atomic_init(&queue->references, 1);
     ga_staging_init(&queue->staging);
     ga_relay_init(&queue->relay);
-    queue->relays = !context->device->shares_host_memory;
+    queue->relays = !device->shares_host_memory;
 
     pthread_mutex_lock(&context->lock);
     ga_list_push(&context->queues, &queue->in_context);
@@ -70,25 +59,44 @@ static void destroy(ga_queue *queue)
     ga_staging_destroy(&queue->staging);
     clReleaseCommandQueue(queue->handle);
     free(queue);
-    ga_context_release(context);
+    ga_context_free(context);
+}
+
+static ga_status check_new(const ga_context *context, int device, unsigned flags)
+{
+    if (!context)
+        return ga_fail_null_argument("the context");
+    if (device < 0 || device >= context->devices.n)
+        return ga_fail(GA_ERR_ARGUMENT, "there is no device %d among the %d of the %s", device,
+                       context->devices.n, context->description);
+    if (flags & ~(unsigned)GA_QUEUE_TIMED)
+        return ga_fail(GA_ERR_ARGUMENT, "flags is %#x, and the only flag is GA_QUEUE_TIMED", flags);
+    return ga_refuse_forked_child();
+}
+
+ga_queue *ga_queue_new(ga_context *context, int device, unsigned flags)
+{
+    GA_ENTER();
+    if (check_new(context, device, flags) != GA_OK)
+        return NULL;
+    const ga_device *chosen = context->devices.v[device];
+    const bool timed = flags & GA_QUEUE_TIMED;
+    cl_int code;
+    cl_command_queue handle = clCreateCommandQueue(context->handle, chosen->handle,
+                                                   timed ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
+    if (ga_driver_status(code, "create a queue") != GA_OK)
+        return NULL;
+    ga_queue *queue = ga_queue_around(context, chosen, handle);
+    clReleaseCommandQueue(handle);
+    return queue;
 }
 
 ga_queue *ga_queue_open(const char *filter)
 {
     GA_ENTER();
-    const ga_device *device;
-    if (ga_refuse_forked_child() != GA_OK || choose_device(filter, &device) != GA_OK)
-        return NULL;
-    ga_traits traits = device->traits;
-    if (override_style(&traits.style) != GA_OK)
-        return NULL;
-
-    ga_context *context = ga_context_acquire(device);
-    if (!context)
-        return NULL;
-    ga_queue *queue = new_queue(context, &traits);
-    if (!queue)
-        ga_context_release(context);
+    ga_context *context = ga_context_open(filter);
+    ga_queue *queue = context ? ga_queue_new(context, 0, 0) : NULL;
+    ga_context_free(context);
     return queue;
 }
 
@@ -128,7 +136,12 @@ const ga_traits *ga_queue_traits(const ga_queue *queue)
 
 const ga_device *ga_queue_device(const ga_queue *q)
 {
-    return q ? q->context->device : NULL;
+    return q ? q->device : NULL;
+}
+
+ga_context *ga_queue_context(const ga_queue *q)
+{
+    return q ? q->context : NULL;
 }
 
 cl_command_queue ga_queue_cl(const ga_queue *q)

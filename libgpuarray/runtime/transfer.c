@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/memory.h"
 #include "runtime/command.h"
 #include "runtime/objects.h"
 #include "runtime/pinned.h"
@@ -133,38 +132,16 @@ ga_status ga_buffer_read(ga_queue *queue, ga_buffer *buffer, int64_t offset, voi
     return ga_after_wait(queue, work);
 }
 
-static ga_status start(ga_queue *queue, const transfer *copy, ga_event *event)
-{
-    const ga_work before = ga_work_so_far(queue);
-    ga_command command;
-    GA_TRY(begin(&command, queue, copy));
-    if (command.code == CL_SUCCESS)
-        command.code = enqueue(queue, copy, CL_FALSE, event ? &event->handle : NULL);
-    GA_TRY(status_of(copy, ga_command_end(&command)));
-
-    clFlush(queue->handle); /* a failure shows again at the wait */
-    if (event) {
-        event->queue = ga_queue_retain(queue);
-        event->work = (ga_work){command.number, before.last_to_fault};
-    }
-    return GA_OK;
-}
-
-static ga_status transfer_async(ga_queue *queue, transfer copy, ga_event **result)
+static ga_status transfer_async(ga_queue *queue, transfer copy, ga_event **event)
 {
     GA_TRY(check(&copy));
-    if (!result)
-        return start(queue, &copy, NULL);
-
-    ga_event *event = ga_allocate(1, sizeof *event);
-    if (!event)
-        return GA_ERR_MEMORY;
-    const ga_status status = start(queue, &copy, event);
-    if (status == GA_OK)
-        *result = event;
-    else
-        free(event);
-    return status;
+    const ga_command_events events = {.ended = event};
+    ga_command command;
+    GA_TRY(ga_command_begin_with(&command, queue, &events));
+    (copy.uploads ? ga_command_writes : ga_command_reads)(&command, copy.buffer);
+    if (command.code == CL_SUCCESS)
+        command.code = enqueue(queue, &copy, CL_FALSE, command.event);
+    return status_of(&copy, ga_command_end_with(&command, &events));
 }
 
 ga_status ga_buffer_write_async(ga_queue *queue, ga_buffer *buffer, int64_t offset,

@@ -74,11 +74,16 @@ static ga_status report_fault(ga_queue *queue, uint64_t command)
                    (int64_t)seen.index, (int64_t)seen.extent);
 }
 
+ga_work ga_work_under_lock(const ga_queue *queue)
+{
+    const ga_buffer *faults = queue->faults;
+    return (ga_work){queue->last_command, faults ? faults->written.command : 0};
+}
+
 ga_work ga_work_so_far(ga_queue *queue)
 {
     pthread_mutex_lock(&queue->context->lock);
-    const ga_buffer *faults = queue->faults;
-    const ga_work work = {queue->last_command, faults ? faults->written.command : 0};
+    const ga_work work = ga_work_under_lock(queue);
     pthread_mutex_unlock(&queue->context->lock);
     return work;
 }
@@ -108,23 +113,4 @@ ga_status ga_queue_finish(ga_queue *q)
     const ga_work work = ga_work_so_far(q);
     GA_TRY(ga_driver_status(clFinish(q->handle), "finish the queue's work"));
     return ga_after_wait(q, work);
-}
-
-ga_status ga_event_wait(ga_event *event)
-{
-    GA_ENTER();
-    if (!event)
-        return ga_fail_null_argument("the event");
-    GA_TRY(ga_refuse_forked_child());
-    GA_TRY(ga_driver_status(clWaitForEvents(1, &event->handle), "finish the event's work"));
-    return ga_after_wait(event->queue, event->work);
-}
-
-void ga_event_free(ga_event *event)
-{
-    if (!event || ga_in_forked_child)
-        return;
-    clReleaseEvent(event->handle);
-    ga_queue_release(event->queue);
-    free(event);
 }

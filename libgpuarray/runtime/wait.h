@@ -1,4 +1,4 @@
-/* Waiting for a queue or an event, and reporting the faults of the work that was waited for. */
+/* Waiting for a queue, and reporting the faults of the work that was waited for. */
 #pragma once
 
 #include "runtime/driver.h"
@@ -10,13 +10,8 @@ typedef struct ga_work {
     uint64_t last_to_fault; /* the last that was given the fault buffer, or 0 */
 } ga_work;
 
-struct ga_event {
-    cl_event handle;
-    ga_queue *queue; /* a reference */
-    ga_work work;
-};
-
 ga_work ga_work_so_far(ga_queue *queue);
+ga_work ga_work_under_lock(const ga_queue *queue); /* the same, within a command */
 
 /* Call it when `work` has ended. */
 ga_status ga_after_wait(ga_queue *queue, ga_work work);

@@ -1,0 +1,281 @@
+#include "runtime/event.h"
+
+#include "base/memory.h"
+#include "runtime/command.h"
+#include "runtime/objects.h"
+
+ga_event *ga_event_draft(ga_context *context, ga_queue *queue)
+{
+    ga_event *event = ga_allocate(1, sizeof *event);
+    if (!event)
+        return NULL;
+    event->context = ga_context_retain(context);
+    event->queue = ga_queue_retain(queue);
+    return event;
+}
+
+void ga_event_free(ga_event *event)
+{
+    if (!event || ga_in_forked_child)
+        return;
+    if (event->awaits_signal) /* else nothing could ever free the queues that it holds up */
+        clSetUserEventStatus(event->handle, CL_COMPLETE);
+    if (event->handle)
+        clReleaseEvent(event->handle);
+    ga_queue_release(event->queue);
+    ga_context_free(event->context);
+    free(event);
+}
+
+/* ---- Commands with events ---- */
+
+static ga_status check_list(const ga_queue *queue, ga_events list)
+{
+    GA_TRY(ga_refuse_forked_child());
+    if (list.n < 0 || (list.n > 0 && !list.v))
+        return ga_fail(GA_ERR_ARGUMENT, "the list of events has length %d%s", list.n,
+                       list.v ? "" : " and is NULL");
+    for (int i = 0; i < list.n; i++) {
+        if (!list.v[i])
+            return ga_fail_null_argument("an event to wait for");
+        if (list.v[i]->context != queue->context)
+            return ga_fail(GA_ERR_QUEUE,
+                           "event %d is of another context than the queue, a %s: wait for it with "
+                           "ga_event_wait",
+                           i, list.v[i]->context->description);
+    }
+    return GA_OK;
+}
+
+/* The queue is in order, so a barrier holds up all that follows it. */
+static cl_int enqueue_barriers(const ga_queue *queue, ga_events list)
+{
+    enum { BATCH = 16 };
+    cl_event batch[BATCH];
+    cl_int code = CL_SUCCESS;
+    for (int i = 0; i < list.n && code == CL_SUCCESS; i++) {
+        batch[i % BATCH] = list.v[i]->handle;
+        if (i % BATCH == BATCH - 1 || i == list.n - 1)
+            code =
+                clEnqueueBarrierWithWaitList(queue->handle, (cl_uint)(i % BATCH + 1), batch, NULL);
+    }
+    return code;
+}
+
+static ga_status draft_at(ga_event **place, ga_queue *queue)
+{
+    return !place || (*place = ga_event_draft(queue->context, queue)) ? GA_OK : GA_ERR_MEMORY;
+}
+
+static void discard(ga_event *ended, ga_event *released, const ga_command_events *events)
+{
+    ga_event_free(ended);
+    ga_event_free(released);
+    if (events->ended)
+        *events->ended = NULL;
+    if (events->released)
+        *events->released = NULL;
+}
+
+ga_status ga_command_begin_with(ga_command *command, ga_queue *queue,
+                                const ga_command_events *events)
+{
+    /* A place may be an item of the list, so it is filled only when that has been read. */
+    ga_event *ended = NULL, *released = NULL;
+    ga_status status = check_list(queue, events->after);
+    if (status == GA_OK)
+        status = draft_at(events->ended ? &ended : NULL, queue);
+    if (status == GA_OK)
+        status = draft_at(events->released ? &released : NULL, queue);
+    if (status == GA_OK)
+        status = ga_driver_status(enqueue_barriers(queue, events->after), "wait for the events");
+    if (status == GA_OK)
+        status = ga_command_begin(command, queue);
+    if (status != GA_OK) {
+        discard(ended, released, events);
+        return status;
+    }
+    if (events->ended)
+        *events->ended = ended;
+    if (events->released)
+        *events->released = released;
+    command->event = ended ? &ended->handle : NULL;
+    return GA_OK;
+}
+
+static void complete(ga_command *command, ga_event *event)
+{
+    if (!event || command->code != CL_SUCCESS)
+        return;
+    if (!event->handle)
+        command->code = clEnqueueMarkerWithWaitList(command->handle, 0, NULL, &event->handle);
+    event->work = ga_work_under_lock(command->queue);
+}
+
+cl_int ga_command_end_with(ga_command *command, const ga_command_events *events)
+{
+    ga_event *ended = events->ended ? *events->ended : NULL;
+    ga_event *released = events->released ? *events->released : NULL;
+    complete(command, ended);
+    complete(command, released);
+    if (ga_command_end(command) != CL_SUCCESS)
+        discard(ended, released, events);
+
+    /* Work that is not flushed need never start, whoever polls it or waits for it on another queue.
+     * A failure shows again at the wait. */
+    clFlush(command->handle);
+    return command->code;
+}
+
+ga_status ga_command_only_events(ga_queue *queue, const ga_command_events *events)
+{
+    ga_command command;
+    GA_TRY(ga_command_begin_with(&command, queue, events));
+    return ga_driver_status(ga_command_end_with(&command, events), "enqueue a marker");
+}
+
+ga_event *ga_queue_mark(ga_queue *q)
+{
+    GA_ENTER();
+    ga_event *marker = NULL;
+    if (q)
+        ga_command_only_events(q, &(ga_command_events){.ended = &marker});
+    else
+        ga_fail_null_argument("the queue");
+    return marker;
+}
+
+ga_status ga_queue_after(ga_queue *q, ga_events events)
+{
+    GA_ENTER();
+    if (!q)
+        return ga_fail_null_argument("the queue");
+    return ga_command_only_events(q, &(ga_command_events){.after = events});
+}
+
+/* ---- The host's side ---- */
+
+ga_event *ga_user_event(ga_context *context)
+{
+    GA_ENTER();
+    if (!context) {
+        ga_fail_null_argument("the context");
+        return NULL;
+    }
+    ga_event *event = ga_refuse_forked_child() == GA_OK ? ga_event_draft(context, NULL) : NULL;
+    if (!event)
+        return NULL;
+    cl_int code;
+    event->handle = clCreateUserEvent(context->handle, &code);
+    event->awaits_signal = code == CL_SUCCESS;
+    if (ga_driver_status(code, "create an event") == GA_OK)
+        return event;
+    ga_event_free(event);
+    return NULL;
+}
+
+ga_status ga_event_signal(ga_event *event)
+{
+    GA_ENTER();
+    if (!event)
+        return ga_fail_null_argument("the event");
+    GA_TRY(ga_refuse_forked_child());
+    if (!atomic_exchange(&event->awaits_signal, false))
+        return ga_fail(GA_ERR_ARGUMENT,
+                       "the event is not from ga_user_event, or was signalled before");
+    return ga_driver_status(clSetUserEventStatus(event->handle, CL_COMPLETE), "signal the event");
+}
+
+ga_status ga_event_poll(ga_event *event, bool *ended)
+{
+    GA_ENTER();
+    if (!ended)
+        return ga_fail(GA_ERR_ARGUMENT, "ended is NULL");
+    *ended = false;
+    if (!event)
+        return ga_fail_null_argument("the event");
+    GA_TRY(ga_refuse_forked_child());
+    cl_int state;
+    const cl_int code = clGetEventInfo(event->handle, CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                       sizeof state, &state, NULL);
+    GA_TRY(ga_driver_status(code, "query the event"));
+    *ended = state <= CL_COMPLETE;
+    if (state < CL_COMPLETE)
+        return ga_fail(GA_ERR_DEVICE, "the event's work failed: %s (%d)",
+                       ga_driver_code_name(state), state);
+    return GA_OK;
+}
+
+ga_status ga_event_wait(ga_event *event)
+{
+    GA_ENTER();
+    if (!event)
+        return ga_fail_null_argument("the event");
+    GA_TRY(ga_refuse_forked_child());
+    const cl_int code = clWaitForEvents(1, &event->handle);
+
+    /* The event's state names the cause, and some drivers' waits succeed whatever it is. */
+    bool ended;
+    GA_TRY(ga_event_poll(event, &ended));
+    GA_TRY(ga_driver_status(code, "finish the event's work"));
+    return event->queue ? ga_after_wait(event->queue, event->work) : GA_OK;
+}
+
+/* The device whose clock times the event. It is asked of the driver, for an adopted event's sake.
+ */
+static ga_status clock_of(const ga_event *event, cl_device_id *device)
+{
+    if (!event)
+        return ga_fail_null_argument("the event");
+    GA_TRY(ga_refuse_forked_child());
+    cl_command_queue queue = NULL;
+    cl_command_queue_properties properties = 0;
+    clGetEventInfo(event->handle, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue, NULL);
+    if (queue) {
+        clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
+        clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), device, NULL);
+    }
+    if (properties & CL_QUEUE_PROFILING_ENABLE)
+        return GA_OK;
+    return ga_fail(GA_ERR_ARGUMENT, "the event has no times: take it from a queue that "
+                                    "ga_queue_new made with GA_QUEUE_TIMED");
+}
+
+static ga_status read_clock(ga_event *event, cl_profiling_info moment, cl_ulong *nanoseconds)
+{
+    GA_TRY(ga_event_wait(event));
+    return ga_driver_status(
+        clGetEventProfilingInfo(event->handle, moment, sizeof *nanoseconds, nanoseconds, NULL),
+        "time the event");
+}
+
+/* From a moment of one event to the end of another. */
+static ga_status measure(ga_event *from, cl_profiling_info moment, ga_event *to, double *seconds)
+{
+    cl_device_id from_clock = NULL, to_clock = NULL;
+    GA_TRY(clock_of(from, &from_clock));
+    GA_TRY(clock_of(to, &to_clock));
+    if (from_clock != to_clock)
+        return ga_fail(GA_ERR_QUEUE,
+                       "the events are of different devices, whose clocks may differ");
+    if (!seconds)
+        return ga_fail(GA_ERR_ARGUMENT, "seconds is NULL");
+
+    cl_ulong start, end;
+    GA_TRY(read_clock(from, moment, &start));
+    GA_TRY(read_clock(to, CL_PROFILING_COMMAND_END, &end));
+    *seconds = 1e-9 * (double)(int64_t)(end - start);
+    return GA_OK;
+}
+
+ga_status ga_event_duration(ga_event *event, double *seconds)
+{
+    GA_ENTER();
+    return measure(event, CL_PROFILING_COMMAND_START, event, seconds);
+}
+
+ga_status ga_event_elapsed(ga_event *from, ga_event *to, double *seconds)
+{
+    GA_ENTER();
+    return measure(from, CL_PROFILING_COMMAND_END, to, seconds);
+}

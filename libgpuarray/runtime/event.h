@@ -1,0 +1,17 @@
+/* The inside of an event. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "runtime/wait.h"
+
+struct ga_event {
+    cl_event handle;
+    ga_context *context; /* a reference */
+    ga_queue *queue;     /* a reference; NULL for a user event or an adopted one */
+    ga_work work;        /* of `queue` */
+    atomic_bool awaits_signal;
+};
+
+/* An event with no handle yet; `queue` may be NULL. NULL with the failure recorded. */
+ga_event *ga_event_draft(ga_context *context, ga_queue *queue);
