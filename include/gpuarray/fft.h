@@ -1,7 +1,7 @@
 /* Fourier transforms, with the meaning of NumPy's fftn, ifftn, rfftn and irfftn.
  *
- * The input is any view or recipe, and is never changed unless it is also `out`, which must have the
- * result's shape exactly. Any length from 1 up works. Bools, 8- and 16-bit integers and f16 are
+ * The input is any view or recipe, and is never changed unless it is also `out`, which must have
+ * the result's shape exactly. Any length from 1 up works. Bools, 8- and 16-bit integers and f16 are
  * transformed in float, and wider integers in double. */
 #pragma once
 
@@ -39,6 +39,6 @@ GA_API ga_array *ga_ifft(ga_array *out, const ga_array *a, const ga_fft_opts *op
 /* Of real input. The last of the axes keeps only the frequencies 0 to n / 2. */
 GA_API ga_array *ga_rfft(ga_array *out, const ga_array *a, const ga_fft_opts *opts);
 
-/* The inverse of ga_rfft. On the last of the axes, it ignores the imaginary parts of frequency 0 and
- * of Nyquist's. */
+/* The inverse of ga_rfft. On the last of the axes, it ignores the imaginary parts of frequency 0
+ * and of Nyquist's. */
 GA_API ga_array *ga_irfft(ga_array *out, const ga_array *a, const ga_fft_opts *opts);

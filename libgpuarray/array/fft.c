@@ -38,7 +38,8 @@ static ga_status resolve_axes(const ga_fft_opts *options, int rank, ga_axis_list
 {
     const int wanted = options->n.n ? options->n.n : 1;
     if (!options->axes.v && options->axes.n == 0 && wanted > rank)
-        return ga_fail(GA_ERR_SHAPE, "the array has %d axes, too few to transform %d", rank, wanted);
+        return ga_fail(GA_ERR_SHAPE, "the array has %d axes, too few to transform %d", rank,
+                       wanted);
     const ga_axes last = ga_every_axis(rank) & ~ga_every_axis((int)ga_larger(rank - wanted, 0));
     GA_TRY(ga_axes_resolve(options->axes, rank, last, axes));
     if (options->n.n && options->n.n != axes->count)
@@ -46,7 +47,8 @@ static ga_status resolve_axes(const ga_fft_opts *options, int rank, ga_axis_list
     return GA_OK;
 }
 
-static ga_status resolve_link(const ga_fft_opts *options, int index, int64_t extent, ga_fft_node *link)
+static ga_status resolve_link(const ga_fft_opts *options, int index, int64_t extent,
+                              ga_fft_node *link)
 {
     if (options->n.n)
         link->length = options->n.v[index] == -1 ? extent : options->n.v[index];
@@ -68,8 +70,8 @@ static ga_status resolve_link(const ga_fft_opts *options, int index, int64_t ext
 
 /* An inverse takes the axes in the opposite order, so that in a convolution it begins on the axis
  * where the forward transform ends, and the two fuse. */
-static ga_status make_chain(const ga_view *input, ga_transform transform, const ga_fft_opts *options,
-                            chain *made)
+static ga_status make_chain(const ga_view *input, ga_transform transform,
+                            const ga_fft_opts *options, chain *made)
 {
     const bool inverse = is_inverse(transform);
     const ga_transform plain = inverse ? GA_TRANSFORM_INVERSE : GA_TRANSFORM_FORWARD;
@@ -79,13 +81,15 @@ static ga_status make_chain(const ga_view *input, ga_transform transform, const 
     if (transform != plain && axes.count == 0)
         return ga_fail(GA_ERR_SHAPE, "a real transform needs an axis");
     if (transform == GA_TRANSFORM_REAL_FORWARD && ga_dtype_is_complex(input->dtype))
-        return ga_fail(GA_ERR_DTYPE, "the input is %s, not real: use ga_fft", ga_dtype_name(input->dtype));
+        return ga_fail(GA_ERR_DTYPE, "the input is %s, not real: use ga_fft",
+                       ga_dtype_name(input->dtype));
 
     made->count = axes.count;
     made->precision = ga_dtype_part(ga_dtype_complex(input->dtype));
     for (int k = 0; k < axes.count; k++) {
         ga_fft_node *link = &made->links[inverse ? k : axes.count - 1 - k];
-        *link = (ga_fft_node){.transform = k == axes.count - 1 ? transform : plain, .axis = axes.axes[k]};
+        *link = (ga_fft_node){.transform = k == axes.count - 1 ? transform : plain,
+                              .axis = axes.axes[k]};
         GA_TRY(resolve_link(options, k, input->layout.shape[link->axis], link));
         if (link->by_clfft)
             GA_TRY(ga_clfft_check(link->length, ga_dtype_complex(made->precision)));
@@ -93,20 +97,21 @@ static ga_status make_chain(const ga_view *input, ga_transform transform, const 
     return GA_OK;
 }
 
-static ga_array *submit_links(ga_array *out, const ga_array *a, const ga_view *input, const chain *c,
-                              int index)
+static ga_array *submit_links(ga_array *out, const ga_array *a, const ga_view *input,
+                              const chain *c, int index)
 {
     const ga_fft_node *link = &c->links[index];
     ga_layout shape = input->layout;
-    shape.shape[link->axis] = link->transform == GA_TRANSFORM_REAL_FORWARD ? link->length / 2 + 1 : link->length;
+    shape.shape[link->axis] =
+        link->transform == GA_TRANSFORM_REAL_FORWARD ? link->length / 2 + 1 : link->length;
     if (ga_shape_check(ga_layout_shape(&shape)) != GA_OK)
         return NULL;
 
     const bool is_real = link->transform == GA_TRANSFORM_REAL_INVERSE;
     ga_node draft;
     ga_view value;
-    ga_draft(&draft, &value, GA_NODE_FFT, is_real ? c->precision : ga_dtype_complex(c->precision), &shape,
-             input, 1);
+    ga_draft(&draft, &value, GA_NODE_FFT, is_real ? c->precision : ga_dtype_complex(c->precision),
+             &shape, input, 1);
     draft.fft = *link;
     if (index == c->count - 1)
         return ga_submit_exact(out, &value, GA_CASTING_SAME_KIND, a);
@@ -124,7 +129,8 @@ static ga_array *transform_array(ga_array *out, const ga_array *a, const ga_fft_
 {
     ga_fft_opts options;
     chain c;
-    if (ga_handle_check(a, "a") != GA_OK || ga_options_read(&options, sizeof options, opts) != GA_OK ||
+    if (ga_handle_check(a, "a") != GA_OK ||
+        ga_options_read(&options, sizeof options, opts) != GA_OK ||
         make_chain(&a->view, transform, &options, &c) != GA_OK)
         return NULL;
     if (c.count > 0)
@@ -136,11 +142,11 @@ static ga_array *transform_array(ga_array *out, const ga_array *a, const ga_fft_
     return ga_submit_exact(out, &value, GA_CASTING_SAME_KIND, a);
 }
 
-#define DEFINE_TRANSFORM(name, transform)                                       \
+#define DEFINE_TRANSFORM(name, transform)                                     \
     ga_array *name(ga_array *out, const ga_array *a, const ga_fft_opts *opts) \
-    {                                                                           \
-        GA_ENTER();                                                             \
-        return transform_array(out, a, opts, transform);                        \
+    {                                                                         \
+        GA_ENTER();                                                           \
+        return transform_array(out, a, opts, transform);                      \
     }
 
 DEFINE_TRANSFORM(ga_fft, GA_TRANSFORM_FORWARD)

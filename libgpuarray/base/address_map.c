@@ -33,7 +33,8 @@ static ga_status grow(ga_address_map *map)
         return GA_ERR_MEMORY;
 
     for (int k = 0; k < (map->table ? map->capacity : map->count); k++) {
-        const ga_address_entry entry = map->table ? map->table[k] : (ga_address_entry){map->few[k], k};
+        const ga_address_entry entry =
+            map->table ? map->table[k] : (ga_address_entry){map->few[k], k};
         if (entry.address)
             *probe(table, capacity, entry.address) = entry;
     }

@@ -13,13 +13,15 @@ enum { MOST_WIDE_CPU_AXES = 8 };
 const ga_stream *ga_blueprint_stream_at(const ga_blueprint *blueprint, int k)
 {
     static const ga_stream fault = {.memory = {GA_MEMORY_FAULT, 0}, .dtype = GA_I64};
-    return blueprint->streams[k] == GA_NONE ? &fault : &blueprint->stage->streams[blueprint->streams[k]];
+    return blueprint->streams[k] == GA_NONE ? &fault
+                                            : &blueprint->stage->streams[blueprint->streams[k]];
 }
 
 /* The stage's extents, and then the kernel's counts. */
 static int64_t extent_at(const ga_blueprint *blueprint, int k)
 {
-    return k < blueprint->form->rank ? blueprint->stage->shape[k] : blueprint->counts[k - blueprint->form->rank];
+    return k < blueprint->form->rank ? blueprint->stage->shape[k]
+                                     : blueprint->counts[k - blueprint->form->rank];
 }
 
 static bool fits_32_bits(const ga_blueprint *blueprint, const ga_step *step)
@@ -121,7 +123,8 @@ ga_status ga_pack_arguments(ga_blueprint *blueprint, ga_step *step)
     GA_TRY(block.status);
 
     const int64_t bytes = (int64_t)(block.length + (size_t)form->stream_count * sizeof(uint64_t));
-    const int64_t limit = ga_lesser(blueprint->planner->traits->max_parameter_bytes, GA_MAX_ARGUMENT_BYTES);
+    const int64_t limit =
+        ga_lesser(blueprint->planner->traits->max_parameter_bytes, GA_MAX_ARGUMENT_BYTES);
     if (bytes > limit)
         return ga_fail(GA_ERR_LIMIT,
                        "%d arrays on %d axes that cannot be merged need %d bytes of kernel "

@@ -150,7 +150,8 @@ void ga_stage_pack(ga_stage *stage, int stream, unsigned roles, int model, int i
         for (int axis = stage->rank - 1; axis >= 0; axis--) {
             if (!(roles & GA_ROLE_BIT(stage->roles[axis])) || strides[axis])
                 continue;
-            const int64_t lead = next == GA_NONE ? 1 : slowness(stage, model, next) - slowness(stage, model, axis);
+            const int64_t lead =
+                next == GA_NONE ? 1 : slowness(stage, model, next) - slowness(stage, model, axis);
             if (lead > 0 || (lead == 0 && axis == innermost))
                 next = axis;
         }
@@ -172,7 +173,8 @@ bool ga_stage_continues(const ga_stage *stage, ga_streams streams, int axis)
 {
     for (int k = 0; k < stage->stream_count; k++) {
         const int64_t *strides = stage->streams[k].strides;
-        if (streams & GA_STREAM_BIT(k) && strides[axis] != strides[axis + 1] * stage->shape[axis + 1])
+        if (streams & GA_STREAM_BIT(k) &&
+            strides[axis] != strides[axis + 1] * stage->shape[axis + 1])
             return false;
     }
     return true;
@@ -197,7 +199,8 @@ void ga_stage_tidy(ga_stage *stage, int key, unsigned wanted)
             swap_with_next(stage, at - 1);
 
     for (int axis = stage->rank - 2; axis >= 0; axis--) {
-        if (stage->roles[axis] == stage->roles[axis + 1] && ga_stage_continues(stage, ~(ga_streams)0, axis)) {
+        if (stage->roles[axis] == stage->roles[axis + 1] &&
+            ga_stage_continues(stage, ~(ga_streams)0, axis)) {
             stage->shape[axis + 1] *= stage->shape[axis];
             remove_axis(stage, axis);
         }

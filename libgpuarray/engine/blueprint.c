@@ -15,7 +15,7 @@ int ga_group_size(const ga_traits *traits, int wanted)
 }
 
 ga_status ga_blueprint_begin(ga_blueprint *blueprint, ga_planner *planner, const ga_stage *stage,
-                         const ga_kernel_files *files)
+                             const ga_kernel_files *files)
 {
     if (stage->full || stage->rank > GA_MAX_RANK)
         return ga_fail(GA_ERR_LIMIT, "the work needs more than %d axes or %d arrays in one kernel",
@@ -52,7 +52,8 @@ int ga_blueprint_number(ga_blueprint *blueprint, int value)
     const int number = blueprint->stage->instructions[value].source;
     if (!blueprint->words[number]) {
         blueprint->words[number] = blueprint->form->number_words + 1;
-        blueprint->number_bytes[number] = (int)ga_dtype_size(ga_stage_dtype(blueprint->stage, value));
+        blueprint->number_bytes[number] =
+            (int)ga_dtype_size(ga_stage_dtype(blueprint->stage, value));
         blueprint->form->number_words += (int)ga_divide_up(blueprint->number_bytes[number], 8);
     }
     return blueprint->words[number] - 1;
@@ -82,8 +83,8 @@ static ga_access access_of(const ga_blueprint *blueprint, int index, int run, in
     return size < 4 && index != stage->out ? GA_SHIFTED : GA_BY_LANE;
 }
 
-void ga_blueprint_expression(ga_blueprint *blueprint, ga_expression_id id, int input, int output, int run,
-                         int axis)
+void ga_blueprint_expression(ga_blueprint *blueprint, ga_expression_id id, int input, int output,
+                             int run, int axis)
 {
     const ga_stage *stage = blueprint->stage;
     ga_form *form = blueprint->form;
@@ -175,7 +176,8 @@ static void describe_streams(ga_blueprint *blueprint, ga_step *step)
     }
 }
 
-ga_status ga_blueprint_finish(ga_blueprint *blueprint, int64_t groups, int group, const char *description, ...)
+ga_status ga_blueprint_finish(ga_blueprint *blueprint, int64_t groups, int group,
+                              const char *description, ...)
 {
     ga_form *form = blueprint->form;
     ga_step *step = ga_plan_add_step(blueprint->planner->plan);

@@ -29,7 +29,7 @@ typedef struct ga_blueprint {
 
 /* Until ga_blueprint_finish, the stage must not change, and nothing fails. */
 ga_status ga_blueprint_begin(ga_blueprint *blueprint, ga_planner *planner, const ga_stage *stage,
-                         const ga_kernel_files *files);
+                             const ga_kernel_files *files);
 
 void ga_blueprint_define(ga_blueprint *blueprint, const char *name, int64_t value);
 
@@ -40,15 +40,16 @@ int ga_blueprint_number(ga_blueprint *blueprint, int value);
 /* The kernel's next count. */
 void ga_blueprint_count(ga_blueprint *blueprint, int64_t count);
 
-/* An expression that computes `output` from `input` (GA_NONE for the load), in runs along an axis. */
-void ga_blueprint_expression(ga_blueprint *blueprint, ga_expression_id id, int input, int output, int run,
-                         int axis);
+/* An expression that computes `output` from `input` (GA_NONE for the load), in runs along an axis.
+ */
+void ga_blueprint_expression(ga_blueprint *blueprint, ga_expression_id id, int input, int output,
+                             int run, int axis);
 
 /* The last expression's values are written to the stage's output. */
 void ga_blueprint_write(ga_blueprint *blueprint);
 
-ga_status ga_blueprint_finish(ga_blueprint *blueprint, int64_t groups, int group, const char *description, ...)
-    GA_PRINTF_(4, 5);
+ga_status ga_blueprint_finish(ga_blueprint *blueprint, int64_t groups, int group,
+                              const char *description, ...) GA_PRINTF_(4, 5);
 
 /* The work-items of a GPU's group: a power of two, `wanted` if the device allows. */
 int ga_group_size(const ga_traits *traits, int wanted);

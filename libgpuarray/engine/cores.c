@@ -24,8 +24,8 @@ static bool is_used_once(const ga_stage *stage, const ga_position *at)
 
 /* Positions in a node's input, from those in the node: place 0 along the axes `across`, and the
  * same place along the others. */
-static ga_position *input_position(ga_lowering *lowering, const ga_node *node, const ga_position *at,
-                                   ga_axes across, int64_t *input_strides)
+static ga_position *input_position(ga_lowering *lowering, const ga_node *node,
+                                   const ga_position *at, ga_axes across, int64_t *input_strides)
 {
     ga_layout layout;
     ga_layout_contiguous(&layout, node->rank, node->inputs[0].layout.shape);
@@ -50,8 +50,8 @@ static ga_position *place_along(ga_lowering *lowering, const ga_node *node, cons
 
 /* Finds the one stage axis that steps through a line of the core's output, and through nothing
  * else. It is GA_NONE if only one element of each line is used. */
-static bool find_output_axis(const ga_stage *stage, const ga_position *along, const ga_position *rest,
-                             int *found)
+static bool find_output_axis(const ga_stage *stage, const ga_position *along,
+                             const ga_position *rest, int *found)
 {
     *found = GA_NONE;
     for (int axis = 0; axis < stage->rank; axis++) {
@@ -102,7 +102,8 @@ static int finish_reduction(ga_stage *stage, const ga_reduce_node *reduce, int v
         return divide_by(stage, value, (long double)count);
     if (reduce->reducer == GA_REDUCER_VAR || reduce->reducer == GA_REDUCER_STD)
         value = divide_by(stage, value, fmaxl((long double)count - reduce->correction, 0));
-    return reduce->reducer == GA_REDUCER_STD ? ga_stage_apply(stage, GA_OP_SQRT, value, GA_NONE) : value;
+    return reduce->reducer == GA_REDUCER_STD ? ga_stage_apply(stage, GA_OP_SQRT, value, GA_NONE)
+                                             : value;
 }
 
 static int lower_reduction(ga_lowering *lowering, const ga_node *node, ga_position *from,
@@ -166,7 +167,8 @@ static bool can_precede(const ga_stage *stage, const ga_node *node, int output_a
     const ga_fft_node *a = &node->fft, *b = &second->node->fft;
     const bool both_complex = !ga_fft_is_real(a) && !ga_fft_is_real(b);
     const bool real_round_trip = a->transform == GA_TRANSFORM_REAL_FORWARD &&
-                                 b->transform == GA_TRANSFORM_REAL_INVERSE && !a->packed && !b->packed;
+                                 b->transform == GA_TRANSFORM_REAL_INVERSE && !a->packed &&
+                                 !b->packed;
     const bool is_only = stage->core_count == 1 || stage->cores[0].node->kind != GA_NODE_FFT;
     return is_only && stage->core_count < GA_MAX_CORES && (both_complex || real_round_trip) &&
            a->length == b->length &&
@@ -256,8 +258,8 @@ static bool lower_along_line(ga_lowering *lowering, const ga_node *node, const g
 bool ga_lower_core(ga_lowering *lowering, const ga_node *node, const ga_position *at, int *value)
 {
     ga_stage *stage = lowering->stage;
-    if (lowering->level != stage->core_count || (lowering->level > 0 && node->kind != GA_NODE_FFT) ||
-        !is_used_once(stage, at))
+    if (lowering->level != stage->core_count ||
+        (lowering->level > 0 && node->kind != GA_NODE_FFT) || !is_used_once(stage, at))
         return false;
     int new_axes = 0;
     for (int axis = 0; axis < node->rank; axis++)

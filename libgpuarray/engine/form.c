@@ -70,7 +70,8 @@ static void define_expressions(ga_text *source, const ga_form *form)
     }
 
     const char *loaded = output_dtype(form, &form->expressions[GA_LOAD]);
-    ga_text_format(source, "#define LOAD_DTYPE %s\n#define LOAD_OP(name) name##_%s\n", loaded, loaded);
+    ga_text_format(source, "#define LOAD_DTYPE %s\n#define LOAD_OP(name) name##_%s\n", loaded,
+                   loaded);
     if (form->result_dtype != GA_AUTO)
         ga_text_format(source, "typedef %s result_t;\n", ga_device_name_of(form->result_dtype));
     if (form->writes) {
@@ -130,8 +131,8 @@ static void write_value(ga_text *source, const ga_instruction *program, const ga
     case GA_DO_WRITE_AT:
     case GA_DO_RAISE_AT:
         ga_text_format(source, "(%s(%d, %s, v%d, v%d, v%d), v%d)",
-                       value->kind == GA_DO_WRITE_AT ? "WRITE_AT" : "RAISE_AT", value->source, dtype,
-                       operands[0], operands[1], operands[2], operands[2]);
+                       value->kind == GA_DO_WRITE_AT ? "WRITE_AT" : "RAISE_AT", value->source,
+                       dtype, operands[0], operands[1], operands[2], operands[2]);
         break;
     }
 }
@@ -149,11 +150,12 @@ static void write_expression(ga_text *source, const ga_form *form, int id)
         }
     }
 
-    ga_text_format(source,
-                   "INLINE void %s(const stage *s, cursor c, const bool whole, %s%s_t *restrict output)\n{\n"
-                   "    enum { RUN = %s_RUN, RUN_AXIS = %s_AXIS, PLANAR_INPUT = %d, PLANAR_OUTPUT = %d };\n",
-                   function, expression_names[id].input, function, prefix, prefix,
-                   expression->planar_input, expression->planar_output);
+    ga_text_format(
+        source,
+        "INLINE void %s(const stage *s, cursor c, const bool whole, %s%s_t *restrict output)\n{\n"
+        "    enum { RUN = %s_RUN, RUN_AXIS = %s_AXIS, PLANAR_INPUT = %d, PLANAR_OUTPUT = %d };\n",
+        function, expression_names[id].input, function, prefix, prefix, expression->planar_input,
+        expression->planar_output);
     for (const ga_instruction *read = program; read < program + expression->count; read++)
         if (read->kind == GA_DO_READ)
             ga_text_format(source, "    FETCH(%d, %s, %s)\n", read->source, dtype_of(read),

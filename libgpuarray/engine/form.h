@@ -13,7 +13,12 @@ typedef struct ga_kernel_files {
     const char *texts[6]; /* up to the first NULL */
 } ga_kernel_files;
 
-typedef enum ga_expression_id { GA_LOAD, GA_MIDDLE, GA_STORE, GA_EXPRESSION_COUNT } ga_expression_id;
+typedef enum ga_expression_id {
+    GA_LOAD,
+    GA_MIDDLE,
+    GA_STORE,
+    GA_EXPRESSION_COUNT
+} ga_expression_id;
 
 /* As in kernels/stage/access_gpu.cl. */
 typedef enum ga_access { GA_BY_LANE, GA_ALIGNED, GA_SHIFTED } ga_access;
@@ -24,7 +29,8 @@ typedef enum ga_access { GA_BY_LANE, GA_ALIGNED, GA_SHIFTED } ga_access;
 typedef struct ga_expression_form {
     int first, count;
     int run, axis;
-    int planar_input, planar_output; /* on a CPU: a complex run's real parts come before the others */
+    int planar_input,
+        planar_output; /* on a CPU: a complex run's real parts come before the others */
 } ga_expression_form;
 
 typedef struct ga_stream_form {

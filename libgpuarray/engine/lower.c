@@ -35,7 +35,8 @@ static int cost_of(const ga_stage *stage)
 static bool is_too_large(const ga_lowering *lowering)
 {
     const ga_stage *stage = lowering->stage;
-    int64_t bytes = CORE_ARGUMENT_BYTES + (int64_t)stage->stream_count * (16 + 8 * (stage->rank + 2));
+    int64_t bytes =
+        CORE_ARGUMENT_BYTES + (int64_t)stage->stream_count * (16 + 8 * (stage->rank + 2));
     for (int value = 0; value < stage->instruction_count; value++)
         if (stage->instructions[value].kind == GA_DO_NUMBER)
             bytes += ga_larger(ga_dtype_bytes(ga_stage_dtype(stage, value)), 8);
@@ -74,8 +75,8 @@ static int read_buffer(const ga_lowering *lowering, const ga_view *view, const g
     const ga_view *out = lowering->planner->job->out;
     const int slot = ga_slot_of(lowering->planner->bindings, view);
     const bool overlaps_out =
-        slot == 0 && ga_layouts_may_overlap(&view->layout, ga_dtype_bytes(view->dtype), &out->layout,
-                                            ga_dtype_bytes(out->dtype));
+        slot == 0 && ga_layouts_may_overlap(&view->layout, ga_dtype_bytes(view->dtype),
+                                            &out->layout, ga_dtype_bytes(out->dtype));
     return read_memory(lowering->stage, (ga_memory){GA_MEMORY_BOUND, slot}, view->dtype, at,
                        overlaps_out);
 }
@@ -85,7 +86,8 @@ static int read_number(const ga_lowering *lowering, const ga_view *view)
     const int slot = ga_slot_of(lowering->planner->bindings, view);
     if (slot >= 0)
         return ga_stage_number_at(lowering->stage, view->dtype, slot);
-    return ga_stage_constant(lowering->stage, view->dtype, ga_value_load(view->dtype, &view->number));
+    return ga_stage_constant(lowering->stage, view->dtype,
+                             ga_value_load(view->dtype, &view->number));
 }
 
 static int read_materialised(ga_lowering *lowering, const ga_node *node, ga_dtype dtype,
@@ -107,7 +109,8 @@ static int lower_map(ga_lowering *lowering, const ga_node *node, const ga_positi
 {
     int operands[GA_MAX_OPERANDS];
     for (int k = 0; k < node->input_count; k++) {
-        operands[k] = ga_lower_view(lowering, &node->inputs[k], at, node->map.signature.operands[k]);
+        operands[k] =
+            ga_lower_view(lowering, &node->inputs[k], at, node->map.signature.operands[k]);
         if (operands[k] == GA_NONE)
             return GA_NONE;
     }
@@ -138,8 +141,8 @@ bool ga_concat_is_fused(const ga_node *node)
 }
 
 /* Of the positions `at` in a node, either the place along an axis or the position in the rest. */
-static __attribute__((noinline)) ga_position *
-project(ga_lowering *lowering, const ga_node *node, const ga_position *at, int axis, bool along)
+static __attribute__((noinline)) ga_position *project(ga_lowering *lowering, const ga_node *node,
+                                                      const ga_position *at, int axis, bool along)
 {
     ga_layout layout = {.rank = node->rank};
     int64_t weight = 1;
@@ -211,7 +214,8 @@ static int lower_node(ga_lowering *lowering, const ga_view *view, const ga_posit
 
     for (int k = 0; k < lowering->lowered_count; k++) {
         const ga_lowered_node *known = &lowering->lowered[k];
-        if (known->node == node && known->level == lowering->level && ga_position_equal(known->at, at))
+        if (known->node == node && known->level == lowering->level &&
+            ga_position_equal(known->at, at))
             return known->value;
     }
 
@@ -289,16 +293,20 @@ static int lower_scatter(ga_lowering *lowering, const ga_target *target, int pos
         return ga_lowering_stop(lowering, GA_ERR_MEMORY);
     const int zero = ga_stage_constant(stage, GA_I64, ga_value_signed(0));
     at->computed = ga_stage_apply(stage, GA_OP_MAXIMUM, position, zero);
-    const ga_position *offsets = ga_position_through(&lowering->positions, at, &target->layout, false);
+    const ga_position *offsets =
+        ga_position_through(&lowering->positions, at, &target->layout, false);
     if (!offsets)
         return ga_lowering_stop(lowering, GA_ERR_MEMORY);
 
-    const int operands[] = {position, offsets->computed == GA_NONE ? zero : offsets->computed, value};
-    return ga_stage_emit(stage, lowering->planner->job->keep_greatest ? GA_DO_RAISE_AT : GA_DO_WRITE_AT,
+    const int operands[] = {position, offsets->computed == GA_NONE ? zero : offsets->computed,
+                            value};
+    return ga_stage_emit(stage,
+                         lowering->planner->job->keep_greatest ? GA_DO_RAISE_AT : GA_DO_WRITE_AT,
                          target->dtype, stage->out, operands, 3);
 }
 
-static void begin_stage(ga_stage *stage, const ga_target *target, const ga_layout *space, bool scatters)
+static void begin_stage(ga_stage *stage, const ga_target *target, const ga_layout *space,
+                        bool scatters)
 {
     memset(stage, 0, offsetof(ga_stage, cores));
     stage->out = ga_stage_add_stream(stage, target->memory, target->dtype);
@@ -329,8 +337,9 @@ static void attempt(ga_lowering *lowering, const ga_target *target, const ga_vie
     lowering->level = GA_MAX_CORES;
     const ga_position *position_offsets = offsets_of(lowering, &positions->layout);
     const int scattered = lower_source(lowering, value, value_offsets, target->dtype);
-    const int position =
-        scattered == GA_NONE ? GA_NONE : lower_source(lowering, positions, position_offsets, GA_I64);
+    const int position = scattered == GA_NONE
+                             ? GA_NONE
+                             : lower_source(lowering, positions, position_offsets, GA_I64);
     if (position != GA_NONE)
         stage->result = lower_scatter(lowering, target, position, scattered);
 }

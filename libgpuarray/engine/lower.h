@@ -41,7 +41,8 @@ typedef struct ga_lowering {
 
 /* The view's elements at these C-order positions, cast to `dtype`. `at` may be NULL, for a position
  * that could not be allocated. */
-int ga_lower_view(ga_lowering *lowering, const ga_view *view, const ga_position *at, ga_dtype dtype);
+int ga_lower_view(ga_lowering *lowering, const ga_view *view, const ga_position *at,
+                  ga_dtype dtype);
 
 /* Makes a reduction, a scan or an FFT the stage's next core. Returns false if it cannot be one. */
 bool ga_lower_core(ga_lowering *lowering, const ga_node *node, const ga_position *at, int *value);

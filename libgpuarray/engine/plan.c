@@ -74,8 +74,8 @@ ga_status ga_plan_add_table(ga_plan *plan, const ga_fft_table *spec, ga_memory *
 }
 
 typedef struct life {
-    int last_step; /* of the temporary with this index */
-    int shared;    /* where it went, plus 1 */
+    int last_step;  /* of the temporary with this index */
+    int shared;     /* where it went, plus 1 */
     int busy_until; /* of the shared temporary with this index */
     int64_t bytes;  /* likewise */
 } life;
@@ -147,7 +147,8 @@ void ga_plan_describe(const ga_plan *plan, ga_text *text)
         ga_text_add(text, " ->");
         describe_memory(text, step->memories[0]);
         if (step->memories[0].kind == GA_MEMORY_TEMPORARY)
-            ga_text_format(text, " (%" PRId64 " bytes)", plan->temporaries[step->memories[0].index]);
+            ga_text_format(text, " (%" PRId64 " bytes)",
+                           plan->temporaries[step->memories[0].index]);
         ga_text_add(text, "\n");
     }
 }

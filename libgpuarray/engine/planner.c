@@ -99,8 +99,9 @@ static bool is_whole_concat(ga_planner *planner, const ga_view *view, ga_dtype d
         return false;
     const ga_node *node = view->node;
     const int noted = ga_address_find(&planner->noted, node);
-    return node->kind == GA_NODE_CONCAT && !ga_concat_is_fused(node) && node->dtype == view->dtype &&
-           node->dtype == dtype && ga_layout_has_shape(&view->layout, node->rank, node->shape) &&
+    return node->kind == GA_NODE_CONCAT && !ga_concat_is_fused(node) &&
+           node->dtype == view->dtype && node->dtype == dtype &&
+           ga_layout_has_shape(&view->layout, node->rank, node->shape) &&
            ga_layout_is_contiguous(&view->layout) &&
            (noted < 0 || planner->notes[noted].memory.kind == GA_MEMORY_NONE);
 }

@@ -141,7 +141,8 @@ static int compute_offset(ga_stage *stage, int position, const digits *system)
         if (system->strides[k] == 0)
             continue;
         if (system->strides[k] != 1)
-            digit = ga_stage_apply(stage, GA_OP_MULTIPLY, digit, constant(stage, system->strides[k]));
+            digit =
+                ga_stage_apply(stage, GA_OP_MULTIPLY, digit, constant(stage, system->strides[k]));
         offset = offset == GA_NONE ? digit : ga_stage_apply(stage, GA_OP_ADD, offset, digit);
     }
     return offset;
@@ -164,7 +165,8 @@ ga_position *ga_position_through(ga_positions *all, const ga_position *at, const
         memset(result->strides, 0, sizeof result->strides);
         result->offset = 0;
         result->computed =
-            affine_only ? 0 : compute_offset(all->stage, ga_position_value(all->stage, at), &system);
+            affine_only ? 0
+                        : compute_offset(all->stage, ga_position_value(all->stage, at), &system);
     }
     result->offset += layout->offset;
     return result;

@@ -83,9 +83,12 @@ ga_status ga_plan_run(const ga_plan *plan, ga_queue *queue, const ga_bindings *b
     enum { FEW = 16 };
     ga_buffer *few[FEW];
     const run running = {
-        plan, queue, bindings,
-        plan->temporary_count <= FEW ? few
-                                     : ga_allocate((size_t)plan->temporary_count, sizeof(ga_buffer *)),
+        plan,
+        queue,
+        bindings,
+        plan->temporary_count <= FEW
+            ? few
+            : ga_allocate((size_t)plan->temporary_count, sizeof(ga_buffer *)),
     };
     if (!running.temporaries)
         return GA_ERR_MEMORY;

@@ -1,6 +1,6 @@
 /* A stage: the part of a graph that is computed in one go, as a straight-line program over streams
- * that share one set of axes. Up to three cores stand among its values: a scan, or a reduction of up
- * to two FFTs. */
+ * that share one set of axes. Up to three cores stand among its values: a scan, or a reduction of
+ * up to two FFTs. */
 #pragma once
 
 #include "layout/value.h"
@@ -84,13 +84,13 @@ typedef struct ga_core {
     const ga_node *node;
     int input, output; /* values */
 
-    /* A scan or an FFT takes its input along one axis. Its output, from element `first_output`, lies
-     * along another, or for a scan along the same. */
+    /* A scan or an FFT takes its input along one axis. Its output, from element `first_output`,
+     * lies along another, or for a scan along the same. */
     int input_axis, output_axis;
     int64_t first_output;
 
     int64_t reduced_count; /* elements for each result */
-    int position_stream; /* counts the reduced elements, for argmin and argmax */
+    int position_stream;   /* counts the reduced elements, for argmin and argmax */
 } ga_core;
 
 typedef struct ga_stage {
@@ -168,8 +168,8 @@ int ga_stage_aligned_run(const ga_stage *stage, int stream, int axis, int most);
 int ga_stage_split_axis(ga_stage *stage, int axis, int64_t inner);
 void ga_stage_move_axis(ga_stage *stage, int from, int to);
 
-/* Lays a new stream out densely along the axes of these roles: in the order of the stream `model`, if
- * there is one, and else in C order with the axis `innermost`, if there is one, last. */
+/* Lays a new stream out densely along the axes of these roles: in the order of the stream `model`,
+ * if there is one, and else in C order with the axis `innermost`, if there is one, last. */
 void ga_stage_pack(ga_stage *stage, int stream, unsigned roles, int model, int innermost);
 
 /* Zeroes the other streams' strides, so that they keep no axes apart. */

@@ -64,7 +64,8 @@ ga_queue *next_style(ga_queue *previous)
         return open_queue_in_style(GA_STYLE_GPU);
 
     /* Opened before the other is freed, so that the context and its kernels stay. */
-    const bool last = ga_queue_traits(previous)->style == GA_STYLE_CPU || !takes_style(previous, GA_STYLE_CPU);
+    const bool last =
+        ga_queue_traits(previous)->style == GA_STYLE_CPU || !takes_style(previous, GA_STYLE_CPU);
     ga_queue *next = last ? NULL : open_queue_in_style(GA_STYLE_CPU);
     ga_queue_free(previous);
     return next;

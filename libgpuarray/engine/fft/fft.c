@@ -61,8 +61,8 @@ static void describe_problem(ga_stage *stage, const ga_core *first, const ga_cor
     expressions[GA_LOAD] = mask_expression(stage, GA_NONE, first->input, first->input_axis, 0,
                                            ga_fft_input_count(opening));
     if (whole->twice)
-        expressions[GA_MIDDLE] = mask_expression(stage, first->output, last->input, last->input_axis, 0,
-                                                 ga_fft_output_count(opening));
+        expressions[GA_MIDDLE] = mask_expression(stage, first->output, last->input,
+                                                 last->input_axis, 0, ga_fft_output_count(opening));
     expressions[GA_STORE] = mask_expression(stage, last->output, stage->result, last->output_axis,
                                             last->first_output, ga_fft_output_count(closing));
     expressions[GA_LOAD].pairs = opening->transform == GA_TRANSFORM_REAL_FORWARD;
@@ -70,15 +70,17 @@ static void describe_problem(ga_stage *stage, const ga_core *first, const ga_cor
     whole->untangle = expressions[GA_LOAD].pairs && !opening->packed;
     whole->tangle = expressions[GA_STORE].pairs && !closing->packed;
 
-    const int axes[] = {first->input_axis, whole->twice ? last->input_axis : GA_NONE, last->output_axis};
+    const int axes[] = {first->input_axis, whole->twice ? last->input_axis : GA_NONE,
+                        last->output_axis};
     join_point_axes(stage, p, axes);
 }
 
 /* ---- Long transforms ----
  *
- * A point's index is written in digits, one for each factor of the length. Each sweep transforms one
- * digit in a temporary, from the highest, and twists it by the digits that remain. The frequency
- * then has the same digits in reverse order. A second transform undoes the sweeps from the last. */
+ * A point's index is written in digits, one for each factor of the length. Each sweep transforms
+ * one digit in a temporary, from the highest, and twists it by the digits that remain. The
+ * frequency then has the same digits in reverse order. A second transform undoes the sweeps from
+ * the last. */
 
 typedef struct digits {
     int count;
@@ -88,7 +90,8 @@ typedef struct digits {
 } digits;
 
 /* Lays the temporary out as the input is: with the rows that are faster than the points inside. */
-static ga_status add_temporary(ga_planner *planner, ga_stage *stage, const problem *p, int *temporary)
+static ga_status add_temporary(ga_planner *planner, ga_stage *stage, const problem *p,
+                               int *temporary)
 {
     const int input = ga_sweep_main_stream(stage, &p->whole, GA_LOAD);
     ga_memory memory;
@@ -169,7 +172,8 @@ static ga_status plan_transforms(ga_planner *planner, ga_stage *stage, int last_
     if (whole->untangle || whole->tangle || whole->fold_mask != GA_NONE)
         return ga_plan_sweep(planner, stage, whole);
 
-    const bool across = ga_sweep_is_across(stage, whole, GA_LOAD) || ga_sweep_is_across(stage, whole, GA_STORE);
+    const bool across =
+        ga_sweep_is_across(stage, whole, GA_LOAD) || ga_sweep_is_across(stage, whole, GA_STORE);
     digits d;
     d.count = ga_fft_choose_sweeps(planner->traits, whole->dtype, p->length, across, d.factors);
     return d.count == 1 ? ga_plan_sweep(planner, stage, whole) : plan_long(planner, stage, p, &d);
@@ -177,7 +181,8 @@ static ga_status plan_transforms(ga_planner *planner, ga_stage *stage, int last_
 
 /* ---- Sums of transforms ----
  *
- * The sweep adds up a few rows at a time in its registers, and a reduction adds up what it leaves. */
+ * The sweep adds up a few rows at a time in its registers, and a reduction adds up what it leaves.
+ */
 
 static int longest_reduced_axis(const ga_stage *stage)
 {
@@ -216,13 +221,16 @@ static ga_status plan_fold(ga_planner *planner, ga_stage *stage, ga_stage *reduc
     }
     ga_memory memory;
     GA_TRY(ga_plan_add_temporary(planner->plan,
-                                 ga_stage_size(reduction, GA_ROLE_KEPT) * ga_stage_size(reduction, GA_ROLE_REDUCED),
+                                 ga_stage_size(reduction, GA_ROLE_KEPT) *
+                                     ga_stage_size(reduction, GA_ROLE_REDUCED),
                                  ga_dtype_bytes(dtype), &memory));
     const int sums = ga_stage_add_stream(reduction, memory, dtype);
-    ga_stage_pack(reduction, sums, GA_ROLE_BIT(GA_ROLE_KEPT) | GA_ROLE_BIT(GA_ROLE_REDUCED), GA_NONE, kept_axis);
+    ga_stage_pack(reduction, sums, GA_ROLE_BIT(GA_ROLE_KEPT) | GA_ROLE_BIT(GA_ROLE_REDUCED),
+                  GA_NONE, kept_axis);
     reduction->cores[0].input = ga_stage_read(reduction, sums);
-    ga_stage_keep_streams(reduction, ga_stage_streams_of(reduction, reduction->cores[0].output, reduction->result) |
-                                         GA_STREAM_BIT(reduction->out) | GA_STREAM_BIT(sums));
+    ga_stage_keep_streams(
+        reduction, ga_stage_streams_of(reduction, reduction->cores[0].output, reduction->result) |
+                       GA_STREAM_BIT(reduction->out) | GA_STREAM_BIT(sums));
 
     /* Row `chunk + step * chunks` goes into sum `chunk`. */
     problem p = {.whole = {.fold_mask = ga_stage_add_count(stage), .fold_limit = rows}};

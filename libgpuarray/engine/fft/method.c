@@ -12,19 +12,21 @@ static const int small_primes[] = {2, 3, 5, 7, 11, 13};
 
 enum {
     LONGEST_SWEEP = 16384,
-    GPU_ITEM_BYTES = 256,       /* of points in one work-item's registers */
+    GPU_ITEM_BYTES = 256,        /* of points in one work-item's registers */
     GPU_GROUP_BYTES = 128 << 10, /* and in one group's */
-    CPU_ROW_BYTES = 64 << 10,   /* of which there are eight, twice over */
+    CPU_ROW_BYTES = 64 << 10,    /* of which there are eight, twice over */
 };
 
 int64_t ga_fft_input_count(const ga_fft_node *fft)
 {
-    return fft->transform == GA_TRANSFORM_REAL_INVERSE ? fft->length / 2 + !fft->packed : fft->length;
+    return fft->transform == GA_TRANSFORM_REAL_INVERSE ? fft->length / 2 + !fft->packed
+                                                       : fft->length;
 }
 
 int64_t ga_fft_output_count(const ga_fft_node *fft)
 {
-    return fft->transform == GA_TRANSFORM_REAL_FORWARD ? fft->length / 2 + !fft->packed : fft->length;
+    return fft->transform == GA_TRANSFORM_REAL_FORWARD ? fft->length / 2 + !fft->packed
+                                                       : fft->length;
 }
 
 int ga_fft_pass_count(const ga_fft_passes *passes)
@@ -84,7 +86,8 @@ static void weigh_gpu(search *s, int count, int items)
     if (item_bytes > s->item_bytes || items > s->traits->max_group_size ||
         items * ga_larger(item_bytes, 128) > GPU_GROUP_BYTES)
         return;
-    cost += 0.015 * (double)ga_larger(trial->points - 16, 0) + 0.05 * (double)ga_larger(8 - trial->points, 0);
+    cost += 0.015 * (double)ga_larger(trial->points - 16, 0) +
+            0.05 * (double)ga_larger(8 - trial->points, 0);
     cost += items * s->point_bytes < 32 ? 2 : items * s->point_bytes < 64 ? 0.7 : 0;
     offer(s, cost);
 }
@@ -105,7 +108,8 @@ static void weigh(search *s, int count)
     if ((trial->places + 16) * s->point_bytes > s->traits->local_bytes)
         return;
     for (int k = 0; k < count; k++)
-        for (int each = 1; each <= 4 && (k == 0 || trial->radices[k] != trial->radices[k - 1]); each++)
+        for (int each = 1; each <= 4 && (k == 0 || trial->radices[k] != trial->radices[k - 1]);
+             each++)
             weigh_gpu(s, count, (int)ga_divide_up(trial->size / trial->radices[k], each));
     weigh_gpu(s, count, 1);
 }
@@ -122,7 +126,8 @@ static void factor(search *s, int count, int rest, int first)
         weigh(s, (int)ga_larger(count, 1));
         return;
     }
-    const int largest = s->traits->style == GA_STYLE_CPU ? 16 : (int)(s->item_bytes / s->point_bytes);
+    const int largest =
+        s->traits->style == GA_STYLE_CPU ? 16 : (int)(s->item_bytes / s->point_bytes);
     for (int k = first; k < GA_LENGTH(butterflies) && count < GA_MAX_PASSES; k++) {
         if (butterflies[k] <= largest && rest % butterflies[k] == 0) {
             s->trial.radices[count] = butterflies[k];
@@ -153,7 +158,8 @@ bool ga_fft_choose_passes(const ga_traits *traits, ga_dtype dtype, int64_t lengt
 {
     if (length > LONGEST_SWEEP)
         return false;
-    search s = {traits, ga_dtype_bytes(dtype), GPU_ITEM_BYTES, .trial.length = (int)length, .least_cost = INFINITY};
+    search s = {traits, ga_dtype_bytes(dtype), GPU_ITEM_BYTES, .trial.length = (int)length,
+                .least_cost = INFINITY};
     if (is_smooth(length)) {
         try_size(&s, length);
     } else {
@@ -170,7 +176,8 @@ void ga_fft_spare_registers(const ga_traits *traits, ga_dtype dtype, ga_fft_pass
     enum { SMALL_GROUP = 256 };
     if (traits->style == GA_STYLE_CPU || dtype != GA_C64 || passes->points <= 16)
         return;
-    search s = {traits, ga_dtype_bytes(dtype), GPU_ITEM_BYTES / 2, .trial.length = passes->length, .least_cost = INFINITY};
+    search s = {traits, ga_dtype_bytes(dtype), GPU_ITEM_BYTES / 2, .trial.length = passes->length,
+                .least_cost = INFINITY};
     try_size(&s, passes->size);
     if (s.least_cost < INFINITY && s.best.items <= SMALL_GROUP && knob("K_SPARE", 1))
         *passes = s.best;
@@ -178,8 +185,8 @@ void ga_fft_spare_registers(const ga_traits *traits, ga_dtype dtype, ga_fft_pass
 
 bool ga_fft_fits_one_sweep(const ga_traits *traits, const ga_node *node)
 {
-    return ga_fft_choose_passes(traits, ga_dtype_complex(node->dtype), ga_fft_point_count(&node->fft),
-                                &(ga_fft_passes){0});
+    return ga_fft_choose_passes(traits, ga_dtype_complex(node->dtype),
+                                ga_fft_point_count(&node->fft), &(ga_fft_passes){0});
 }
 
 /* Whether enough rows fit together for their accesses to be `bytes` wide. */
@@ -191,7 +198,8 @@ static bool fits_across(const ga_traits *traits, ga_dtype dtype, int64_t length,
     if (traits->style == GA_STYLE_CPU)
         return passes.size * bytes <= knob("K_CACROSS", 2 * CPU_ROW_BYTES);
     const int64_t rows = ga_lesser(bytes / ga_dtype_bytes(dtype), traits->max_group_size);
-    return rows * passes.items <= traits->max_group_size && passes.size * bytes <= GPU_GROUP_BYTES &&
+    return rows * passes.items <= traits->max_group_size &&
+           passes.size * bytes <= GPU_GROUP_BYTES &&
            (passes.places + 16) * bytes <= traits->local_bytes;
 }
 

@@ -9,7 +9,8 @@ enum { GA_MAX_PASSES = 6, GA_MAX_SWEEPS = 12 };
 
 static inline bool ga_fft_is_real(const ga_fft_node *fft)
 {
-    return fft->transform == GA_TRANSFORM_REAL_FORWARD || fft->transform == GA_TRANSFORM_REAL_INVERSE;
+    return fft->transform == GA_TRANSFORM_REAL_FORWARD ||
+           fft->transform == GA_TRANSFORM_REAL_INVERSE;
 }
 
 /* Complex points in the transform that the kernels do. A real one's length is even here. */
@@ -37,8 +38,8 @@ int ga_fft_pass_count(const ga_fft_passes *passes);
 bool ga_fft_choose_passes(const ga_traits *traits, ga_dtype dtype, int64_t length,
                           ga_fft_passes *passes);
 
-/* For a kernel that needs registers for more than its points: on a GPU, takes smaller butterflies if
- * the work-items still make a small group. */
+/* For a kernel that needs registers for more than its points: on a GPU, takes smaller butterflies
+ * if the work-items still make a small group. */
 void ga_fft_spare_registers(const ga_traits *traits, ga_dtype dtype, ga_fft_passes *passes);
 
 bool ga_fft_fits_one_sweep(const ga_traits *traits, const ga_node *node);
@@ -48,5 +49,6 @@ bool ga_fft_fits_one_sweep(const ga_traits *traits, const ga_node *node);
 int ga_fft_choose_sweeps(const ga_traits *traits, ga_dtype dtype, int64_t length, bool across,
                          int64_t *factors);
 
-/* The least length from `least` up with no prime factor above `greatest_prime`, which is 2 to 13. */
+/* The least length from `least` up with no prime factor above `greatest_prime`, which is 2 to 13.
+ */
 int64_t ga_fft_smooth_length(int64_t least, int greatest_prime);

@@ -25,7 +25,8 @@ static int64_t extent_of(const builder *b, const ga_view *view)
 /* A view of extent 1 on every axis, to be broadcast. */
 static ga_view *leaf(const builder *b, ga_source source, ga_dtype dtype)
 {
-    ga_view *view = copy_of(b, &(ga_view){.source = source, .dtype = dtype, .layout.rank = b->node->rank});
+    ga_view *view =
+        copy_of(b, &(ga_view){.source = source, .dtype = dtype, .layout.rank = b->node->rank});
     for (int axis = 0; view && axis < b->node->rank; axis++)
         view->layout.shape[axis] = 1;
     return view;
@@ -70,7 +71,8 @@ static const ga_view *apply_to(const builder *b, ga_op_id op, ga_dtype dtype,
     ga_node draft = {.kind = GA_NODE_MAP, .dtype = dtype, .input_count = count, .inputs = inputs};
     draft.map = (ga_map_node){ga_op_of(op), {.result = dtype}};
     for (int k = 0; k < count; k++)
-        if (!inputs || !operands[k] || ga_shape_broadcast(&draft.rank, draft.shape, &operands[k]->layout))
+        if (!inputs || !operands[k] ||
+            ga_shape_broadcast(&draft.rank, draft.shape, &operands[k]->layout))
             return NULL;
     for (int k = 0; k < count; k++) {
         inputs[k] = *operands[k];
@@ -81,7 +83,7 @@ static const ga_view *apply_to(const builder *b, ga_op_id op, ga_dtype dtype,
 }
 
 enum { MOST_OPERANDS = 3 };
-#define APPLY(b, op, dtype, ...)                                      \
+#define APPLY(b, op, dtype, ...) \
     apply_to(b, GA_OP_##op, dtype, (const ga_view *[MOST_OPERANDS]){__VA_ARGS__})
 
 static const ga_view *transform(const builder *b, const ga_view *input, ga_transform kind,
@@ -132,19 +134,25 @@ static const ga_view *cast_input(const builder *b, ga_dtype dtype, int64_t count
 /* The view's elements at these places along the axis, which are all in bounds. */
 static const ga_view *take(const builder *b, const ga_view *view, const ga_view *places)
 {
-    ga_view *lines = leaf(b, GA_SOURCE_INDEX, GA_I64), *inputs = ga_arena_allocate(b->arena, 2, sizeof *inputs);
+    ga_view *lines = leaf(b, GA_SOURCE_INDEX, GA_I64),
+            *inputs = ga_arena_allocate(b->arena, 2, sizeof *inputs);
     if (!view || !lines || !inputs)
         return NULL;
     ga_layout_contiguous(&lines->layout, view->layout.rank, view->layout.shape);
     lines->layout.shape[b->axis] = 1;
-    const ga_view *steps = APPLY(b, MULTIPLY, GA_I64, places, number(b, GA_I64, lines->layout.strides[b->axis]));
+    const ga_view *steps =
+        APPLY(b, MULTIPLY, GA_I64, places, number(b, GA_I64, lines->layout.strides[b->axis]));
     const ga_view *positions = APPLY(b, ADD, GA_I64, lines, steps);
     if (!positions)
         return NULL;
 
     inputs[0] = *view;
     inputs[1] = *positions;
-    ga_node draft = {.kind = GA_NODE_GATHER, .dtype = view->dtype, .rank = view->layout.rank, .input_count = 2, .inputs = inputs};
+    ga_node draft = {.kind = GA_NODE_GATHER,
+                     .dtype = view->dtype,
+                     .rank = view->layout.rank,
+                     .input_count = 2,
+                     .inputs = inputs};
     memcpy(draft.shape, positions->layout.shape, sizeof draft.shape);
     return finish_node(b, &draft);
 }
@@ -184,13 +192,13 @@ static const ga_view *conjugate_if(const builder *b, bool wanted, const ga_view 
 static const ga_view *real_forward_by_complex(const builder *b)
 {
     const ga_fft_node *fft = &b->node->fft;
-    const ga_view *spectrum =
-        transform(b, cast_input(b, b->complex_dtype, fft->length), GA_TRANSFORM_FORWARD, fft->length, fft->scale);
+    const ga_view *spectrum = transform(b, cast_input(b, b->complex_dtype, fft->length),
+                                        GA_TRANSFORM_FORWARD, fft->length, fft->scale);
     return head(b, spectrum, fft->length / 2 + 1);
 }
 
-/* The other half of the spectrum only doubles the real part. Frequency 0 and Nyquist's are their own
- * mirror images. */
+/* The other half of the spectrum only doubles the real part. Frequency 0 and Nyquist's are their
+ * own mirror images. */
 static const ga_view *real_inverse_by_complex(const builder *b)
 {
     const ga_fft_node *fft = &b->node->fft;
@@ -198,18 +206,19 @@ static const ga_view *real_inverse_by_complex(const builder *b)
     if (!half)
         return NULL;
     const ga_view *k = range(b, extent_of(b, half), 0, 1);
-    const ga_view *alone = APPLY(b, LOGICAL_OR, GA_BOOL, is_less(b, k, 1),
-                                 APPLY(b, LOGICAL_NOT, GA_BOOL, is_less(b, k, (fft->length + 1) / 2)));
-    const ga_view *weighted =
-        APPLY(b, WHERE, b->complex_dtype, alone,
-              APPLY(b, CAST, b->complex_dtype, APPLY(b, REAL, b->real, half)),
-              APPLY(b, ADD, b->complex_dtype, half, half));
-    return APPLY(b, REAL, b->real, transform(b, weighted, GA_TRANSFORM_INVERSE, fft->length, fft->scale));
+    const ga_view *alone =
+        APPLY(b, LOGICAL_OR, GA_BOOL, is_less(b, k, 1),
+              APPLY(b, LOGICAL_NOT, GA_BOOL, is_less(b, k, (fft->length + 1) / 2)));
+    const ga_view *weighted = APPLY(b, WHERE, b->complex_dtype, alone,
+                                    APPLY(b, CAST, b->complex_dtype, APPLY(b, REAL, b->real, half)),
+                                    APPLY(b, ADD, b->complex_dtype, half, half));
+    return APPLY(b, REAL, b->real,
+                 transform(b, weighted, GA_TRANSFORM_INVERSE, fft->length, fft->scale));
 }
 
 /* As `untangled` in kernels/fft/fft.cl; between conjugates for the inverse. */
-static const ga_view *untangle(const builder *b, const ga_view *z, const ga_view *mirror, int64_t count,
-                               bool inverse)
+static const ga_view *untangle(const builder *b, const ga_view *z, const ga_view *mirror,
+                               int64_t count, bool inverse)
 {
     const int64_t half = b->node->fft.length / 2;
     const ga_view *twiddle = conjugate_if(b, inverse, root(b, range(b, count, half, 2), 4 * half));
@@ -231,7 +240,8 @@ static const ga_view *real_forward_by_pairs(const builder *b)
     const ga_view *pairs =
         transform(b, &b->node->inputs[0], GA_TRANSFORM_REAL_FORWARD, fft->length, fft->scale / 2);
     return untangle(b, take(b, pairs, wrapped(b, range(b, half + 1, 0, 1), half)),
-                    take(b, pairs, wrapped(b, range(b, half + 1, half, -1), half)), half + 1, false);
+                    take(b, pairs, wrapped(b, range(b, half + 1, half, -1), half)), half + 1,
+                    false);
 }
 
 static const ga_view *real_inverse_by_pairs(const builder *b)
@@ -239,10 +249,12 @@ static const ga_view *real_inverse_by_pairs(const builder *b)
     const ga_fft_node *fft = &b->node->fft;
     const int64_t half = fft->length / 2;
     const ga_view *spectrum = cast_input(b, b->complex_dtype, half + 1), *k = range(b, half, 0, 1);
-    const ga_view *ends[] = {take_padded(b, spectrum, k), take_padded(b, spectrum, range(b, half, half, -1))};
+    const ga_view *ends[] = {take_padded(b, spectrum, k),
+                             take_padded(b, spectrum, range(b, half, half, -1))};
     for (int end = 0; end < 2; end++)
-        ends[end] = APPLY(b, WHERE, b->complex_dtype, is_less(b, k, 1),
-                          APPLY(b, CAST, b->complex_dtype, APPLY(b, REAL, b->real, ends[end])), ends[end]);
+        ends[end] =
+            APPLY(b, WHERE, b->complex_dtype, is_less(b, k, 1),
+                  APPLY(b, CAST, b->complex_dtype, APPLY(b, REAL, b->real, ends[end])), ends[end]);
     return transform(b, untangle(b, ends[0], ends[1], half, true), GA_TRANSFORM_REAL_INVERSE,
                      fft->length, fft->scale);
 }
@@ -254,7 +266,8 @@ static const ga_view *chirp(const builder *b, const ga_view *k)
 {
     const int64_t turn = 2 * b->node->fft.length;
     const ga_view *square = APPLY(b, MULTIPLY, GA_I64, k, k), *modulus = number(b, GA_I64, turn);
-    const ga_view *turns = APPLY(b, MULTIPLY, GA_I64, APPLY(b, QUOTIENT, GA_I64, square, modulus), modulus);
+    const ga_view *turns =
+        APPLY(b, MULTIPLY, GA_I64, APPLY(b, QUOTIENT, GA_I64, square, modulus), modulus);
     return conjugate_if(b, b->node->fft.transform == GA_TRANSFORM_INVERSE,
                         root(b, APPLY(b, SUBTRACT, GA_I64, square, turns), turn));
 }
@@ -274,7 +287,8 @@ static const ga_view *by_convolution(const builder *b)
         transform(b, conjugate_if(b, true, chirp(b, lags)), GA_TRANSFORM_FORWARD, size, 1);
     const ga_view *chirped = times(b, input, chirp(b, range(b, extent_of(b, input), 0, 1)));
     const ga_view *product = times(b, transform(b, chirped, GA_TRANSFORM_FORWARD, size, 1), filter);
-    const ga_view *convolved = transform(b, product, GA_TRANSFORM_INVERSE, size, fft->scale / (double)size);
+    const ga_view *convolved =
+        transform(b, product, GA_TRANSFORM_INVERSE, size, fft->scale / (double)size);
     return times(b, head(b, convolved, fft->length), chirp(b, range(b, fft->length, 0, 1)));
 }
 
@@ -304,13 +318,15 @@ static const ga_view *by_clfft(const builder *b)
 
     builder last = *b;
     last.axis = b->node->rank - 1;
-    const ga_view *rows = transform(&last, APPLY(b, CAST, taken, swap_axes(b, input)), fft->transform, fft->length, 1);
+    const ga_view *rows = transform(&last, APPLY(b, CAST, taken, swap_axes(b, input)),
+                                    fft->transform, fft->length, 1);
     ga_view *scale = leaf(b, GA_SOURCE_NUMBER, b->real);
     if (!rows || !scale)
         return NULL;
     rows->node->fft.staged = true;
     scale->number = ga_number_of(b->real, ga_value_real(fft->scale));
-    return fft->scale == 1 ? swap_axes(b, rows) : APPLY(b, MULTIPLY, rows->dtype, swap_axes(b, rows), scale);
+    return fft->scale == 1 ? swap_axes(b, rows)
+                           : APPLY(b, MULTIPLY, rows->dtype, swap_axes(b, rows), scale);
 }
 
 /* ---- Choosing ---- */
@@ -358,7 +374,8 @@ ga_status ga_fft_rewrite(ga_planner *planner, const ga_node *node, const ga_view
     rewriter *rewrite = note->rewritten ? NULL : choose_rewriter(planner->traits, node);
     if (rewrite) {
         const ga_dtype real = ga_dtype_part(node->dtype);
-        note->rewritten = rewrite(&(builder){&planner->arena, node, node->fft.axis, real, ga_dtype_complex(real)});
+        note->rewritten = rewrite(
+            &(builder){&planner->arena, node, node->fft.axis, real, ga_dtype_complex(real)});
         if (!note->rewritten)
             return GA_ERR_MEMORY;
     }

@@ -108,7 +108,8 @@ static int choose_gpu_rows(const ga_traits *traits, const launch *l, bool across
         /* Whole cache lines are best. Half ones let a second group share the compute unit, which is
          * worth more unless each lies in a page of its own. */
         rows = ga_larger(ga_pow2_below(rows), knob("K_FLINE", 128) / size);
-        if (rows * size == 128 && rows * passes->size * size > 64 << 10 && l->point_stride * size < 64 << 10)
+        if (rows * size == 128 && rows * passes->size * size > 64 << 10 &&
+            l->point_stride * size < 64 << 10)
             rows /= 2;
     }
     while (rows > 1 && (rows * passes->items > traits->max_group_size ||
@@ -123,8 +124,11 @@ static int choose_registers(const launch *l)
 {
     const ga_fft_passes *passes = &l->table.passes;
     const int64_t held = passes->points * ga_dtype_bytes(l->table.dtype) / 4;
-    const bool heavy = l->sweep->twice || l->sweep->fold_mask != GA_NONE || passes->size > passes->length;
-    const int64_t wanted = held > 32 ? (l->sweep->fold_mask != GA_NONE ? 168 : 128) : heavy ? 80 : 64;
+    const bool heavy =
+        l->sweep->twice || l->sweep->fold_mask != GA_NONE || passes->size > passes->length;
+    const int64_t wanted = held > 32 ? (l->sweep->fold_mask != GA_NONE ? 168 : 128)
+                           : heavy   ? 80
+                                     : 64;
     return (int)ga_lesser(knob("K_FREGS", wanted), 65536 / ga_round_up(l->group, 128) / 8 * 8);
 }
 
@@ -140,7 +144,9 @@ static void blueprint_gpu(ga_blueprint *blueprint, launch *l)
     const ga_fft_passes *passes = &l->table.passes;
     const ga_sweep *sweep = l->sweep;
 
-    ga_blueprint_define(blueprint, "REGROUPS", passes->items == 1 && passes->length > 2 && !l->across[GA_STORE] && sweep->fold_mask == GA_NONE);
+    ga_blueprint_define(blueprint, "REGROUPS",
+                        passes->items == 1 && passes->length > 2 && !l->across[GA_STORE] &&
+                            sweep->fold_mask == GA_NONE);
 
     /* Work-items change seats only as points cross local memory, and never in a fold. */
     if (ga_fft_pass_count(passes) == 1 || sweep->fold_mask != GA_NONE)
@@ -158,14 +164,16 @@ static void blueprint_gpu(ga_blueprint *blueprint, launch *l)
     ga_blueprint_define(blueprint, "ITEMS", passes->items);
     ga_blueprint_define(blueprint, "POINTS", passes->points);
     ga_blueprint_define(blueprint, "PITCH", pitch);
-    ga_blueprint_define(blueprint, "LOAD_RAGGED", is_ragged(blueprint->stage, &sweep->expressions[GA_LOAD]));
-    ga_blueprint_define(blueprint, "STORE_RAGGED", is_ragged(blueprint->stage, &sweep->expressions[GA_STORE]));
+    ga_blueprint_define(blueprint, "LOAD_RAGGED",
+                        is_ragged(blueprint->stage, &sweep->expressions[GA_LOAD]));
+    ga_blueprint_define(blueprint, "STORE_RAGGED",
+                        is_ragged(blueprint->stage, &sweep->expressions[GA_STORE]));
 
     for (ga_expression_id id = GA_LOAD; id <= GA_STORE; id++) {
         const ga_sweep_expression *expression = &sweep->expressions[id];
         if (is_used(sweep, id))
             ga_blueprint_expression(blueprint, id, expression->input, expression->output,
-                                1 + expression->pairs, l->element_axis);
+                                    1 + expression->pairs, l->element_axis);
     }
 }
 
@@ -190,10 +198,12 @@ static void blueprint_cpu(ga_blueprint *blueprint, launch *l)
     /* In a long transform, the elements of consecutive pairs are not consecutive. */
     l->across[GA_LOAD] |= sweep->whole_length && sweep->expressions[GA_LOAD].pairs;
     l->across[GA_STORE] |= sweep->whole_length && sweep->expressions[GA_STORE].pairs;
-    const int64_t bundle_bytes = (int64_t)CPU_LANES * l->table.passes.size * ga_dtype_bytes(sweep->dtype);
+    const int64_t bundle_bytes =
+        (int64_t)CPU_LANES * l->table.passes.size * ga_dtype_bytes(sweep->dtype);
     int64_t bundles = 1;
     if (!folds && (l->across[GA_LOAD] || l->across[GA_STORE]))
-        bundles = ga_pow2_below(ga_lesser(knob("K_CBUNDLEBYTES", 256 << 10) / bundle_bytes, knob("K_CBUNDLES", 4)));
+        bundles = ga_pow2_below(
+            ga_lesser(knob("K_CBUNDLEBYTES", 256 << 10) / bundle_bytes, knob("K_CBUNDLES", 4)));
     l->across[GA_STORE] |= folds;
     l->across[GA_MIDDLE] = true;
 
@@ -204,18 +214,19 @@ static void blueprint_cpu(ga_blueprint *blueprint, launch *l)
     ga_blueprint_define(blueprint, "BUNDLES", bundles);
     ga_blueprint_define(blueprint, "MAX_RADIX", l->table.passes.radices[0]);
 
-    const int block = (int)ga_lesser(ga_round_up(l->table.passes.length + 1, 4), knob("K_CBLOCK", 32));
+    const int block =
+        (int)ga_lesser(ga_round_up(l->table.passes.length + 1, 4), knob("K_CBLOCK", 32));
     for (ga_expression_id id = GA_LOAD; id <= GA_STORE; id++) {
         const ga_sweep_expression *expression = &sweep->expressions[id];
         if (!is_used(sweep, id))
             continue;
         if (l->across[id])
             ga_blueprint_expression(blueprint, id, expression->input, expression->output,
-                                id == GA_MIDDLE ? CPU_LANES : l->rows, l->row_axis);
+                                    id == GA_MIDDLE ? CPU_LANES : l->rows, l->row_axis);
         else
             ga_blueprint_expression(blueprint, id, expression->input, expression->output,
-                                block << expression->pairs,
-                                expression->pairs ? l->element_axis : l->point_axis);
+                                    block << expression->pairs,
+                                    expression->pairs ? l->element_axis : l->point_axis);
         blueprint->form->expressions[id].planar_input = l->across[id] && id != GA_LOAD;
         blueprint->form->expressions[id].planar_output = l->across[id] && id != GA_STORE;
     }
@@ -252,7 +263,8 @@ static void define_passes(ga_blueprint *blueprint, const ga_fft_table *table)
 
 static void define_stream(ga_blueprint *blueprint, const char *name, int stream)
 {
-    ga_blueprint_define(blueprint, name, stream == GA_NONE ? 0 : ga_blueprint_stream(blueprint, stream));
+    ga_blueprint_define(blueprint, name,
+                        stream == GA_NONE ? 0 : ga_blueprint_stream(blueprint, stream));
 }
 
 static void define_sweep(ga_blueprint *blueprint, const launch *l)
@@ -264,7 +276,8 @@ static void define_sweep(ga_blueprint *blueprint, const launch *l)
     ga_blueprint_count(blueprint, ga_divide_up(blueprint->stage->shape[l->row_axis], l->rows));
     for (ga_expression_id id = GA_LOAD; id <= GA_STORE; id++) {
         ga_blueprint_define(blueprint, across[id], l->across[id]);
-        define_stream(blueprint, masks[id], is_used(sweep, id) ? sweep->expressions[id].mask : GA_NONE);
+        define_stream(blueprint, masks[id],
+                      is_used(sweep, id) ? sweep->expressions[id].mask : GA_NONE);
         ga_blueprint_count(blueprint, sweep->expressions[id].limit);
     }
     define_stream(blueprint, "FOLD_MASK", sweep->fold_mask);
@@ -291,12 +304,13 @@ static ga_status finish(ga_blueprint *blueprint, const launch *l)
     ga_text_add(&method, passes->size > passes->length ? "Bluestein " : "radices ");
     for (int k = 0; k < ga_fft_pass_count(passes); k++)
         ga_text_format(&method, k ? " x %d" : "%d", passes->radices[k]);
-    return ga_blueprint_finish(blueprint, l->groups, l->group, "%s%s of %" PRId64 " rows of %d%s, %s%s",
-                           sweep->untangle || sweep->tangle ? "real " : "",
-                           sweep->twice ? "fft and back" : "fft",
-                           ga_stage_size(blueprint->stage, GA_ROLE_KEPT) * ga_stage_size(blueprint->stage, GA_ROLE_FOLD),
-                           passes->length, sweep->untangle || sweep->tangle ? " pairs" : "", space,
-                           sweep->fold_mask != GA_NONE ? ", summed" : "");
+    return ga_blueprint_finish(
+        blueprint, l->groups, l->group, "%s%s of %" PRId64 " rows of %d%s, %s%s",
+        sweep->untangle || sweep->tangle ? "real " : "", sweep->twice ? "fft and back" : "fft",
+        ga_stage_size(blueprint->stage, GA_ROLE_KEPT) *
+            ga_stage_size(blueprint->stage, GA_ROLE_FOLD),
+        passes->length, sweep->untangle || sweep->tangle ? " pairs" : "", space,
+        sweep->fold_mask != GA_NONE ? ", summed" : "");
 }
 
 ga_status ga_plan_sweep(ga_planner *planner, ga_stage *stage, const ga_sweep *sweep)
@@ -304,7 +318,9 @@ ga_status ga_plan_sweep(ga_planner *planner, ga_stage *stage, const ga_sweep *sw
     const ga_traits *traits = planner->traits;
     launch l = {
         .sweep = sweep,
-        .table = {.dtype = sweep->dtype, .style = traits->style, .untangles = sweep->untangle || sweep->tangle},
+        .table = {.dtype = sweep->dtype,
+                  .style = traits->style,
+                  .untangles = sweep->untangle || sweep->tangle},
     };
     arrange_axes(stage, &l);
     if (traits->style == GA_STYLE_CPU)

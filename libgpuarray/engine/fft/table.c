@@ -133,7 +133,8 @@ ga_status ga_fft_table_get(ga_queue *queue, const ga_fft_table *table, ga_buffer
     if (*buffer)
         return GA_OK;
 
-    ga_buffer *made = ga_buffer_new(queue, ga_fft_table_layout(table).end * ga_dtype_bytes(table->dtype));
+    ga_buffer *made =
+        ga_buffer_new(queue, ga_fft_table_layout(table).end * ga_dtype_bytes(table->dtype));
     if (!made)
         return GA_ERR_MEMORY;
     const ga_status status = upload(queue, table, made);

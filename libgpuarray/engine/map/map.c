@@ -28,8 +28,8 @@ static bool can_pair_elements(const ga_stage *stage, const ga_stream *stream)
     return stream->strides[inner] == 1 && starts % 2 == 0;
 }
 
-/* A plain copy moves bits: dtypes of one size share a kernel, and a short last axis becomes one wider
- * element. */
+/* A plain copy moves bits: dtypes of one size share a kernel, and a short last axis becomes one
+ * wider element. */
 static void simplify_copy(ga_stage *stage)
 {
     static const ga_dtype by_size[] = {[1] = GA_U8, [2] = GA_U16, [4] = GA_U32, [8] = GA_U64};
@@ -94,11 +94,13 @@ static traversal choose_traversal(const ga_stage *stage)
     if (!inputs_aligned && size >= knob("K_SCALAR", 4)) {
         chosen.run = 1;
     } else if (chosen.run < widest && out->strides[inner] == 1 && stage->shape[inner] >= 32) {
-        chosen.run = (int)ga_lesser(widest, ga_pow2_below(stage->shape[inner] / knob("K_PEELDIV", 8)));
+        chosen.run =
+            (int)ga_lesser(widest, ga_pow2_below(stage->shape[inner] / knob("K_PEELDIV", 8)));
         chosen.peeled = true;
     }
 
-    chosen.stacked = inner > 0 && stage->shape[inner - 1] >= 16 && knob("K_STACK", rereads_lines(stage));
+    chosen.stacked =
+        inner > 0 && stage->shape[inner - 1] >= 16 && knob("K_STACK", rereads_lines(stage));
     chosen.items = (int)ga_clamped(knob("K_INFLIGHT", ACCESS_BYTES) / (chosen.run * size), 1, 8);
     if (chosen.stacked)
         chosen.items = knob("K_STACKITEMS", 4);
@@ -114,7 +116,8 @@ static int64_t blueprint_gpu(ga_blueprint *blueprint, int group, int *run)
     const int64_t per_line =
         ga_divide_up(stage->shape[inner] + (chosen.peeled ? chosen.run - 1 : 0), chosen.run);
     const int64_t bands = chosen.stacked ? ga_divide_up(stage->shape[inner - 1], chosen.items) : 1;
-    const int64_t runs = per_line * (chosen.stacked ? lines / stage->shape[inner - 1] * bands : lines);
+    const int64_t runs =
+        per_line * (chosen.stacked ? lines / stage->shape[inner - 1] * bands : lines);
 
     blueprint->runs_start = chosen.peeled ? GA_RUNS_PEELED : GA_RUNS_EVENLY;
     blueprint->sharp_axes = (uint64_t)(chosen.stacked ? 3 : 1) << (inner - chosen.stacked);
@@ -160,10 +163,11 @@ ga_status ga_plan_map(ga_planner *planner, ga_stage *stage)
     const bool on_gpu = traits->style == GA_STYLE_GPU;
     const int group = on_gpu ? ga_group_size(traits, knob("K_GROUP", 256)) : 1;
     int run;
-    const int64_t groups = on_gpu ? blueprint_gpu(&blueprint, group, &run) : blueprint_cpu(&blueprint, &run);
+    const int64_t groups =
+        on_gpu ? blueprint_gpu(&blueprint, group, &run) : blueprint_cpu(&blueprint, &run);
     ga_blueprint_expression(&blueprint, GA_LOAD, GA_NONE, stage->result, run, stage->rank - 1);
     if (!scatters)
         ga_blueprint_write(&blueprint);
     return ga_blueprint_finish(&blueprint, groups, group, "%s of %s", scatters ? "scatter" : "map",
-                           ga_shape_text(stage->rank, stage->shape).text);
+                               ga_shape_text(stage->rank, stage->shape).text);
 }

@@ -38,7 +38,8 @@ bool ga_find_crossing(const ga_traits *traits, const ga_stage *stage, ga_crossin
             if (!(inputs & GA_STREAM_BIT(k)) || strides[end - 1] == 0 ||
                 stage->streams[k].memory.kind == GA_MEMORY_NONE)
                 continue;
-            const int64_t gap = ga_magnitude(strides[fastest]) * ga_dtype_bytes(stage->streams[k].dtype);
+            const int64_t gap =
+                ga_magnitude(strides[fastest]) * ga_dtype_bytes(stage->streams[k].dtype);
             if (fastest == end - 1)
                 straight |= GA_STREAM_BIT(k);
             else if (gap < knob("K_CELL", LINE_BYTES))
@@ -50,14 +51,16 @@ bool ga_find_crossing(const ga_traits *traits, const ga_stage *stage, ga_crossin
                                       end == inner, straight};
             return true;
         }
-        const int64_t cell_bytes = stage->shape[inner] * ga_dtype_bytes(stage->streams[stage->out].dtype);
+        const int64_t cell_bytes =
+            stage->shape[inner] * ga_dtype_bytes(stage->streams[stage->out].dtype);
         if (traits->style == GA_STYLE_CPU || cell_bytes >= knob("K_CELL", LINE_BYTES))
             break;
     }
     return false;
 }
 
-/* The value that goes through the tile: the last that needs the crossing input and no straight one. */
+/* The value that goes through the tile: the last that needs the crossing input and no straight one.
+ */
 static int find_crossing_value(const ga_stage *stage, const ga_crossing *crossing)
 {
     for (int value = stage->result;; value--) {
@@ -91,7 +94,8 @@ static void sort_set(ga_stage *stage, int stream, int first, int end)
 {
     const int64_t *strides = stage->streams[stream].strides;
     for (int axis = first + 1; axis < end; axis++)
-        for (int at = axis; at > first && ga_magnitude(strides[at]) > ga_magnitude(strides[at - 1]); at--)
+        for (int at = axis; at > first && ga_magnitude(strides[at]) > ga_magnitude(strides[at - 1]);
+             at--)
             ga_stage_move_axis(stage, at, at - 1);
 }
 
@@ -133,16 +137,24 @@ static void choose_gpu_runs(const ga_stage *stage, const ga_crossing *crossing, 
     if (tile->cell > 1)
         return;
 
-    const int load_run = (int)ga_larger(knob("K_TLRUN", input_bytes == 1 && ga_stage_aligned_run(stage, crossing->stream, loaded_axis, 8) == 8 ? 8 : 4) / input_bytes, 1);
+    const int load_run = (int)ga_larger(
+        knob("K_TLRUN",
+             input_bytes == 1 && ga_stage_aligned_run(stage, crossing->stream, loaded_axis, 8) == 8
+                 ? 8
+                 : 4) /
+            input_bytes,
+        1);
     const bool runs_fit = tile->loads_one_line || stage->shape[loaded_axis] % load_run == 0;
     if (runs_fit && input->strides[loaded_axis] == 1 && tile->loaded % load_run == 0)
         tile->load_run = load_run;
 
     const int64_t divisors = stage->shape[stored_axis] | tile->stored;
-    const int most = (int)ga_lesser(ga_larger(knob("K_TSRUN", out_bytes == 1 ? 8 : 4) / out_bytes, 1), divisors & -divisors);
+    const int most = (int)ga_lesser(
+        ga_larger(knob("K_TSRUN", out_bytes == 1 ? 8 : 4) / out_bytes, 1), divisors & -divisors);
     tile->store_run = ga_stage_aligned_run(stage, stage->out, stored_axis, most);
-    tile->peeled = tile->store_run * out_bytes < 4 && tile->stored >= 2 * WARP && tile->stores_one_line &&
-                   stage->streams[stage->out].strides[stored_axis] == 1 && out_bytes <= knob("K_PEEL", 2);
+    tile->peeled = tile->store_run * out_bytes < 4 && tile->stored >= 2 * WARP &&
+                   tile->stores_one_line && stage->streams[stage->out].strides[stored_axis] == 1 &&
+                   out_bytes <= knob("K_PEEL", 2);
     if (tile->peeled)
         tile->store_run = (int)(knob("K_PEELRUN", 4) / out_bytes);
 }
@@ -166,9 +178,12 @@ static void choose_gpu_tile(const ga_traits *traits, const ga_stage *stage,
 
     /* Each stored line that is not aligned has two partial sectors, so longer ones are better. */
     const int sector = (int)(SECTOR_BYTES / ga_dtype_bytes(stage->streams[stage->out].dtype));
-    const bool is_aligned = ga_stage_aligned_run(stage, stage->out, tile->cell_axis - 1, sector) == sector;
-    if (!is_aligned && bytes <= 4 && tile->cell == 1 && tile->loaded >= side && tile->stored >= side) {
-        const int64_t longest = ga_lesser(knob("K_LINE", 512) / bytes, ga_pow2_above(tile->stored_size - WARP));
+    const bool is_aligned =
+        ga_stage_aligned_run(stage, stage->out, tile->cell_axis - 1, sector) == sector;
+    if (!is_aligned && bytes <= 4 && tile->cell == 1 && tile->loaded >= side &&
+        tile->stored >= side) {
+        const int64_t longest =
+            ga_lesser(knob("K_LINE", 512) / bytes, ga_pow2_above(tile->stored_size - WARP));
         tile->stored = (int)ga_clamped(longest, tile->stored, area);
         tile->loaded = area / tile->stored;
     }
@@ -180,11 +195,13 @@ static void choose_gpu_tile(const ga_traits *traits, const ga_stage *stage,
 
     /* Neighbours along a stored line lie a pitch apart. */
     const int banks = (int)(BANK_BYTES / ga_larger(bytes, 4)), line = tile->loaded * tile->cell;
-    const int lines_at_once = (int)ga_larger(banks / ga_pow2_above((int64_t)tile->stored * tile->cell), 1);
+    const int lines_at_once =
+        (int)ga_larger(banks / ga_pow2_above((int64_t)tile->stored * tile->cell), 1);
     tile->pitch = line + (tile->loaded % 2 ? 0 : lines_at_once * tile->cell);
 
     const int64_t runs = (int64_t)line * tile->stored / ga_lesser(tile->load_run, tile->store_run);
-    tile->group = ga_group_size(traits, (int)ga_clamped(runs / knob("K_TITEMS", bytes < 4 ? 16 : 8), 64, knob("K_TGROUP", 512)));
+    tile->group = ga_group_size(traits, (int)ga_clamped(runs / knob("K_TITEMS", bytes < 4 ? 16 : 8),
+                                                        64, knob("K_TGROUP", 512)));
 }
 
 static void choose_cpu_tile(int64_t bytes, tiling *tile)
@@ -193,7 +210,8 @@ static void choose_cpu_tile(int64_t bytes, tiling *tile)
     shape_tile(tile, side, side * side);
     tile->load_run = tile->loaded;
     tile->store_run = tile->stored;
-    tile->pitch = tile->loaded + (tile->loaded * bytes > LINE_BYTES ? (int)(LINE_BYTES / bytes) : 0);
+    tile->pitch =
+        tile->loaded + (tile->loaded * bytes > LINE_BYTES ? (int)(LINE_BYTES / bytes) : 0);
     tile->group = 1;
 }
 
@@ -227,10 +245,13 @@ ga_status ga_plan_tile(ga_planner *planner, ga_stage *stage, const ga_crossing *
     const ga_dtype dtype = ga_stage_dtype(stage, value);
     const int64_t bytes = ga_dtype_bytes(dtype == GA_F16 ? GA_F32 : dtype);
 
-    tiling tile = arrange_axes(stage, crossing, on_gpu ? knob("K_WIDEN", bytes == 1 ? 128 : 64) : 1);
-    const ga_streams stores = ga_stage_streams_of(stage, value, stage->result) | GA_STREAM_BIT(stage->out);
+    tiling tile =
+        arrange_axes(stage, crossing, on_gpu ? knob("K_WIDEN", bytes == 1 ? 128 : 64) : 1);
+    const ga_streams stores =
+        ga_stage_streams_of(stage, value, stage->result) | GA_STREAM_BIT(stage->out);
     tile.stores_one_line = is_one_line(stage, stores, tile.first_stored, tile.cell_axis);
-    tile.loads_one_line = is_one_line(stage, ga_stage_streams_of(stage, GA_NONE, value), tile.first_loaded, tile.first_stored);
+    tile.loads_one_line = is_one_line(stage, ga_stage_streams_of(stage, GA_NONE, value),
+                                      tile.first_loaded, tile.first_stored);
     if (on_gpu)
         choose_gpu_tile(traits, stage, crossing, bytes, &tile);
     else
@@ -240,7 +261,8 @@ ga_status ga_plan_tile(ga_planner *planner, ga_stage *stage, const ga_crossing *
 
     ga_blueprint blueprint;
     GA_TRY(ga_blueprint_begin(&blueprint, planner, stage, &files[traits->style]));
-    blueprint.sharp_axes = (uint64_t)1 << (tile.first_stored - 1) | (uint64_t)3 << (tile.cell_axis - 1);
+    blueprint.sharp_axes = (uint64_t)1 << (tile.first_stored - 1) | (uint64_t)3
+                                                                        << (tile.cell_axis - 1);
     ga_blueprint_define(&blueprint, "FIRST_LOADED", tile.first_loaded);
     ga_blueprint_define(&blueprint, "FIRST_STORED", tile.first_stored);
     ga_blueprint_define(&blueprint, "TILE_LOADED", tile.loaded);
@@ -254,12 +276,16 @@ ga_status ga_plan_tile(ga_planner *planner, ga_stage *stage, const ga_crossing *
     ga_blueprint_count(&blueprint, tile.stored_size);
     ga_blueprint_count(&blueprint, loaded_tiles);
     ga_blueprint_count(&blueprint, stored_tiles);
-    blueprint.runs_start = stage->shape[tile.first_stored - 1] % tile.load_run ? GA_RUNS_ANYWHERE : GA_RUNS_EVENLY;
-    ga_blueprint_expression(&blueprint, GA_LOAD, GA_NONE, value, tile.load_run, tile.first_stored - 1);
+    blueprint.runs_start =
+        stage->shape[tile.first_stored - 1] % tile.load_run ? GA_RUNS_ANYWHERE : GA_RUNS_EVENLY;
+    ga_blueprint_expression(&blueprint, GA_LOAD, GA_NONE, value, tile.load_run,
+                            tile.first_stored - 1);
     blueprint.runs_start = tile.peeled ? GA_RUNS_PEELED : GA_RUNS_EVENLY;
-    ga_blueprint_expression(&blueprint, GA_STORE, value, stage->result, tile.store_run, tile.cell_axis - 1);
+    ga_blueprint_expression(&blueprint, GA_STORE, value, stage->result, tile.store_run,
+                            tile.cell_axis - 1);
     ga_blueprint_write(&blueprint);
-    return ga_blueprint_finish(&blueprint, ga_stage_size(stage, GA_ROLE_KEPT) * loaded_tiles * stored_tiles,
-                           tile.group, "tiled map of %" PRId64 " x %" PRId64 " in tiles of %d x %d",
-                           tile.loaded_size, tile.stored_size, tile.loaded, tile.stored);
+    return ga_blueprint_finish(
+        &blueprint, ga_stage_size(stage, GA_ROLE_KEPT) * loaded_tiles * stored_tiles, tile.group,
+        "tiled map of %" PRId64 " x %" PRId64 " in tiles of %d x %d", tile.loaded_size,
+        tile.stored_size, tile.loaded, tile.stored);
 }

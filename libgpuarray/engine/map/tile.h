@@ -4,11 +4,11 @@
 #include "engine/planner.h"
 
 typedef struct ga_crossing {
-    int stream;           /* the largest such input */
-    int loaded_axis;      /* its fast axis */
-    int stored_axis;      /* the output's */
-    bool has_cell;        /* the last axis is short, and fastest in both */
-    ga_streams straight;  /* the inputs that lie as the output does */
+    int stream;          /* the largest such input */
+    int loaded_axis;     /* its fast axis */
+    int stored_axis;     /* the output's */
+    bool has_cell;       /* the last axis is short, and fastest in both */
+    ga_streams straight; /* the inputs that lie as the output does */
 } ga_crossing;
 
 /* For a stage that is tidy by its output. */

@@ -47,8 +47,9 @@ static int choose_gpu_run(const ga_stage *stage, const reduction *r, int64_t siz
     const int most = (int)ga_lesser(16 / size, r->columns ? most_totals : 16);
     const int aligned = ga_stage_aligned_run(stage, r->walked, axis, most);
     const bool can_shift = size < 4 && stage->streams[r->walked].strides[axis] == 1;
-    return can_shift && aligned * size < 8 && stage->shape[axis] >= 64 ? (int)ga_lesser(knob("K_RSHIFT", 8) / size, most)
-                                                                       : aligned;
+    return can_shift && aligned * size < 8 && stage->shape[axis] >= 64
+               ? (int)ga_lesser(knob("K_RSHIFT", 8) / size, most)
+               : aligned;
 }
 
 static void choose_gpu(const ga_traits *traits, const ga_stage *stage, reduction *r)
@@ -56,18 +57,22 @@ static void choose_gpu(const ga_traits *traits, const ga_stage *stage, reduction
     enum { WARP = 32, LEAST_STEPS = 4 };
     const int64_t state = ga_reducer_state_bytes(&stage->cores[0].node->reduce);
     const int64_t size = r->walked == GA_NONE ? 4 : ga_dtype_bytes(stage->streams[r->walked].dtype);
-    const int group = ga_group_size(traits, (int)ga_lesser(knob("K_RGROUP", 256), traits->local_bytes / state));
+    const int group =
+        ga_group_size(traits, (int)ga_lesser(knob("K_RGROUP", 256), traits->local_bytes / state));
     const int64_t most_totals = ga_lesser(traits->local_bytes / group, 64) / state;
     r->run = choose_gpu_run(stage, r, size, (int)ga_pow2_below(ga_lesser(most_totals, 8)));
     count_runs(stage, r);
-    r->items = (int)ga_lesser(ga_clamped(knob("K_RBYTES", 64) / (r->run * size), 1, r->merging ? 4 : knob("K_RITEMS", r->run * size == 1 ? 16 : 8)),
-                              ga_pow2_above(r->reduced_count));
+    r->items =
+        (int)ga_lesser(ga_clamped(knob("K_RBYTES", 64) / (r->run * size), 1,
+                                  r->merging ? 4 : knob("K_RITEMS", r->run * size == 1 ? 16 : 8)),
+                       ga_pow2_above(r->reduced_count));
 
     int64_t lanes = ga_lesser(ga_pow2_below(r->reduced_count / r->items), group);
     if (!r->columns && lanes < group && knob("K_RFEWER", 4) > 1)
         lanes = ga_larger(lanes / knob("K_RFEWER", 4), ga_lesser(lanes, 8));
     if (r->columns)
-        lanes = ga_lesser(lanes, ga_pow2_below(group / ga_lesser(r->kept_count, knob("K_RWIDE", WARP))));
+        lanes = ga_lesser(lanes,
+                          ga_pow2_below(group / ga_lesser(r->kept_count, knob("K_RWIDE", WARP))));
     r->kept_lanes = (int)(group / lanes);
     if (r->columns && r->kept_count < WARP && r->kept_lanes < 2 * r->kept_count)
         r->kept_lanes = (int)ga_lesser(r->kept_count, r->kept_lanes);
@@ -77,7 +82,8 @@ static void choose_gpu(const ga_traits *traits, const ga_stage *stage, reduction
     const int64_t step = lanes * r->items;
     const int64_t wanted = (int64_t)knob("K_RSPLIT", 16) * traits->compute_units /
                            ga_divide_up(r->kept_count, r->kept_lanes);
-    const int64_t splits = ga_clamped(r->reduced_count / (LEAST_STEPS * step), 1, ga_larger(wanted, 1));
+    const int64_t splits =
+        ga_clamped(r->reduced_count / (LEAST_STEPS * step), 1, ga_larger(wanted, 1));
     r->split_length = ga_round_up(ga_divide_up(r->reduced_count, splits), step);
 }
 
@@ -87,7 +93,8 @@ static void choose_cpu(const ga_traits *traits, const ga_stage *stage, reduction
 
     /* Strided runs beat short ones, as long as a work-item stays within the cache. */
     const int64_t kept = stage->shape[r->kept_axes - 1], reduced = stage->shape[stage->rank - 1];
-    const bool turned = r->columns ? kept < SHORT && reduced > kept : reduced < SHORT && kept > reduced;
+    const bool turned =
+        r->columns ? kept < SHORT && reduced > kept : reduced < SHORT && kept > reduced;
     r->columns ^= turned;
     r->run = r->columns ? knob("K_CCOL", 1024) : knob("K_CROW", 128);
     r->group = r->items = r->kept_lanes = 1;
@@ -97,7 +104,8 @@ static void choose_cpu(const ga_traits *traits, const ga_stage *stage, reduction
     const int64_t together = turned && !r->columns ? kept : 1;
     const int64_t steps = ga_larger(ITEM_ELEMENTS / (lanes * together), LEAST_STEPS);
     const int64_t wanted = ga_divide_up((int64_t)8 * traits->compute_units, r->kept_count);
-    r->split_length = together > 1 ? steps : ga_larger(steps, ga_divide_up(r->reduced_count, wanted));
+    r->split_length =
+        together > 1 ? steps : ga_larger(steps, ga_divide_up(r->reduced_count, wanted));
     r->kept_per_group = ga_larger(together, ITEM_ELEMENTS / lanes / ga_larger(r->reduced_count, 1));
 }
 
@@ -120,7 +128,8 @@ static int64_t count_splits(const reduction *r)
     return ga_larger(ga_divide_up(r->reduced_count, r->split_length), 1);
 }
 
-static ga_status add_launch(ga_planner *planner, const ga_stage *stage, const reduction *r, int identity)
+static ga_status add_launch(ga_planner *planner, const ga_stage *stage, const reduction *r,
+                            int identity)
 {
     const ga_core *core = &stage->cores[0];
     const bool on_gpu = planner->traits->style == GA_STYLE_GPU;
@@ -145,9 +154,11 @@ static ga_status add_launch(ga_planner *planner, const ga_stage *stage, const re
         ga_blueprint_define(&blueprint, "RAGGED", ragged);
     }
     if (r->merging)
-        ga_blueprint_define(&blueprint, "PARTIAL_STREAM", ga_blueprint_stream(&blueprint, r->walked));
+        ga_blueprint_define(&blueprint, "PARTIAL_STREAM",
+                            ga_blueprint_stream(&blueprint, r->walked));
     else if (core->position_stream != GA_NONE)
-        ga_blueprint_define(&blueprint, "POSITION_STREAM", ga_blueprint_stream(&blueprint, core->position_stream));
+        ga_blueprint_define(&blueprint, "POSITION_STREAM",
+                            ga_blueprint_stream(&blueprint, core->position_stream));
 
     ga_blueprint_count(&blueprint, r->per_line);
     ga_blueprint_count(&blueprint, r->kept_count);
@@ -158,15 +169,17 @@ static ga_status add_launch(ga_planner *planner, const ga_stage *stage, const re
     ga_blueprint_count(&blueprint, ga_stage_size(stage, GA_ROLE_KEPT));
 
     ga_blueprint_expression(&blueprint, GA_LOAD, GA_NONE, r->load, r->run, axis);
-    ga_blueprint_expression(&blueprint, GA_STORE, core->output, splits > 1 ? core->output : stage->result,
-                        r->columns ? r->run : 1, r->kept_axes - 1);
+    ga_blueprint_expression(&blueprint, GA_STORE, core->output,
+                            splits > 1 ? core->output : stage->result, r->columns ? r->run : 1,
+                            r->kept_axes - 1);
     if (splits == 1)
         ga_blueprint_write(&blueprint);
     return ga_blueprint_finish(&blueprint, blocks * splits, r->group,
-                           "%s of %" PRId64 " %s each for %" PRId64 " results%s",
-                           ga_reducer_name(core->node->reduce.reducer),
-                           ga_stage_size(stage, GA_ROLE_REDUCED), r->merging ? "splits" : "elements",
-                           ga_stage_size(stage, GA_ROLE_KEPT), splits > 1 ? ", in splits" : "");
+                               "%s of %" PRId64 " %s each for %" PRId64 " results%s",
+                               ga_reducer_name(core->node->reduce.reducer),
+                               ga_stage_size(stage, GA_ROLE_REDUCED),
+                               r->merging ? "splits" : "elements",
+                               ga_stage_size(stage, GA_ROLE_KEPT), splits > 1 ? ", in splits" : "");
 }
 
 ga_status ga_plan_reduce(ga_planner *planner, ga_stage *stage)

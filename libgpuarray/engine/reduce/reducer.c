@@ -34,7 +34,8 @@ static ga_value extreme(ga_dtype dtype, bool highest)
         return ga_value_bool(highest);
     if (ga_dtype_is_float(dtype))
         return ga_value_complex(infinity, infinity);
-    return highest ? ga_value_unsigned(ga_dtype_highest(dtype)) : ga_value_signed(ga_dtype_lowest(dtype));
+    return highest ? ga_value_unsigned(ga_dtype_highest(dtype))
+                   : ga_value_signed(ga_dtype_lowest(dtype));
 }
 
 int ga_reducer_identity(ga_stage *stage)
@@ -58,7 +59,8 @@ void ga_reducer_define(ga_blueprint *blueprint, int identity)
     ga_blueprint_define(blueprint, "REDUCER", reducers[reduce->reducer].kernel);
     ga_blueprint_define(blueprint, "FLOATING", ga_dtype_is_float(reduce->accumulator));
     ga_blueprint_define(blueprint, "COMPLEX", ga_dtype_is_complex(reduce->accumulator));
-    ga_blueprint_define(blueprint, "LONG_POSITIONS", has_long_positions(&blueprint->stage->cores[0]));
+    ga_blueprint_define(blueprint, "LONG_POSITIONS",
+                        has_long_positions(&blueprint->stage->cores[0]));
     ga_blueprint_define(blueprint, "IDENTITY_WORD", ga_blueprint_number(blueprint, identity));
 }
 

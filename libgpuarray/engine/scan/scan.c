@@ -57,7 +57,8 @@ static void choose_cpu(const ga_traits *traits, const ga_stage *stage, scan *s)
     s->run_axis = stage->rank - 1 - s->columns;
     s->per_line = ga_divide_up(across, RUN);
     s->lines_per_group = s->columns ? 1 : ga_divide_up(ITEM_ELEMENTS, length);
-    s->blocks = s->columns ? s->lines / across * s->per_line : ga_divide_up(s->lines, s->lines_per_group);
+    s->blocks =
+        s->columns ? s->lines / across * s->per_line : ga_divide_up(s->lines, s->lines_per_group);
     choose_splits(s, length, traits->compute_units, s->columns ? RUN : ITEM_ELEMENTS / 4);
 }
 
@@ -123,7 +124,7 @@ ga_status ga_plan_scan(ga_planner *planner, ga_stage *stage)
     ga_blueprint_expression(&blueprint, GA_LOAD, GA_NONE, core->input, s.run, s.run_axis);
     ga_blueprint_expression(&blueprint, GA_STORE, core->output, stage->result, s.run, s.run_axis);
     ga_blueprint_write(&blueprint);
-    return ga_blueprint_finish(&blueprint, s.blocks * splits, s.group,
-                           "cumulative %s of %" PRId64 " lines of %" PRId64,
-                           ga_reducer_name(core->node->reduce.reducer), s.lines, stage->shape[along]);
+    return ga_blueprint_finish(
+        &blueprint, s.blocks * splits, s.group, "cumulative %s of %" PRId64 " lines of %" PRId64,
+        ga_reducer_name(core->node->reduce.reducer), s.lines, stage->shape[along]);
 }
