@@ -27,6 +27,7 @@ public_includes = include_directories('include')
 
 subdir('kernels')
 subdir('libgpuarray')
+subdir('tools/gpuarray')
 subdir('examples')
 subdir('bench')
 subdir('tests')

@@ -20,6 +20,7 @@ subdir('reference')
 subdir('engine')
 subdir('array')
 subdir('signal')
+subdir('tools')
 subdir('large')
 
 # `gpuarray-tests --filter 'pool/*'` runs one suite.

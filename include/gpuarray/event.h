@@ -25,7 +25,7 @@ GA_API ga_status ga_queue_after(ga_queue *q, ga_events events);
 
 /* A user event, which ends when the host signals it, or frees it. Signalling it again, or any other
  * kind of event, is GA_ERR_ARGUMENT. Whatever waits for a queue that it holds up, such as a read, a
- * large write or freeing the queue, blocks until then. */
+ * large write or freeing the queue, blocks until then. The emulator has none. */
 GA_API ga_event *ga_user_event(ga_context *context);
 GA_API ga_status ga_event_signal(ga_event *event);
 

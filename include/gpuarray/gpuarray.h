@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gpuarray/array.h>
+#include <gpuarray/cache.h>
 #include <gpuarray/context.h>
 #include <gpuarray/convolve.h>
 #include <gpuarray/copy.h>
@@ -17,6 +18,7 @@
 #include <gpuarray/move.h>
 #include <gpuarray/operand.h>
 #include <gpuarray/print.h>
+#include <gpuarray/profile.h>
 #include <gpuarray/queue.h>
 #include <gpuarray/range.h>
 #include <gpuarray/recipe.h>
@@ -27,5 +29,6 @@
 #include <gpuarray/transfer.h>
 #include <gpuarray/types.h>
 #include <gpuarray/user_op.h>
+#include <gpuarray/version.h>
 #include <gpuarray/view.h>
 #include <gpuarray/window.h>

@@ -7,4 +7,5 @@ library_sources += files(
   'memory.c',
   'options.c',
   'text.c',
+  'version.c',
 )

@@ -3,6 +3,7 @@
 #include "dispatch/disk_cache.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -12,6 +13,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <gpuarray/cache.h>
+
+#include "base/error.h"
 #include "base/hash.h"
 #include "base/integer.h"
 
@@ -202,4 +206,65 @@ void ga_disk_cache_store(const ga_disk_cache *cache, ga_bytes key, ga_bytes bina
     const ga_bytes pieces[] = {{&head, sizeof head}, binary, key};
     if (ga_publish_file(cache->folder, name, pieces, GA_LENGTH(pieces)))
         evict(cache);
+}
+
+static ga_status fail_in(const char *action, const char *path)
+{
+    char cause[128] = "";
+    strerror_r(errno, cause, sizeof cause);
+    return ga_fail(GA_ERR_IO, "cannot %s the kernel cache \"%s\": %s", action, path, cause);
+}
+
+/* Opens the folder if it exists, and else gives -1. */
+static ga_status visit(ga_disk_cache_info *info, int *folder)
+{
+    _Static_assert(sizeof info->folder >= PATH_MAX, "room for any path");
+    *info = (ga_disk_cache_info){.max_bytes = DEFAULT_MAX_BYTES};
+    *folder = -1;
+    if (!find_folder(info->folder)) {
+        info->folder[0] = '\0';
+        info->state = GA_DISK_CACHE_OFF;
+        return GA_OK;
+    }
+    *folder = open(info->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (*folder < 0)
+        return errno == ENOENT ? GA_OK : fail_in("read", info->folder);
+    info->state = is_private(*folder) ? GA_DISK_CACHE_ON : GA_DISK_CACHE_UNTRUSTED;
+    return GA_OK;
+}
+
+ga_status ga_disk_cache_inspect(ga_disk_cache_info *info)
+{
+    GA_ENTER();
+    if (!info)
+        return ga_fail(GA_ERR_ARGUMENT, "info is NULL");
+    int folder;
+    GA_TRY(visit(info, &folder));
+    if (folder < 0)
+        return GA_OK;
+    const listing list = list_entries(folder);
+    info->kernels = (int64_t)list.count;
+    info->bytes = list.bytes;
+    free(list.entries);
+    close(folder);
+    return GA_OK;
+}
+
+ga_status ga_disk_cache_clear(void)
+{
+    GA_ENTER();
+    ga_disk_cache_info info;
+    int folder;
+    GA_TRY(visit(&info, &folder));
+    if (folder < 0)
+        return GA_OK;
+    const listing list = list_entries(folder);
+    ga_status status = GA_OK;
+    for (size_t i = 0; i < list.count && status == GA_OK; i++) {
+        if (unlinkat(folder, list.entries[i].name, 0) != 0 && errno != ENOENT)
+            status = fail_in("clear", info.folder);
+    }
+    free(list.entries);
+    close(folder);
+    return status;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "runtime/profile.h"
 #include "runtime/queue.h"
 
 /* One kernel, built for one device. Counted; any thread may launch it. */
@@ -40,7 +41,7 @@ typedef struct ga_argument {
     ga_argument_kind kind;
     ga_buffer *buffer;
     const void *value;
-    size_t size;
+    size_t size; /* of a buffer: the bytes that a profile counts for it */
 } ga_argument;
 
 typedef struct ga_grid {
@@ -53,6 +54,10 @@ typedef struct ga_grid {
  * work-group's size to the driver. */
 ga_status ga_dispatch(ga_queue *queue, ga_program *program, const ga_grid *grid,
                       const ga_argument *arguments, int count);
+
+/* The same under a label for profiles, in place of the entry and the buffers' sizes. */
+ga_status ga_dispatch_as(ga_queue *queue, ga_program *program, const ga_grid *grid,
+                         const ga_argument *arguments, int count, const ga_label *label);
 
 /* The same with the events of runtime/command.h, which an empty grid waits for and gives too. */
 struct ga_command_events;

@@ -81,10 +81,18 @@ static cl_int end(ga_command *command, const ga_command_events *events)
     return events ? ga_command_end_with(command, events) : ga_command_end(command);
 }
 
+static ga_label default_label(const ga_program *program, const ga_argument *arguments, int count)
+{
+    ga_label label = {program->entry, 0};
+    for (int i = 0; i < count; i++)
+        label.bytes += arguments[i].buffer ? (int64_t)arguments[i].size : 0;
+    return label;
+}
+
 /* Inlined, so that a launch with no events tests for none. */
 __attribute__((always_inline)) static inline ga_status
 launch(ga_queue *queue, ga_program *program, const ga_grid *grid, const ga_argument *arguments,
-       int count, const ga_command_events *events)
+       int count, const ga_command_events *events, const ga_label *label)
 {
     if (count != program->parameter_count)
         return ga_fail(GA_ERR_LAUNCH, "kernel %s takes %d arguments, not %d", program->entry,
@@ -105,9 +113,14 @@ launch(ga_queue *queue, ga_program *program, const ga_grid *grid, const ga_argum
                            program->entry, ga_driver_code_name(code), code);
         }
     }
-    command.code = clEnqueueNDRangeKernel(command.handle, program->kernel, (cl_uint)grid->rank,
-                                          NULL, grid->global, grid->local[0] ? grid->local : NULL,
-                                          0, NULL, command.event);
+    cl_event recorded = NULL;
+    command.code =
+        clEnqueueNDRangeKernel(command.handle, program->kernel, (cl_uint)grid->rank, NULL,
+                               grid->global, grid->local[0] ? grid->local : NULL, 0, NULL,
+                               ga_is_recording(&queue->recorder) ? &recorded : command.event);
+    if (recorded)
+        ga_recorder_add(&queue->recorder, recorded,
+                        label ? *label : default_label(program, arguments, count), command.event);
     if (end(&command, events) != CL_SUCCESS)
         return fail_to_launch(program, grid, command.code);
     ga_context_count(queue->context, GA_COUNT_LAUNCHES, 1);
@@ -117,11 +130,17 @@ launch(ga_queue *queue, ga_program *program, const ga_grid *grid, const ga_argum
 ga_status ga_dispatch(ga_queue *queue, ga_program *program, const ga_grid *grid,
                       const ga_argument *arguments, int count)
 {
-    return launch(queue, program, grid, arguments, count, NULL);
+    return launch(queue, program, grid, arguments, count, NULL, NULL);
+}
+
+ga_status ga_dispatch_as(ga_queue *queue, ga_program *program, const ga_grid *grid,
+                         const ga_argument *arguments, int count, const ga_label *label)
+{
+    return launch(queue, program, grid, arguments, count, NULL, label);
 }
 
 ga_status ga_dispatch_with(ga_queue *queue, ga_program *program, const ga_grid *grid,
                            const ga_argument *arguments, int count, const ga_command_events *events)
 {
-    return launch(queue, program, grid, arguments, count, events);
+    return launch(queue, program, grid, arguments, count, events, NULL);
 }

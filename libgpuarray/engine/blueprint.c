@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "engine/arguments.h"
 #include "engine/knob.h"
+#include "engine/label.h"
 
 int ga_group_size(const ga_traits *traits, int wanted)
 {
@@ -197,6 +198,7 @@ ga_status ga_blueprint_finish(ga_blueprint *blueprint, int64_t groups, int group
     vsnprintf(step->description, sizeof step->description, description, values);
     va_end(values);
 
+    ga_label_step(blueprint, step);
     bind_fault_buffer(blueprint);
     describe_streams(blueprint, step);
     return ga_pack_arguments(blueprint, step);

@@ -12,6 +12,7 @@ library_sources += files(
   'fft/sweep.c',
   'fft/table.c',
   'form.c',
+  'label.c',
   'lower.c',
   'map/map.c',
   'map/tile.c',

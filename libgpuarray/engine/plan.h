@@ -34,6 +34,8 @@ typedef struct ga_step {
     ga_memory memories[GA_MAX_STREAMS]; /* the first is written */
 
     char description[160];
+    char name[256]; /* in a profile */
+    int64_t bytes;  /* read and written */
 } ga_step;
 
 typedef struct ga_plan_table {

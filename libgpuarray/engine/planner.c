@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "engine/label.h"
 #include "engine/lower.h"
 #include "layout/rearrange.h"
 
@@ -87,6 +88,7 @@ static ga_status plan_stage(ga_planner *planner, const ga_target *target, const 
     ga_status status = ga_lower(planner, target, value, positions, stage);
     if (status == GA_OK) {
         check_hazards(planner, stage, target);
+        ga_stage_measure_streams(stage);
         status = plan_cores(planner, stage);
     }
     free(stage);

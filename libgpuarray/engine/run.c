@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "engine/plan.h"
+#include "runtime/recorder.h"
 
 static ga_status bake_clfft(ga_plan *plan, ga_step *step, ga_queue *queue)
 {
@@ -41,12 +42,20 @@ static ga_buffer *buffer_of(const run *running, ga_memory memory)
     }
 }
 
+static ga_status launch_clfft(const run *running, const ga_step *step)
+{
+    cl_event opening = ga_recorder_open_span(running->queue);
+    const ga_status status = ga_clfft_enqueue(
+        running->queue, step->clfft, buffer_of(running, step->memories[0]),
+        buffer_of(running, step->memories[1]), buffer_of(running, step->memories[2]));
+    ga_recorder_close_span(running->queue, opening, (ga_label){step->description, step->bytes});
+    return status;
+}
+
 static ga_status launch(const run *running, const ga_step *step)
 {
     if (step->clfft)
-        return ga_clfft_enqueue(running->queue, step->clfft, buffer_of(running, step->memories[0]),
-                                buffer_of(running, step->memories[1]),
-                                buffer_of(running, step->memories[2]));
+        return launch_clfft(running, step);
 
     /* The streams' starts come first. */
     int64_t block[GA_MAX_ARGUMENT_BYTES / sizeof(int64_t)];
@@ -75,7 +84,8 @@ static ga_status launch(const run *running, const ga_step *step)
 
     const size_t group = (size_t)step->form->group;
     const ga_grid grid = {1, {(size_t)step->groups * group}, {group}};
-    return ga_dispatch(running->queue, step->program, &grid, arguments, count);
+    const ga_label label = {step->name, step->bytes};
+    return ga_dispatch_as(running->queue, step->program, &grid, arguments, count, &label);
 }
 
 ga_status ga_plan_run(const ga_plan *plan, ga_queue *queue, const ga_bindings *bindings)

@@ -34,6 +34,7 @@ typedef struct ga_stream {
     ga_dtype dtype;
     bool overlaps_out; /* it may share bytes with the job's output */
     bool gathered;     /* it is read at computed offsets */
+    double bytes;      /* that the stage moves, for profiles; 0 in a stream that a core has added */
     int64_t offset, strides[GA_MAX_AXES];
 } ga_stream;
 

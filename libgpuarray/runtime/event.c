@@ -162,6 +162,10 @@ ga_event *ga_user_event(ga_context *context)
         ga_fail_null_argument("the context");
         return NULL;
     }
+    if (context->emulator_log)
+        return ga_fail_null(GA_ERR_UNSUPPORTED,
+                            "the emulator has no user events: it runs work on the calling thread, "
+                            "which could then never signal one");
     ga_event *event = ga_refuse_forked_child() == GA_OK ? ga_event_draft(context, NULL) : NULL;
     if (!event)
         return NULL;

@@ -9,6 +9,7 @@
 #include "runtime/emulator.h"
 #include "runtime/pool.h"
 #include "runtime/queue.h"
+#include "runtime/recorder.h"
 #include "runtime/relay.h"
 #include "runtime/staging.h"
 
@@ -73,6 +74,7 @@ struct ga_queue {
     uint64_t id;
     atomic_long references;
     ga_staging staging;
+    ga_recorder recorder;
     ga_relay relay;
     bool relays; /* the device has memory of its own */
     ga_buffer *_Atomic faults;

@@ -55,6 +55,7 @@ static void destroy(ga_queue *queue)
         if (queue->markers[i].event)
             clReleaseEvent(queue->markers[i].event);
     }
+    ga_recorder_destroy(&queue->recorder);
     ga_fault_buffer_free(queue->faults);
     ga_staging_destroy(&queue->staging);
     clReleaseCommandQueue(queue->handle);
@@ -77,10 +78,11 @@ static ga_status check_new(const ga_context *context, int device, unsigned flags
 ga_queue *ga_queue_new(ga_context *context, int device, unsigned flags)
 {
     GA_ENTER();
-    if (check_new(context, device, flags) != GA_OK)
+    bool profiled;
+    if (check_new(context, device, flags) != GA_OK || ga_process_profile_wanted(&profiled) != GA_OK)
         return NULL;
     const ga_device *chosen = context->devices.v[device];
-    const bool timed = flags & GA_QUEUE_TIMED;
+    const bool timed = flags & GA_QUEUE_TIMED || profiled;
     cl_int code;
     cl_command_queue handle = clCreateCommandQueue(context->handle, chosen->handle,
                                                    timed ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
@@ -88,6 +90,8 @@ ga_queue *ga_queue_new(ga_context *context, int device, unsigned flags)
         return NULL;
     ga_queue *queue = ga_queue_around(context, chosen, handle);
     clReleaseCommandQueue(handle);
+    if (queue && profiled)
+        ga_recorder_join_process_profile(queue);
     return queue;
 }
 

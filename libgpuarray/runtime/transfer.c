@@ -42,6 +42,11 @@ static ga_status status_of(const transfer *copy, cl_int code)
     return ga_driver_status(code, copy->uploads ? "copy to the device" : "copy from the device");
 }
 
+static ga_label label_of(const transfer *copy)
+{
+    return (ga_label){copy->uploads ? "host to device" : "device to host", copy->bytes};
+}
+
 static cl_int enqueue(ga_queue *queue, const transfer *copy, cl_bool blocking, cl_event *event)
 {
     cl_mem memory = copy->buffer->memory;
@@ -50,11 +55,17 @@ static cl_int enqueue(ga_queue *queue, const transfer *copy, cl_bool blocking, c
     if (bytes == 0) /* which OpenCL refuses */
         return blocking ? clFinish(queue->handle)
                         : clEnqueueMarkerWithWaitList(queue->handle, 0, NULL, event);
-    if (copy->uploads)
-        return clEnqueueWriteBuffer(queue->handle, memory, blocking, offset, bytes, copy->source, 0,
-                                    NULL, event);
-    return clEnqueueReadBuffer(queue->handle, memory, blocking, offset, bytes, copy->target, 0,
-                               NULL, event);
+
+    cl_event recorded = NULL;
+    cl_event *place = ga_is_recording(&queue->recorder) ? &recorded : event;
+    const cl_int code = copy->uploads
+                            ? clEnqueueWriteBuffer(queue->handle, memory, blocking, offset, bytes,
+                                                   copy->source, 0, NULL, place)
+                            : clEnqueueReadBuffer(queue->handle, memory, blocking, offset, bytes,
+                                                  copy->target, 0, NULL, place);
+    if (recorded)
+        ga_recorder_add(&queue->recorder, recorded, label_of(copy), event);
+    return code;
 }
 
 /* The driver recognises pinned memory by its address, and takes it as it is. */
@@ -67,7 +78,10 @@ static cl_int copy_now(ga_queue *queue, const transfer *copy)
         queue->handle,       copy->buffer->memory, (size_t)copy->offset,
         (size_t)copy->bytes, copy->source,         copy->target,
     };
-    return ga_relay_run(&queue->relay, queue->context->handle, &relayed);
+    cl_event opening = ga_recorder_open_span(queue);
+    const cl_int code = ga_relay_run(&queue->relay, queue->context->handle, &relayed);
+    ga_recorder_close_span(queue, opening, label_of(copy));
+    return code;
 }
 
 static ga_status begin(ga_command *command, ga_queue *queue, const transfer *copy)

@@ -97,6 +97,7 @@ ga_status ga_after_wait(ga_queue *queue, ga_work work)
     pthread_mutex_unlock(&queue->context->lock);
 
     ga_context_count(queue->context, GA_COUNT_WAITS, 1);
+    ga_recorder_collect(&queue->recorder);
     ga_context_after_wait(queue->context);
     if (queue->context->emulator_log)
         GA_TRY(ga_emulator_check(queue->context->emulator_log));

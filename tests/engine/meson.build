@@ -4,6 +4,7 @@ test_sources += files(
   'fft_lengths.c',
   'fft_plans.c',
   'float_sums.c',
+  'label.c',
   'long_recipes.c',
   'paper.c',
   'planner.c',

@@ -158,6 +158,15 @@ Test(emulator, runs_array_operations)
     ga_queue_free(q);
 }
 
+Test(emulator, refuses_user_events)
+{
+    ga_queue *q = open_emulator();
+    silence_errors();
+    cr_assert_null(ga_user_event(ga_queue_context(q)));
+    assert_failed(GA_ERR_UNSUPPORTED, "no user events");
+    ga_queue_free(q);
+}
+
 Test(emulator, says_what_to_install)
 {
     silence_errors();

@@ -3,6 +3,7 @@ test_sources += files(
   'filter.c',
   'ordering.c',
   'pool.c',
+  'profile.c',
   'queue.c',
   'transfer.c',
 )

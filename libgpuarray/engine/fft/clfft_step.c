@@ -34,6 +34,7 @@ ga_status ga_plan_clfft(ga_planner *planner, const ga_node *node, ga_memory *mem
     if (!step)
         return GA_ERR_MEMORY;
     *step = (ga_step){.rows = rows, .stream_count = 2, .memories = {*memory, staged}};
+    step->bytes = 2 * rows.count * rows.length * ga_dtype_bytes(rows.dtype);
     snprintf(step->description, sizeof step->description, "clFFT of %" PRId64 " rows of %" PRId64,
              rows.count, rows.length);
     return GA_OK;

@@ -1,0 +1,312 @@
+/* An event is kept only until its work is seen to have ended, at a later command or wait. So the
+ * process's profile is whole after a last wait, and can be written at exit with no OpenCL call. */
+#include "runtime/recorder.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "runtime/objects.h"
+
+typedef struct ga_pending_work {
+    struct ga_pending_work *next;
+    cl_event event;
+    cl_event opening; /* if not NULL, the work began when this ended */
+    int64_t noted;    /* by the host's clock */
+    bool is_for[GA_PROFILES];
+    int64_t bytes;
+    char name[];
+} pending_work;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static int64_t host_time(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static bool read_time(cl_event event, cl_profiling_info moment, int64_t *time)
+{
+    return clGetEventProfilingInfo(event, moment, sizeof *time, time, NULL) == CL_SUCCESS;
+}
+
+static bool has_ended(cl_event event)
+{
+    cl_int state = CL_COMPLETE;
+    clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    return state <= CL_COMPLETE;
+}
+
+static void take_in(ga_recorder *recorder, const pending_work *work)
+{
+    int64_t queued, start, end;
+    if (!read_time(work->event, CL_PROFILING_COMMAND_QUEUED, &queued) ||
+        !(work->opening ? read_time(work->opening, CL_PROFILING_COMMAND_END, &start)
+                        : read_time(work->event, CL_PROFILING_COMMAND_START, &start)) ||
+        !read_time(work->event, CL_PROFILING_COMMAND_END, &end) || end < start)
+        return;
+    if (!recorder->knows_clock)
+        recorder->host_ahead = work->noted - queued;
+    recorder->knows_clock = true;
+
+    for (int i = 0; i < GA_PROFILES; i++) {
+        ga_profile *profile = recorder->outputs[i].profile;
+        if (!work->is_for[i])
+            continue;
+        profile->missing--;
+        ga_profile_add(profile, recorder->outputs[i].track, (ga_label){work->name, work->bytes},
+                       start + recorder->host_ahead, end - start);
+    }
+}
+
+static void drop_oldest(ga_recorder *recorder)
+{
+    pending_work *work = recorder->oldest;
+    recorder->oldest = work->next;
+    clReleaseEvent(work->event);
+    if (work->opening)
+        clReleaseEvent(work->opening);
+    free(work);
+}
+
+static void collect(ga_recorder *recorder)
+{
+    while (recorder->oldest && has_ended(recorder->oldest->event)) {
+        take_in(recorder, recorder->oldest);
+        drop_oldest(recorder);
+    }
+}
+
+/* The work is for no profile yet. NULL if memory is short. */
+static pending_work *append(ga_recorder *recorder, cl_event event, ga_label label)
+{
+    const size_t length = strnlen(label.name, GA_PROFILE_MAX_NAME_BYTES);
+    pending_work *work = calloc(1, sizeof *work + length + 1);
+    if (!work)
+        return NULL;
+    clRetainEvent(event);
+    work->event = event;
+    work->noted = host_time();
+    work->bytes = label.bytes;
+    memcpy(work->name, label.name, length);
+    *(recorder->oldest ? &recorder->newest->next : &recorder->oldest) = work;
+    return recorder->newest = work;
+}
+
+static void add(ga_recorder *recorder, cl_event opening, cl_event event, ga_label label)
+{
+    pthread_mutex_lock(&lock);
+    pending_work *work = append(recorder, event, label);
+    if (work && opening && clRetainEvent(opening) == CL_SUCCESS)
+        work->opening = opening;
+    for (int i = 0; i < GA_PROFILES; i++) {
+        ga_profile *profile = recorder->outputs[i].profile;
+        if (profile)
+            profile->missing++;
+        if (profile && work)
+            work->is_for[i] = true;
+    }
+    collect(recorder);
+    pthread_mutex_unlock(&lock);
+}
+
+void ga_recorder_add(ga_recorder *recorder, cl_event event, ga_label label, cl_event *heir)
+{
+    add(recorder, NULL, event, label);
+    if (heir)
+        *heir = event;
+    else
+        clReleaseEvent(event);
+}
+
+/* NULL on failure. */
+static cl_event new_marker(const ga_queue *queue)
+{
+    cl_event marker;
+    if (clEnqueueMarkerWithWaitList(queue->handle, 0, NULL, &marker) != CL_SUCCESS)
+        return NULL;
+    return marker;
+}
+
+cl_event ga_recorder_open_span(ga_queue *queue)
+{
+    cl_event opening = ga_is_recording(&queue->recorder) ? new_marker(queue) : NULL;
+    if (opening)
+        clFlush(queue->handle);
+    return opening;
+}
+
+void ga_recorder_close_span(ga_queue *queue, cl_event opening, ga_label label)
+{
+    if (!opening)
+        return;
+    cl_event closing = new_marker(queue);
+    if (closing) {
+        add(&queue->recorder, opening, closing, label);
+        clReleaseEvent(closing);
+    }
+    clReleaseEvent(opening);
+}
+
+void ga_recorder_collect(ga_recorder *recorder)
+{
+    if (!ga_is_recording(recorder))
+        return;
+    pthread_mutex_lock(&lock);
+    collect(recorder);
+    pthread_mutex_unlock(&lock);
+}
+
+void ga_recorder_destroy(ga_recorder *recorder)
+{
+    ga_recorder_collect(recorder);
+    while (recorder->oldest)
+        drop_oldest(recorder);
+    ga_profile_free(recorder->outputs[GA_OWN_PROFILE].profile);
+}
+
+/* False if that output has a profile already. A marker sets the clocks side by side, as it is noted
+ * the moment that it is queued, which a blocking transfer is not. */
+static bool connect_output(ga_queue *queue, int output, ga_profile *profile)
+{
+    ga_recorder *recorder = &queue->recorder;
+    cl_event marker = new_marker(queue);
+
+    pthread_mutex_lock(&lock);
+    const bool is_free = !recorder->outputs[output].profile;
+    if (is_free) {
+        recorder->outputs[output].profile = profile;
+        recorder->outputs[output].track =
+            ga_profile_add_track(profile, ga_device_name(ga_queue_device(queue)));
+        recorder->on = true;
+    }
+    if (is_free && marker)
+        append(recorder, marker, (ga_label){"", 0});
+    pthread_mutex_unlock(&lock);
+
+    if (marker)
+        clReleaseEvent(marker);
+    return is_free;
+}
+
+/* ---- A queue's own profile ---- */
+
+ga_status ga_profile_start(ga_queue *q)
+{
+    GA_ENTER();
+    if (!q)
+        return ga_fail_null_argument("the queue");
+    GA_TRY(ga_refuse_forked_child());
+    cl_command_queue_properties properties = 0;
+    clGetCommandQueueInfo(q->handle, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
+    if (!(properties & CL_QUEUE_PROFILING_ENABLE))
+        return ga_fail(GA_ERR_QUEUE,
+                       "the queue is not timed: make it with ga_queue_new and GA_QUEUE_TIMED");
+
+    ga_profile *profile = ga_profile_new();
+    if (!profile)
+        return ga_fail(GA_ERR_MEMORY, "out of host memory for a profile");
+    if (connect_output(q, GA_OWN_PROFILE, profile))
+        return GA_OK;
+    ga_profile_free(profile);
+    return ga_fail(GA_ERR_QUEUE, "the queue is being profiled already");
+}
+
+static ga_profile *disconnect_own(ga_recorder *recorder)
+{
+    pthread_mutex_lock(&lock);
+    collect(recorder);
+    for (pending_work *work = recorder->oldest; work; work = work->next)
+        work->is_for[GA_OWN_PROFILE] = false;
+    ga_profile *profile = recorder->outputs[GA_OWN_PROFILE].profile;
+    recorder->outputs[GA_OWN_PROFILE].profile = NULL;
+    recorder->on = recorder->outputs[GA_PROCESS_PROFILE].profile != NULL;
+    pthread_mutex_unlock(&lock);
+    return profile;
+}
+
+ga_profile *ga_profile_stop(ga_queue *q)
+{
+    GA_ENTER();
+    const ga_status status = ga_queue_finish(q);
+    if (!q || ga_in_forked_child)
+        return NULL;
+    ga_profile *profile = disconnect_own(&q->recorder);
+    if (status != GA_OK) {
+        ga_profile_free(profile);
+        return NULL;
+    }
+    if (!profile)
+        return ga_fail_null(GA_ERR_QUEUE, "the queue is not being profiled: call ga_profile_start");
+    ga_profile_rank(profile);
+    return profile;
+}
+
+/* ---- The process's profile ---- */
+
+static ga_profile *process_profile;
+static FILE *process_trace;
+
+/* The profile is not freed, as other threads and later exit handlers may still add to it. */
+__attribute__((destructor)) static void report_at_exit(void)
+{
+    if (ga_in_forked_child)
+        return;
+    pthread_mutex_lock(&lock);
+    if (process_profile) {
+        ga_profile_rank(process_profile);
+        fflush(stdout);
+        ga_profile_write_table(process_profile, stderr);
+    }
+    if (process_trace && !ga_profile_write_trace(process_profile, process_trace))
+        perror("GPUARRAY_PROFILE: cannot write the trace");
+    pthread_mutex_unlock(&lock);
+}
+
+/* The trace is opened now, while a failure can still be reported. Gives 0 or an errno. */
+static int begin_process_profile(const char *trace_path)
+{
+    if (process_profile)
+        return 0;
+    ga_profile *profile = ga_profile_new();
+    if (profile && (!trace_path || (process_trace = fopen(trace_path, "we")))) {
+        process_profile = profile;
+        return 0;
+    }
+    const int cause = errno;
+    ga_profile_free(profile);
+    return cause;
+}
+
+ga_status ga_process_profile_wanted(bool *wanted)
+{
+    const char *setting = getenv("GPUARRAY_PROFILE");
+    *wanted = setting && *setting && strcmp(setting, "0") != 0;
+    if (!*wanted)
+        return GA_OK;
+    const char *extension = strrchr(setting, '.');
+    const bool is_path = extension && strcmp(extension, ".json") == 0;
+    if (!is_path && strcmp(setting, "1") != 0)
+        return ga_fail(GA_ERR_ARGUMENT,
+                       "GPUARRAY_PROFILE is \"%.200s\": use 1 for a table, or a path that ends in "
+                       ".json for a trace too",
+                       setting);
+
+    pthread_mutex_lock(&lock);
+    const int failure = begin_process_profile(is_path ? setting : NULL);
+    pthread_mutex_unlock(&lock);
+    if (!failure)
+        return GA_OK;
+    char cause[128] = "";
+    strerror_r(failure, cause, sizeof cause);
+    return ga_fail(failure == ENOMEM ? GA_ERR_MEMORY : GA_ERR_IO,
+                   "GPUARRAY_PROFILE: cannot begin the profile \"%s\": %s", setting, cause);
+}
+
+void ga_recorder_join_process_profile(ga_queue *queue)
+{
+    connect_output(queue, GA_PROCESS_PROFILE, process_profile);
+}
