@@ -9,6 +9,7 @@ test_dependencies = [gpuarray_internals, criterion, fftw, fftw_long]
 test_includes = include_directories('.')
 test_args = ['-DTEST_KERNEL_CACHE="@0@"'.format(meson.current_build_dir() / 'kernel-cache')]
 test_sources = []
+test_link_args = []
 
 subdir('support')
 subdir('base')

@@ -29,7 +29,8 @@ GA_API ga_status ga_queue_after(ga_queue *q, ga_events events);
 GA_API ga_event *ga_user_event(ga_context *context);
 GA_API ga_status ga_event_signal(ga_event *event);
 
-/* Waits until the event has ended, and reports as ga_queue_finish does. */
+/* Waits until the event has ended, and reports as ga_queue_finish does. Only if work both before
+ * and after it on its queue checks indices does it wait for the later work too. */
 GA_API ga_status ga_event_wait(ga_event *event);
 
 /* Tells whether it has ended, and never waits. Work that the driver gave up is GA_ERR_DEVICE; other

@@ -40,11 +40,18 @@ ga_array *ga_handle_new(ga_queue *queue, const ga_view *view)
     return NULL;
 }
 
-ga_array *ga_handle_allocate(ga_queue *queue, ga_dtype dtype, int rank, const int64_t *shape)
+ga_status ga_handle_check_dtype(const ga_queue *queue, ga_dtype dtype)
 {
     if ((GA_DTYPE_BIT(dtype) & GA_DTYPES_FP64) && !ga_queue_traits(queue)->has_fp64)
-        return ga_fail_null(GA_ERR_UNSUPPORTED, "%s needs fp64, which the device %s lacks",
-                            ga_dtype_name(dtype), ga_device_name(ga_queue_device(queue)));
+        return ga_fail(GA_ERR_UNSUPPORTED, "%s needs fp64, which the device %s lacks",
+                       ga_dtype_name(dtype), ga_device_name(ga_queue_device(queue)));
+    return GA_OK;
+}
+
+ga_array *ga_handle_allocate(ga_queue *queue, ga_dtype dtype, int rank, const int64_t *shape)
+{
+    if (ga_handle_check_dtype(queue, dtype) != GA_OK)
+        return NULL;
     ga_array *a = ga_reallocate(NULL, 1, sizeof *a);
     if (!a)
         return NULL;
@@ -80,10 +87,11 @@ ga_status ga_handle_check_writable(const ga_array *a, const char *what)
 {
     GA_TRY(ga_handle_check(a, what));
     if (a->read_only)
-        return ga_fail(GA_ERR_ARGUMENT, "%s is read-only: it is %s", what,
-                       a->view.source == GA_SOURCE_BUFFER
-                           ? "a broadcast or overlapping view, or a view of one"
-                           : "a recipe");
+        return ga_fail(
+            GA_ERR_ARGUMENT, "%s is read-only: it is %s", what,
+            a->view.source == GA_SOURCE_BUFFER
+                ? "a broadcast or overlapping view, a view of one, or in read-only memory"
+                : "a recipe");
     return GA_OK;
 }
 

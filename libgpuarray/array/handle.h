@@ -35,6 +35,9 @@ static inline ga_status ga_handle_check(const ga_array *a, const char *what)
 /* Checks that it can be written to as well. */
 ga_status ga_handle_check_writable(const ga_array *a, const char *what);
 
+/* Checks that the queue's device can hold a valid dtype. */
+ga_status ga_handle_check_dtype(const ga_queue *queue, ga_dtype dtype);
+
 /* Checks that an array can be used on the queue. */
 ga_status ga_handle_check_context(const ga_array *a, const ga_queue *queue);
 

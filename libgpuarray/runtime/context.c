@@ -84,24 +84,23 @@ static cl_int create_handle(ga_context *context)
     return code;
 }
 
-/* The listed context that a draft would duplicate. */
-static ga_context *find_twin(const ga_context *wanted)
+/* The context with that handle, or the shared one of that device. Either may be NULL. */
+static ga_context *find(cl_context handle, const ga_device *device)
 {
     for (ga_link *link = contexts.next; link != &contexts; link = link->next) {
         ga_context *context = GA_ITEM_OF(link, ga_context, among_contexts);
-        if (context->handle == wanted->handle || (context->is_shared && wanted->is_shared &&
-                                                  context->devices.v[0] == wanted->devices.v[0]))
+        if (context->handle == handle || (context->is_shared && context->devices.v[0] == device))
             return context;
     }
     return NULL;
 }
 
-/* Takes over a draft, and gives it, completed and listed, or else its twin. */
+/* Takes over a draft, and gives it, completed and listed, or else a twin that was there first. */
 static ga_context *publish(ga_context *wanted)
 {
     cl_int code = CL_SUCCESS;
     pthread_mutex_lock(&contexts_lock);
-    ga_context *twin = find_twin(wanted);
+    ga_context *twin = find(wanted->handle, wanted->is_shared ? wanted->devices.v[0] : NULL);
     if (twin)
         twin->references++;
     else if (wanted->handle || (code = create_handle(wanted)) == CL_SUCCESS)
@@ -173,6 +172,16 @@ ga_context *ga_context_around(cl_context handle, ga_devices devices)
     clRetainContext(handle);
     context->handle = handle;
     return publish(context);
+}
+
+ga_context *ga_context_known_as(cl_context handle)
+{
+    pthread_mutex_lock(&contexts_lock);
+    ga_context *known = find(handle, NULL);
+    if (known)
+        known->references++;
+    pthread_mutex_unlock(&contexts_lock);
+    return known;
 }
 
 ga_context *ga_context_retain(ga_context *context)

@@ -27,14 +27,16 @@ struct ga_buffer {
     int64_t capacity;
     ga_context *context;
     atomic_long references;
+    bool is_adopted; /* the memory is the user's, so it is never idle */
 
     /* Under the context's lock. They outlast a stay in the pool, which orders its reuse. */
     ga_moment written;
     ga_moment read[GA_READERS]; /* since then: the latest read by each queue */
 
     /* Under the pool's lock. */
-    uint64_t taken_by; /* a queue's id */
-    ga_link in_class, by_age;
+    uint64_t taken_by;        /* a queue's id */
+    ga_link in_class, by_age; /* while idle */
+    ga_link among_all;
 };
 
 struct ga_context {
@@ -78,6 +80,7 @@ struct ga_queue {
     ga_relay relay;
     bool relays; /* the device has memory of its own */
     ga_buffer *_Atomic faults;
+    _Atomic(cl_command_queue) bypass; /* reads `faults` past later work; made on first need */
 
     /* Under the context's lock. Commands count from 1. */
     ga_link in_context;
@@ -90,7 +93,11 @@ struct ga_queue {
 
 /* A reference to the one context of `handle`, which is made, of these devices, if there is none. */
 ga_context *ga_context_around(cl_context handle, ga_devices devices);
+ga_context *ga_context_known_as(cl_context handle); /* the same, but NULL if there is none */
 ga_context *ga_context_retain(ga_context *context);
+
+/* A reference to the one buffer of `memory`, which is made if there is none. NULL on failure. */
+ga_buffer *ga_buffer_around(ga_context *context, cl_mem memory, int64_t bytes);
 
 /* A queue that takes its own references to the context and to `handle`, which is in order. */
 ga_queue *ga_queue_around(ga_context *context, const ga_device *device, cl_command_queue handle);

@@ -53,6 +53,7 @@ static void shrink_and_unlock(ga_context *context, int64_t idle_bytes)
     while (pool->bytes_idle > ga_larger(idle_bytes, 0)) {
         ga_buffer *oldest = GA_ITEM_OF(pool->by_age.previous, ga_buffer, by_age);
         remove_idle(pool, oldest);
+        ga_list_remove(&oldest->among_all);
         ga_list_push(&dropped, &oldest->by_age);
     }
     pool->most_in_use = ga_larger(pool->most_in_use, pool->bytes_in_use);
@@ -145,10 +146,15 @@ static ga_buffer *create(ga_queue *queue, int64_t capacity, cl_int *code)
     buffer->capacity = capacity;
     buffer->context = queue->context;
     *code = allocate_memory(queue, buffer);
-    if (*code == CL_SUCCESS)
-        return buffer;
-    free(buffer);
-    return NULL;
+    if (*code != CL_SUCCESS) {
+        free(buffer);
+        return NULL;
+    }
+    ga_pool *pool = &queue->context->pool;
+    pthread_mutex_lock(&pool->lock);
+    ga_list_push(&pool->all, &buffer->among_all);
+    pthread_mutex_unlock(&pool->lock);
+    return buffer;
 }
 
 /* NULL with a code of CL_SUCCESS means that the budget refused, and not the driver. */
@@ -165,7 +171,7 @@ static ga_buffer *take(ga_queue *queue, int64_t capacity, cl_int *code)
         return NULL;
     }
     buffer->taken_by = queue->id;
-    atomic_init(&buffer->references, 1);
+    atomic_store_explicit(&buffer->references, 1, memory_order_relaxed);
     return buffer;
 }
 
@@ -208,6 +214,63 @@ ga_buffer *ga_buffer_new(ga_queue *queue, int64_t bytes)
     return NULL;
 }
 
+static bool retain_if_live(ga_buffer *buffer)
+{
+    long seen = buffer->references;
+    while (seen > 0 && !atomic_compare_exchange_weak(&buffer->references, &seen, seen + 1))
+        continue;
+    return seen > 0;
+}
+
+/* Under the lock. Gives a reference to the live buffer of `wanted->memory`, which is `wanted` if
+ * there was none, or NULL if that memory is idle. */
+static ga_buffer *find_or_list(ga_pool *pool, ga_buffer *wanted)
+{
+    for (ga_link *link = pool->all.next; link != &pool->all; link = link->next) {
+        ga_buffer *buffer = GA_ITEM_OF(link, ga_buffer, among_all);
+        if (buffer->memory != wanted->memory)
+            continue;
+        if (retain_if_live(buffer))
+            return buffer;
+        if (!buffer->is_adopted)
+            return NULL;
+    }
+    clRetainMemObject(wanted->memory);
+    ga_list_push(&pool->all, &wanted->among_all);
+    return wanted;
+}
+
+ga_buffer *ga_buffer_around(ga_context *context, cl_mem memory, int64_t bytes)
+{
+    ga_buffer *wanted = ga_allocate(1, sizeof *wanted);
+    if (!wanted)
+        return NULL;
+    *wanted = (ga_buffer){.memory = memory,
+                          .id = ga_context_new_id(context),
+                          .capacity = bytes,
+                          .context = context,
+                          .references = 1,
+                          .is_adopted = true};
+    pthread_mutex_lock(&context->pool.lock);
+    ga_buffer *buffer = find_or_list(&context->pool, wanted);
+    pthread_mutex_unlock(&context->pool.lock);
+    if (buffer != wanted)
+        free(wanted);
+    return buffer ? buffer
+                  : ga_fail_null(GA_ERR_ARGUMENT,
+                                 "the buffer's array was freed, and the pool has taken it back");
+}
+
+static void give_back_adopted(ga_buffer *buffer)
+{
+    ga_pool *pool = &buffer->context->pool;
+    pthread_mutex_lock(&pool->lock);
+    ga_list_remove(&buffer->among_all);
+    pthread_mutex_unlock(&pool->lock);
+    clReleaseMemObject(buffer->memory);
+    free(buffer);
+}
+
 ga_buffer *ga_buffer_retain(ga_buffer *buffer)
 {
     if (buffer)
@@ -219,6 +282,10 @@ void ga_buffer_release(ga_buffer *buffer)
 {
     if (!buffer || --buffer->references > 0 || ga_in_forked_child)
         return;
+    if (buffer->is_adopted) {
+        give_back_adopted(buffer);
+        return;
+    }
     ga_pool *pool = &buffer->context->pool;
     pthread_mutex_lock(&pool->lock);
     ga_list_push(class_of(pool, buffer->capacity), &buffer->in_class);
@@ -247,6 +314,7 @@ void ga_pool_init(ga_pool *pool, ga_devices devices)
         pool->budget = ga_lesser(pool->budget, device->memory_bytes);
     }
     pthread_mutex_init(&pool->lock, NULL);
+    ga_list_init(&pool->all);
     ga_list_init(&pool->by_age);
     for (int i = 0; i < GA_SIZE_CLASSES; i++)
         ga_list_init(&pool->classes[i]);

@@ -18,6 +18,7 @@ typedef struct ga_pool {
     int64_t budget; /* for the sum of the next two */
     int64_t bytes_in_use, bytes_idle;
     int64_t most_in_use;
+    ga_link all; /* idle or not, so that memory which is adopted can be recognised */
     ga_link by_age;
     ga_link classes[GA_SIZE_CLASSES];
 } ga_pool;

@@ -56,6 +56,8 @@ static void destroy(ga_queue *queue)
             clReleaseEvent(queue->markers[i].event);
     }
     ga_recorder_destroy(&queue->recorder);
+    if (queue->bypass)
+        clReleaseCommandQueue(queue->bypass);
     ga_fault_buffer_free(queue->faults);
     ga_staging_destroy(&queue->staging);
     clReleaseCommandQueue(queue->handle);
@@ -146,13 +148,6 @@ const ga_device *ga_queue_device(const ga_queue *q)
 ga_context *ga_queue_context(const ga_queue *q)
 {
     return q ? q->context : NULL;
-}
-
-cl_command_queue ga_queue_cl(const ga_queue *q)
-{
-    GA_ENTER();
-    const ga_status status = q ? ga_refuse_forked_child() : ga_fail_null_argument("the queue");
-    return q && status == GA_OK ? q->handle : NULL;
 }
 
 int64_t ga_counter(const ga_queue *q, ga_counter_id id)

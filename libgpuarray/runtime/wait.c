@@ -49,22 +49,42 @@ ga_buffer *ga_queue_fault_buffer(ga_queue *queue)
     return faults;
 }
 
-/* Reads the fault buffer, which `command` was the last to be given, and lowers it. */
-static ga_status report_fault(ga_queue *queue, uint64_t command)
+/* Where to read the faults of `work`. A wait for an event should not wait for the queue's later
+ * work too, and need not unless that was also given the fault buffer. */
+static cl_command_queue route_to_faults(ga_queue *queue, ga_work work)
 {
+    const ga_work all = ga_work_so_far(queue);
+    if (all.last == work.last || all.last_to_fault != work.last_to_fault)
+        return queue->handle;
+    cl_command_queue bypass = queue->bypass;
+    if (bypass)
+        return bypass;
+    cl_command_queue made =
+        clCreateCommandQueue(queue->context->handle, queue->device->handle, 0, NULL);
+    if (!made)
+        return queue->handle;
+    if (atomic_compare_exchange_strong(&queue->bypass, &bypass, made))
+        return made;
+    clReleaseCommandQueue(made);
+    return bypass;
+}
+
+/* Reads the fault buffer, and lowers it. */
+static ga_status report_fault(ga_queue *queue, ga_work work)
+{
+    cl_command_queue route = route_to_faults(queue, work);
     static const fault lowered;
     cl_mem memory = queue->faults->memory;
     fault seen;
-    cl_int code =
-        clEnqueueReadBuffer(queue->handle, memory, CL_TRUE, 0, sizeof seen, &seen, 0, NULL, NULL);
+    cl_int code = clEnqueueReadBuffer(route, memory, CL_TRUE, 0, sizeof seen, &seen, 0, NULL, NULL);
     if (code == CL_SUCCESS && seen.raised)
-        code = clEnqueueWriteBuffer(queue->handle, memory, CL_TRUE, 0, sizeof lowered, &lowered, 0,
-                                    NULL, NULL);
+        code = clEnqueueWriteBuffer(route, memory, CL_TRUE, 0, sizeof lowered, &lowered, 0, NULL,
+                                    NULL);
     GA_TRY(ga_driver_status(code, "check for faults"));
 
     pthread_mutex_lock(&queue->context->lock);
-    if (queue->last_checked < command)
-        queue->last_checked = command;
+    if (queue->last_checked < work.last_to_fault)
+        queue->last_checked = work.last_to_fault;
     pthread_mutex_unlock(&queue->context->lock);
     if (!seen.raised)
         return GA_OK;
@@ -101,7 +121,7 @@ ga_status ga_after_wait(ga_queue *queue, ga_work work)
     ga_context_after_wait(queue->context);
     if (queue->context->emulator_log)
         GA_TRY(ga_emulator_check(queue->context->emulator_log));
-    return unchecked ? report_fault(queue, work.last_to_fault) : GA_OK;
+    return unchecked ? report_fault(queue, work) : GA_OK;
 }
 
 ga_status ga_queue_finish(ga_queue *q)

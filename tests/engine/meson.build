@@ -14,6 +14,6 @@ test_sources += files(
 )
 
 # For repeated_calls.c, which counts them.
-test_link_args = ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc']
+test_link_args += ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc']
 
 executable('gpuarray-emulated', 'emulated.c', dependencies: fourier_oracles)

@@ -1,9 +1,16 @@
 test_sources += files(
+  'context.c',
+  'device.c',
   'emulator.c',
+  'event.c',
   'filter.c',
+  'opencl.c',
   'ordering.c',
   'pool.c',
   'profile.c',
   'queue.c',
   'transfer.c',
 )
+
+# For context.c, which plays the driver's part.
+test_link_args += ['-Wl,--wrap=clCreateContext']

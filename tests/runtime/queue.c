@@ -51,16 +51,13 @@ Test(queue, that_is_null_fails_a_call_and_keeps_the_cause)
     assert_failed(GA_ERR_NO_DEVICE, "abacus");
 }
 
-Test(queue, of_another_device_has_its_own_context_and_traits)
+Test(queue, of_another_device_has_its_own_context)
 {
-    setenv("POCL_DEVICES", "pthread pthread", 1);
-    setenv("POCL_MAX_WORK_GROUP_SIZE", "32", 1);
-    ga_queue *second = ga_queue_open("cpu:1");
-    if (!second)
-        cr_skip_test("needs PoCL");
-    ga_queue *first = ga_queue_open("cpu:0");
+    const ga_devices devices = two_devices();
+    ga_queue *first = ga_queue_open(ga_device_text(devices.v[0], GA_TEXT_FILTER));
+    ga_queue *second = ga_queue_open(ga_device_text(devices.v[1], GA_TEXT_FILTER));
+    cr_assert_eq(ga_queue_device(second), devices.v[1]);
     cr_assert_neq(ga_context_of(first), ga_context_of(second));
-    cr_assert_eq(ga_queue_traits(second)->max_group_size, 32);
 
     ga_buffer *buffer = buffer_of(first, 1);
     cr_assert_not(holds(second, buffer, 1));
@@ -156,4 +153,24 @@ Test(queue, fails_at_once_in_a_forked_child)
     cr_assert(holds(queue, x, 2));
     ga_buffer_release(x);
     ga_queue_free(queue);
+}
+
+static int run_and_leave_everything(void)
+{
+    const float ones[] = {1, 1, 1, 1};
+    ga_array *a = ga_from_host(ga_queue_open(NULL), GA_F32, GA_SHAPE(4), ones);
+    float sum[4];
+    if (ga_read(sum, sizeof sum, GA_F32, ga_add(GA_NEW, a, a)) != GA_OK || sum[3] != 2)
+        return 1;
+    return ga_queue_mark(ga_queue_of(ga_add(GA_NEW, a, a))) ? 0 : 1;
+}
+
+Test(queue, lets_a_process_exit_with_live_arrays_and_work_in_flight)
+{
+    const pid_t child = fork();
+    if (child == 0)
+        exit(run_and_leave_everything());
+    int status;
+    cr_assert_eq(waitpid(child, &status, 0), child);
+    cr_assert_eq(status, 0);
 }

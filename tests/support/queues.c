@@ -5,6 +5,7 @@
 
 #include <gpuarray/opencl.h>
 
+#include "runtime/device.h"
 #include "runtime/emulator.h"
 #include "runtime/queue.h"
 
@@ -86,4 +87,28 @@ void lift_hold(queue_hold *hold)
 {
     cr_assert_eq(clSetUserEventStatus((cl_event)hold, CL_COMPLETE), CL_SUCCESS);
     clReleaseEvent((cl_event)hold);
+}
+
+ga_devices two_devices(void)
+{
+    setenv("POCL_DEVICES", "pthread pthread", 1);
+    const ga_devices all = ga_root_devices();
+    for (int i = 0; i + 1 < all.n; i++) {
+        if (all.v[i]->platform == all.v[i + 1]->platform)
+            return (ga_devices){&all.v[i], 2};
+    }
+    cr_skip_test("no platform has two devices, as PoCL would");
+    return all;
+}
+
+const ga_device *divisible_device(void)
+{
+    setenv("POCL_MAX_PTHREAD_COUNT", "4", 1);
+    const ga_devices all = ga_root_devices();
+    for (int i = 0; i < all.n; i++) {
+        if (ga_device_trait(all.v[i], GA_TRAIT_MAX_SUB_DEVICES) >= 4)
+            return all.v[i];
+    }
+    cr_skip_test("no device can be divided in four, as PoCL's can");
+    return NULL;
 }

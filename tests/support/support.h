@@ -31,6 +31,12 @@ typedef struct queue_hold queue_hold;
 queue_hold *hold_queue(ga_queue *queue);
 void lift_hold(queue_hold *hold);
 
+/* The best two root devices of one platform, and the best device that can be divided in four,
+ * whatever the default is. PoCL is set up to give them, so these must be a test's first use of
+ * OpenCL. They skip the test if there are none. */
+ga_devices two_devices(void);
+const ga_device *divisible_device(void);
+
 /* ---- Failures ---- */
 
 void silence_errors(void);

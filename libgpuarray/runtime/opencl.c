@@ -1,0 +1,199 @@
+/* Lending the driver's objects, and adopting the user's. */
+#include "runtime/opencl.h"
+
+#include "base/memory.h"
+#include "runtime/event.h"
+#include "runtime/objects.h"
+
+enum { BUFFER_ALIGNMENT = 128 };
+
+static bool is_usable(const void *handle, const char *what)
+{
+    if (!handle)
+        ga_fail_null_argument(what);
+    return handle && ga_refuse_forked_child() == GA_OK;
+}
+
+cl_device_id ga_device_cl(const ga_device *device)
+{
+    GA_ENTER();
+    return is_usable(device, "the device") ? device->handle : NULL;
+}
+
+cl_context ga_context_cl(const ga_context *context)
+{
+    GA_ENTER();
+    return is_usable(context, "the context") ? context->handle : NULL;
+}
+
+cl_command_queue ga_queue_cl(const ga_queue *q)
+{
+    GA_ENTER();
+    return is_usable(q, "the queue") ? q->handle : NULL;
+}
+
+cl_event ga_event_cl(const ga_event *event)
+{
+    GA_ENTER();
+    return is_usable(event, "the event") ? event->handle : NULL;
+}
+
+const ga_device *ga_device_from_cl(cl_device_id device)
+{
+    GA_ENTER();
+    return is_usable(device, "the device") ? ga_device_adopt(device) : NULL;
+}
+
+static bool adopt_devices(cl_context context, const ga_device **devices, size_t count)
+{
+    cl_device_id *handles = ga_allocate(count, sizeof(cl_device_id));
+    if (!handles)
+        return false;
+    const cl_int code = clGetContextInfo(context, CL_CONTEXT_DEVICES, count * sizeof(cl_device_id),
+                                         (void *)handles, NULL);
+    bool adopted = ga_driver_status(code, "query the context") == GA_OK;
+    for (size_t i = 0; adopted && i < count; i++) {
+        devices[i] = ga_device_adopt(handles[i]);
+        adopted = devices[i];
+    }
+    free((void *)handles);
+    return adopted;
+}
+
+ga_context *ga_context_from_cl(cl_context context)
+{
+    GA_ENTER();
+    if (!is_usable(context, "the context"))
+        return NULL;
+    ga_context *known = ga_context_known_as(context);
+    if (known)
+        return known;
+    size_t bytes = 0;
+    const cl_int code = clGetContextInfo(context, CL_CONTEXT_DEVICES, 0, NULL, &bytes);
+    if (ga_driver_status(code, "query the context") != GA_OK)
+        return NULL;
+
+    const size_t count = bytes / sizeof(cl_device_id);
+    const ga_device **devices = ga_allocate(count, sizeof(ga_device *));
+    ga_context *adopted = devices && adopt_devices(context, devices, count)
+                              ? ga_context_around(context, (ga_devices){devices, (int)count})
+                              : NULL;
+    free((void *)devices);
+    return adopted;
+}
+
+/* The context's own record comes first, since the emulator is known to no other list. */
+static const ga_device *device_in(const ga_context *context, cl_device_id handle)
+{
+    for (int i = 0; i < context->devices.n; i++) {
+        if (context->devices.v[i]->handle == handle)
+            return context->devices.v[i];
+    }
+    return ga_device_adopt(handle);
+}
+
+ga_queue *ga_queue_from_cl(cl_command_queue queue)
+{
+    GA_ENTER();
+    if (!is_usable(queue, "the queue"))
+        return NULL;
+    cl_command_queue_properties properties;
+    const cl_int code =
+        clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
+    if (ga_driver_status(code, "query the queue") != GA_OK)
+        return NULL;
+    if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        return ga_fail_null(
+            GA_ERR_UNSUPPORTED,
+            "the queue runs out of order: make one that runs in order, on its context");
+
+    cl_context its_context = NULL;
+    cl_device_id its_device = NULL;
+    clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &its_context, NULL);
+    clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &its_device, NULL);
+    ga_context *context = ga_context_from_cl(its_context);
+    const ga_device *device = context ? device_in(context, its_device) : NULL;
+    ga_queue *adopted = device ? ga_queue_around(context, device, queue) : NULL;
+    ga_context_free(context);
+    return adopted;
+}
+
+ga_event *ga_event_from_cl(cl_event event)
+{
+    GA_ENTER();
+    if (!is_usable(event, "the event"))
+        return NULL;
+    cl_context its_context;
+    const cl_int code =
+        clGetEventInfo(event, CL_EVENT_CONTEXT, sizeof(cl_context), &its_context, NULL);
+    if (ga_driver_status(code, "query the event") != GA_OK)
+        return NULL;
+    ga_context *context = ga_context_from_cl(its_context);
+    ga_event *adopted = context ? ga_event_draft(context, NULL) : NULL;
+    ga_context_free(context);
+    if (!adopted)
+        return NULL;
+    clRetainEvent(event);
+    adopted->handle = event;
+
+    cl_command_queue its_queue = NULL;
+    clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &its_queue, NULL);
+    if (its_queue)
+        clFlush(its_queue);
+    return adopted;
+}
+
+/* A query that fails leaves zero. */
+static size_t size_of(cl_mem memory, cl_mem_info what)
+{
+    size_t size = 0;
+    clGetMemObjectInfo(memory, what, sizeof size, &size, NULL);
+    return size;
+}
+
+static ga_status check_memory(const ga_context *context, cl_mem memory, cl_mem whole)
+{
+    cl_mem_object_type type;
+    GA_TRY(ga_driver_status(clGetMemObjectInfo(memory, CL_MEM_TYPE, sizeof type, &type, NULL),
+                            "query the buffer"));
+    if (type != CL_MEM_OBJECT_BUFFER)
+        return ga_fail(GA_ERR_UNSUPPORTED, "the memory object is not a buffer");
+
+    cl_context its_context = NULL;
+    clGetMemObjectInfo(memory, CL_MEM_CONTEXT, sizeof(cl_context), &its_context, NULL);
+    if (its_context != context->handle)
+        return ga_fail(GA_ERR_QUEUE, "the buffer is of another context than the queue: adopt its "
+                                     "own with ga_context_from_cl");
+
+    void *address = NULL;
+    clGetMemObjectInfo(whole, CL_MEM_HOST_PTR, sizeof address, (void *)&address, NULL);
+    if ((uintptr_t)address % BUFFER_ALIGNMENT != 0)
+        return ga_fail(GA_ERR_UNSUPPORTED,
+                       "the buffer's host memory, at %p, is not aligned to %d bytes", address,
+                       BUFFER_ALIGNMENT);
+    return GA_OK;
+}
+
+ga_status ga_region_adopt(ga_context *context, cl_mem memory, ga_region *region)
+{
+    if (!is_usable(memory, "the buffer"))
+        return ga_last_status();
+    cl_mem parent = NULL;
+    clGetMemObjectInfo(memory, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent, NULL);
+    cl_mem whole = parent ? parent : memory;
+    GA_TRY(check_memory(context, memory, whole));
+
+    cl_mem_flags flags = 0;
+    clGetMemObjectInfo(memory, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
+    if (flags & CL_MEM_WRITE_ONLY)
+        return ga_fail(GA_ERR_UNSUPPORTED,
+                       "the buffer is CL_MEM_WRITE_ONLY, and kernels read arrays");
+
+    *region = (ga_region){
+        .buffer = ga_buffer_around(context, whole, (int64_t)size_of(whole, CL_MEM_SIZE)),
+        .start = size_of(memory, CL_MEM_OFFSET),
+        .bytes = size_of(memory, CL_MEM_SIZE),
+        .read_only = flags & CL_MEM_READ_ONLY,
+    };
+    return region->buffer ? GA_OK : ga_last_status();
+}

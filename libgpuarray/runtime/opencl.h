@@ -1,0 +1,14 @@
+/* Adopting the user's device memory. */
+#pragma once
+
+#include "runtime/driver.h"
+#include "runtime/queue.h"
+
+/* A sub-buffer is taken as a part of its parent, so that what shares memory shares a ga_buffer. */
+typedef struct ga_region {
+    ga_buffer *buffer; /* a reference */
+    size_t start, bytes;
+    bool read_only;
+} ga_region;
+
+ga_status ga_region_adopt(ga_context *context, cl_mem memory, ga_region *region);
