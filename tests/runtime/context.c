@@ -93,7 +93,7 @@ Test(context, refuses_a_list_or_a_queue_that_makes_no_sense)
     ga_context_free(context);
 }
 
-/* The devices take turns on one array, by one plan's key, and by one program's. */
+/* The devices take turns on one array with the same call, which each must build for itself. */
 static void take_turns(ga_queue *const queues[2])
 {
     const ga_scope scope = ga_scope_begin();
@@ -154,6 +154,7 @@ typedef void CL_CALLBACK announcer(const char *, const void *, size_t, void *);
 static _Thread_local announcer *announce;
 static _Thread_local void *announce_data;
 
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 cl_context __real_clCreateContext(const cl_context_properties *, cl_uint, const cl_device_id *,
                                   announcer *, void *, cl_int *);
 cl_context __wrap_clCreateContext(const cl_context_properties *properties, cl_uint count,
@@ -164,6 +165,7 @@ cl_context __wrap_clCreateContext(const cl_context_properties *properties, cl_ui
     announce_data = data;
     return __real_clCreateContext(properties, count, devices, callback, data, code);
 }
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 static void note(ga_status status, const char *message, void *heard)
 {

@@ -119,15 +119,16 @@ Test(opencl, arrays_over_one_buffer_are_ordered_as_views_are)
     clReleaseMemObject(part);
     clReleaseMemObject(memory);
 
-    float values[2];
+    float *values = ga_host_alloc(other, 2 * sizeof(float)); /* so that the read need not block */
     ga_event *done;
     queue_hold *hold = hold_queue(queue);
     assert_ok(ga_write(written, &(float){-1}, sizeof(float), GA_F32));
-    assert_ok(ga_read_async(values, sizeof values, GA_F32, read, &done));
+    assert_ok(ga_read_async(values, 2 * sizeof(float), GA_F32, read, &done));
     nanosleep(&(struct timespec){.tv_nsec = 30000000}, NULL); /* time for a read that is not held */
     lift_hold(hold);
     assert_ok(ga_event_wait(done));
-    cr_assert_arr_eq(values, ((float[]){START, -1}), sizeof values);
+    cr_assert_arr_eq(values, ((float[]){START, -1}), 2 * sizeof(float));
+    ga_host_free(other, values);
     ga_event_free(done);
     ga_queue_free(other);
 }

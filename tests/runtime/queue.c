@@ -155,14 +155,18 @@ Test(queue, fails_at_once_in_a_forked_child)
     ga_queue_free(queue);
 }
 
+/* The scope and the marker keep it all reachable, so a leak checker does not change the status. */
 static int run_and_leave_everything(void)
 {
+    static ga_event *volatile marker;
+    ga_scope_begin();
     const float ones[] = {1, 1, 1, 1};
     ga_array *a = ga_from_host(ga_queue_open(NULL), GA_F32, GA_SHAPE(4), ones);
     float sum[4];
     if (ga_read(sum, sizeof sum, GA_F32, ga_add(GA_NEW, a, a)) != GA_OK || sum[3] != 2)
         return 1;
-    return ga_queue_mark(ga_queue_of(ga_add(GA_NEW, a, a))) ? 0 : 1;
+    marker = ga_queue_mark(ga_queue_of(ga_add(GA_NEW, a, a)));
+    return marker ? 0 : 1;
 }
 
 Test(queue, lets_a_process_exit_with_live_arrays_and_work_in_flight)
