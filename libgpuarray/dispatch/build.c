@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "dispatch/log.h"
 #include "dispatch/program.h"
+#include "dispatch/spirv.h"
 
 ga_program *ga_program_retain(ga_program *program)
 {
@@ -10,10 +11,8 @@ ga_program *ga_program_retain(ga_program *program)
     return program;
 }
 
-void ga_program_release(ga_program *program)
+static void destroy(ga_program *program)
 {
-    if (!program || --program->references > 0 || ga_in_forked_child)
-        return;
     if (program->kernel)
         clReleaseKernel(program->kernel);
     if (program->handle)
@@ -22,6 +21,15 @@ void ga_program_release(ga_program *program)
     free(program->failure);
     free(program->entry);
     free(program);
+}
+
+void ga_program_release(ga_program *program)
+{
+    while (program && --program->references == 0 && !ga_in_forked_child) {
+        ga_program *next = program->sibling;
+        destroy(program);
+        program = next;
+    }
 }
 
 int64_t ga_program_max_group_size(const ga_program *program)
@@ -40,37 +48,53 @@ static ga_program *new_program(const char *entry)
     return program;
 }
 
-static int64_t query_max_group_size(cl_kernel kernel, const ga_device *device)
+/* Before any argument is set, which would add to the local memory. */
+static void query_limits(ga_program *program, const ga_device *device)
 {
     size_t reported = 1;
-    size_t declared[3] = {0};
-    clGetKernelWorkGroupInfo(kernel, device->handle, CL_KERNEL_WORK_GROUP_SIZE, sizeof reported,
-                             &reported, NULL);
-    clGetKernelWorkGroupInfo(kernel, device->handle, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
-                             sizeof declared, declared, NULL);
+    cl_ulong local_bytes = 0;
+    size_t *required = program->required_group;
+    clGetKernelWorkGroupInfo(program->kernel, device->handle, CL_KERNEL_WORK_GROUP_SIZE,
+                             sizeof reported, &reported, NULL);
+    clGetKernelWorkGroupInfo(program->kernel, device->handle, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                             sizeof program->required_group, required, NULL);
+    clGetKernelWorkGroupInfo(program->kernel, device->handle, CL_KERNEL_LOCAL_MEM_SIZE,
+                             sizeof local_bytes, &local_bytes, NULL);
+    program->local_bytes = (int64_t)local_bytes;
 
     /* NVIDIA's driver may report less than the declared size, which its compiler has made fit. */
-    const size_t fitted = device->traits.is_nvidia ? declared[0] * declared[1] * declared[2] : 0;
-    return ga_lesser(ga_larger((int64_t)reported, (int64_t)fitted), device->traits.max_group_size);
+    const size_t fitted = device->traits.is_nvidia ? required[0] * required[1] * required[2] : 0;
+    program->max_group_size =
+        ga_lesser(ga_larger((int64_t)reported, (int64_t)fitted), device->traits.max_group_size);
+
+    size_t extents[16] = {SIZE_MAX, SIZE_MAX, SIZE_MAX}; /* a device may have more than three */
+    clGetDeviceInfo(device->handle, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof extents, extents, NULL);
+    memcpy(program->max_group_extents, extents, sizeof program->max_group_extents);
 }
 
-/* Takes a program from a handle to a kernel that is ready to launch. */
-static cl_int make_kernel(ga_program *program, const ga_build *build)
+/* Takes a program from a built handle to a kernel that is ready to launch. */
+static cl_int make_kernel(ga_program *program, const ga_device *device)
 {
-    cl_int code = clBuildProgram(program->handle, 1, &build->device->handle, build->options.bytes,
-                                 NULL, NULL);
-    if (code == CL_SUCCESS)
-        program->kernel = clCreateKernel(program->handle, build->entry, &code);
+    cl_int code;
     cl_uint count = 0;
+    program->is_built = true;
+    program->kernel = clCreateKernel(program->handle, program->entry, &code);
     if (code == CL_SUCCESS)
         code = clGetKernelInfo(program->kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
     if (code != CL_SUCCESS)
         return code;
 
-    program->max_group_size = query_max_group_size(program->kernel, build->device);
+    query_limits(program, device);
     program->parameter_count = (int)count;
     program->bindings = calloc(count + 1, sizeof *program->bindings);
     return program->bindings ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+}
+
+static cl_int build_kernel(ga_program *program, const ga_build *build)
+{
+    const cl_int code = clBuildProgram(program->handle, 1, &build->device->handle,
+                                       build->options.bytes, NULL, NULL);
+    return code == CL_SUCCESS ? make_kernel(program, build->device) : code;
 }
 
 /* Other failures, such as a lack of memory, might not happen again. */
@@ -82,27 +106,20 @@ static bool is_fault_of_source(cl_int code)
 
 static ga_status note_failure(ga_program *program, const ga_build *build, cl_int code)
 {
-    const ga_device *device = build->device;
-    char *log = ga_program_log(program, device);
+    char *log = program->is_built ? NULL : ga_program_log(program, build->device);
     ga_text message = {0};
-    ga_text_format(&message, "kernel %s does not build on %s: %s%s", program->entry, device->name,
-                   ga_driver_code_name(code), log && *log ? "\n" : "");
-    ga_relocate_log(&message, log ? log : "", build->source.bytes);
+    ga_text_format(&message, "%s%s", ga_driver_code_name(code), log && *log ? "\n" : "");
+    if (log)
+        ga_relocate_log(&message, log, build->is_spirv ? "" : build->source.bytes);
     free(log);
     program->failure = message.bytes;
     return message.status;
 }
 
-ga_status ga_program_compile(const ga_build *build, ga_program **program)
+/* Hands `made` over, with its failure if that is the source's fault, or releases it. */
+static ga_status conclude(ga_program *made, const ga_build *build, cl_int code,
+                          ga_program **program)
 {
-    const char *source = build->source.bytes;
-    cl_int code = CL_OUT_OF_HOST_MEMORY;
-    ga_program *made = new_program(build->entry);
-    if (made)
-        made->handle = clCreateProgramWithSource(build->context, 1, &source, NULL, &code);
-    if (code == CL_SUCCESS)
-        code = make_kernel(made, build);
-
     const ga_status status = made && is_fault_of_source(code)
                                  ? note_failure(made, build, code)
                                  : ga_driver_status(code, "build a kernel");
@@ -111,6 +128,53 @@ ga_status ga_program_compile(const ga_build *build, ga_program **program)
     else
         ga_program_release(made);
     return status;
+}
+
+ga_status ga_program_compile(const ga_build *build, ga_program **program)
+{
+    ga_spirv_loader *load_spirv = NULL;
+    if (build->is_spirv)
+        GA_TRY(ga_spirv_loader_of(build->device, &load_spirv));
+
+    const char *source = build->source.bytes;
+    cl_int code = CL_OUT_OF_HOST_MEMORY;
+    ga_program *made = new_program(build->entry);
+    if (made)
+        made->handle = load_spirv
+                           ? load_spirv(build->context, source, build->source.length, &code)
+                           : clCreateProgramWithSource(build->context, 1, &source, NULL, &code);
+    if (code == CL_SUCCESS)
+        code = build_kernel(made, build);
+    return conclude(made, build, code, program);
+}
+
+static ga_status make_sibling(const ga_program *first, const ga_device *device, const char *entry,
+                              ga_program **sibling)
+{
+    ga_program *made = new_program(entry);
+    cl_int code = made ? clRetainProgram(first->handle) : CL_OUT_OF_HOST_MEMORY;
+    if (code == CL_SUCCESS) {
+        made->handle = first->handle;
+        code = make_kernel(made, device);
+    }
+    return conclude(made, &(ga_build){.device = device}, code, sibling);
+}
+
+/* The chain only grows, and at its end. A thread that loses the race for that goes on looking. */
+ga_status ga_program_sibling(ga_program *first, const ga_device *device, const char *entry,
+                             ga_program **sibling)
+{
+    ga_program *at = first;
+    for (; strcmp(at->entry, entry) != 0; at = at->sibling) {
+        if (at->sibling)
+            continue;
+        ga_program *made = NULL, *none = NULL;
+        GA_TRY(make_sibling(first, device, entry, &made));
+        if (!atomic_compare_exchange_strong(&at->sibling, &none, made))
+            ga_program_release(made);
+    }
+    *sibling = ga_program_retain(at);
+    return GA_OK;
 }
 
 ga_program *ga_program_load(const ga_build *build, const void *binary, size_t size)
@@ -122,7 +186,7 @@ ga_program *ga_program_load(const ga_build *build, const void *binary, size_t si
     cl_int code;
     program->handle = clCreateProgramWithBinary(build->context, 1, &build->device->handle, &size,
                                                 &bytes, NULL, &code);
-    if (code == CL_SUCCESS && make_kernel(program, build) == CL_SUCCESS)
+    if (code == CL_SUCCESS && build_kernel(program, build) == CL_SUCCESS)
         return program;
     ga_program_release(program);
     return NULL;

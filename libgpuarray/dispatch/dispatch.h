@@ -9,14 +9,15 @@
 typedef struct ga_program ga_program;
 
 typedef struct ga_program_request {
-    /* Stands for the source, options and entry within this process. It is looked up before any
-     * text is made, and compared whole. */
+    /* Stands for the source and options within this process. It is looked up before any text is
+     * made, and compared whole. Requests that differ only in their entry share one build. */
     const void *key;
     size_t key_size;
     const char *entry;
     const char *options; /* beyond the dispatcher's own; may be NULL */
     void (*write_source)(ga_text *source, const void *subject);
     const void *subject;
+    bool is_spirv; /* the source is a SPIR-V module, not OpenCL C */
 } ga_program_request;
 
 /* Gives a new reference, from the context's cache, the disk cache or the compiler. A source
@@ -35,6 +36,7 @@ typedef enum ga_argument_kind {
     GA_ARGUMENT_VALUE,
     GA_ARGUMENT_READ,  /* a buffer that the kernel only reads */
     GA_ARGUMENT_WRITE, /* a buffer that it writes, and may read */
+    GA_ARGUMENT_LOCAL, /* `size` bytes of local memory, and no `value` */
 } ga_argument_kind;
 
 typedef struct ga_argument {

@@ -46,6 +46,8 @@ ga_status ga_dump_source(int folder, const ga_build *build)
         {build->options.bytes, strcspn(build->options.bytes, "\r\n")},
         {"\n", 1},
     };
+    if (build->is_spirv)
+        return dump(folder, build, "spv", pieces, 1);
     return dump(folder, build, "cl", pieces, GA_LENGTH(pieces));
 }
 

@@ -6,7 +6,7 @@
 
 ga_status ga_dump_open(int *folder);
 
-/* Writes ENTRY-HASH.cl, which ends with a comment that gives the options. */
+/* Writes ENTRY-HASH.cl, which ends with a comment that gives the options, or a .spv. */
 ga_status ga_dump_source(int folder, const ga_build *build);
 
 /* Writes the build log and the binary beside it, as .log and .bin. */

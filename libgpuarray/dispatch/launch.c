@@ -34,7 +34,7 @@ static cl_int bind_buffer(ga_program *program, int index, const ga_buffer *buffe
 
 static void pass(ga_command *command, ga_program *program, int index, const ga_argument *argument)
 {
-    if (argument->kind == GA_ARGUMENT_VALUE) {
+    if (argument->kind == GA_ARGUMENT_VALUE || argument->kind == GA_ARGUMENT_LOCAL) {
         command->code = bind_value(program, index, argument->value, argument->size);
         return;
     }

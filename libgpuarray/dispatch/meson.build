@@ -6,4 +6,6 @@ library_sources += files(
   'launch.c',
   'log.c',
   'programs.c',
+  'range.c',
+  'spirv.c',
 )

@@ -17,11 +17,18 @@ struct ga_program {
     atomic_long references;
     char *entry;
     cl_program handle;
-    cl_kernel kernel; /* NULL if the source did not compile */
-    char *failure;    /* then: the message */
+    bool is_built;    /* so its source compiled, though that may lack the entry */
+    cl_kernel kernel; /* NULL if there is no such kernel to launch */
+    char *failure;    /* then: the cause, and the build log */
     int64_t max_group_size;
+    size_t max_group_extents[3];
+    size_t required_group[3]; /* as the source declares it, or zeros */
+    int64_t local_bytes;      /* of the kernel's own variables */
     int parameter_count;
     ga_binding *bindings; /* under the context's lock */
+
+    /* The source's other kernels that have been asked for. Each holds a reference to the next. */
+    ga_program *_Atomic sibling;
 };
 
 /* All that goes into a build. */
@@ -30,10 +37,15 @@ typedef struct ga_build {
     const ga_device *device;
     const char *entry;
     ga_text source, options;
+    bool is_spirv;
 } ga_build;
 
 /* A source that does not compile gives GA_OK, and a program with a `failure`. */
 ga_status ga_program_compile(const ga_build *build, ga_program **program);
+
+/* A new reference to another kernel of the same build, which may have a `failure`. */
+ga_status ga_program_sibling(ga_program *first, const ga_device *device, const char *entry,
+                             ga_program **sibling);
 
 /* NULL, with nothing recorded, if the driver does not take the binary. */
 ga_program *ga_program_load(const ga_build *build, const void *binary, size_t size);

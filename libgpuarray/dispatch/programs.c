@@ -125,7 +125,10 @@ static bool dumps_results(const programs *all, const ga_device *device)
 static ga_status write_build(const programs *all, const ga_device *device,
                              const ga_program_request *request, ga_build *build)
 {
-    *build = (ga_build){.context = all->context->handle, .device = device, .entry = request->entry};
+    *build = (ga_build){.context = all->context->handle,
+                        .device = device,
+                        .entry = request->entry,
+                        .is_spirv = request->is_spirv};
     ga_text_add(&build->options, "-cl-std=CL1.2");
     if (device->rounds_divide_and_sqrt)
         ga_text_add(&build->options, " -cl-fp32-correctly-rounded-divide-sqrt");
@@ -138,7 +141,8 @@ static ga_status write_build(const programs *all, const ga_device *device,
     GA_TRY(build->options.status);
 
     request->write_source(&build->source, request->subject);
-    ga_text_add(&build->source, "\n");
+    if (!build->is_spirv)
+        ga_text_add(&build->source, "\n");
     return build->source.status;
 }
 
@@ -147,12 +151,12 @@ static ga_status write_disk_key(ga_text *key, const ga_build *build)
 {
     const ga_device *device = build->device;
     const char *const fields[] = {
-        GA_VERSION,           device->platform_name, device->platform_version,
-        device->name,         device->version,       device->driver_version,
-        build->options.bytes, build->entry,          build->source.bytes,
+        GA_VERSION,      device->platform_name,  device->platform_version, device->name,
+        device->version, device->driver_version, build->options.bytes,
     };
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
         ga_text_append(key, fields[i], strlen(fields[i]) + 1);
+    ga_text_append(key, build->source.bytes, build->source.length);
     return key->status;
 }
 
@@ -234,6 +238,23 @@ static ga_status find_or_make(programs *all, const ga_device *device,
     return status;
 }
 
+static ga_status pick_entry(ga_program *first, const ga_device *device, const char *entry,
+                            ga_program **program)
+{
+    ga_program *picked = NULL;
+    if (first->is_built)
+        GA_TRY(ga_program_sibling(first, device, entry, &picked));
+    const char *failure = picked ? picked->failure : first->failure;
+    if (!failure) {
+        *program = picked;
+        return GA_OK;
+    }
+    ga_record_failure(GA_ERR_BUILD, "kernel %s does not build on %s: %s", entry, device->name,
+                      failure);
+    ga_program_release(picked);
+    return GA_ERR_BUILD;
+}
+
 ga_status ga_program_get(ga_queue *queue, const ga_program_request *request, ga_program **program)
 {
     programs *all;
@@ -242,12 +263,9 @@ ga_status ga_program_get(ga_queue *queue, const ga_program_request *request, ga_
 
     ga_program *found = NULL;
     ga_status status = find_or_make(all, queue->device, request, &found);
-    if (status == GA_OK && found->failure)
-        status = ga_fail(GA_ERR_BUILD, "%s", found->failure);
     if (status == GA_OK)
-        *program = found;
-    else
-        ga_program_release(found);
+        status = pick_entry(found, queue->device, request->entry, program);
+    ga_program_release(found);
     return status;
 }
 
