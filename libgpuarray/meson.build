@@ -11,6 +11,7 @@ subdir('recipe')
 subdir('reference')
 subdir('engine')
 subdir('array')
+subdir('custom')
 subdir('signal')
 
 private_includes = include_directories('.', '..')

@@ -15,6 +15,7 @@
 #include <gpuarray/fft.h>
 #include <gpuarray/formula.h>
 #include <gpuarray/frequency.h>
+#include <gpuarray/kernel.h>
 #include <gpuarray/move.h>
 #include <gpuarray/operand.h>
 #include <gpuarray/print.h>

@@ -20,6 +20,7 @@ typedef enum ga_operand_kind {
     GA_OPERAND_UINT,    /* in the bits of `i` */
     GA_OPERAND_REAL,    /* in `re` */
     GA_OPERAND_COMPLEX, /* in `re` and `im` */
+    GA_OPERAND_HOST,    /* `i` bytes at the address in `array`: see ga_host_buffer */
 } ga_operand_kind;
 
 /* An array or a number. It has no union, so that FFIs can pass it by value. */
@@ -89,6 +90,7 @@ inline ga_args ga_args_of_(std::initializer_list<ga_operand> list)
 
 #define GA_OPERAND(x) ga_operand_of_(x)
 #define GA_ARGS(...) ga_args_of_({GA_ARGS_EACH_(__VA_ARGS__)})
+#define GA_NO_ARGS (ga_args{nullptr, 0})
 
 #else
 
@@ -120,6 +122,7 @@ static inline ga_operand ga_operand_same_(ga_operand x)
 /* clang-format on */
 #define GA_ARGS(...) \
     ((ga_args){(ga_operand[]){GA_ARGS_EACH_(__VA_ARGS__)}, GA_ARGS_COUNT_(__VA_ARGS__)})
+#define GA_NO_ARGS ((ga_args){NULL, 0})
 
 #endif
 

@@ -42,6 +42,8 @@ ga_operand(ga_scalar)(ga_dtype dtype, ga_operand x)
 
 ga_status ga_operand_check(const ga_operand *operand, const char *what)
 {
+    if (operand->kind == GA_OPERAND_HOST)
+        return ga_fail(GA_ERR_ARGUMENT, "%s is a host buffer, which only ga_launch takes", what);
     if (operand->kind < GA_OPERAND_ARRAY || operand->kind > GA_OPERAND_COMPLEX)
         return ga_fail(GA_ERR_ARGUMENT, "%s has the unknown operand kind %d", what, operand->kind);
     if (operand->kind != GA_OPERAND_ARRAY)

@@ -25,9 +25,10 @@ static ga_status read_range(size_t sizes[3], ga_ints range, const char *which)
     return GA_OK;
 }
 
+/* The sizes past the rank are 1, unless the kernel requires others. */
 static ga_status check_division(const ga_grid *grid)
 {
-    for (int axis = 0; axis < grid->rank; axis++)
+    for (int axis = 0; axis < 3; axis++)
         if (grid->global[axis] % grid->local[axis] != 0)
             return ga_fail(GA_ERR_LAUNCH,
                            "the local size %zu does not divide the global size %zu on axis %d",
@@ -60,7 +61,6 @@ static ga_status meet_requirement(ga_grid *grid, const ga_program *program)
                        "kernel %s requires work-groups of %zu x %zu x %zu, not %zu x %zu x %zu",
                        program->entry, required[0], required[1], required[2], grid->local[0],
                        grid->local[1], grid->local[2]);
-    grid->rank = 3; /* so that no required axis goes unchecked */
     return check_division(grid);
 }
 

@@ -1,0 +1,66 @@
+#include "custom/holes.h"
+
+#include "base/error.h"
+#include "base/integer.h"
+#include "custom/token.h"
+
+int ga_find_snippet(ga_snippets snippets, ga_word name)
+{
+    for (int i = 0; i < snippets.n; i++)
+        if (*snippets.v[i].name == *name.start && ga_word_is(name, snippets.v[i].name))
+            return i;
+    return -1;
+}
+
+/* A path may hold any byte. Two question marks could begin a trigraph. */
+static void add_label(ga_text *program, const char *label)
+{
+    ga_text_add(program, "#line 1 \"");
+    for (const char *at = label; *at; at++) {
+        if (strchr("\"\\?", *at) || (unsigned char)*at < ' ')
+            ga_text_format(program, "\\%03o", (unsigned)*at);
+        else
+            ga_text_append(program, at, 1);
+    }
+    ga_text_add(program, "\"\n");
+}
+
+static ga_status fill(ga_text *program, ga_word name, ga_snippets holes, const char *label,
+                      int line)
+{
+    if (!name.length || *ga_end_of(name) != '}')
+        return ga_fail(GA_ERR_FORMAT, "%s:%d: \"${\" must be followed by a name and \"}\"", label,
+                       line);
+    const int found = ga_find_snippet(holes, name);
+    if (found < 0)
+        return ga_fail(GA_ERR_FORMAT, "%s:%d: `holes` has no text for ${%.*s}", label, line,
+                       (int)ga_lesser(name.length, GA_MAX_KERNEL_NAME), name.start);
+    ga_text_add(program, holes.v[found].text);
+    if (strchr(holes.v[found].text, '\n'))
+        ga_text_format(program, "\n#line %d\n", line);
+    if (program->length > GA_MAX_KERNEL_TEXT)
+        return ga_fail(GA_ERR_LIMIT, "with its holes filled, the program is over %d bytes long",
+                       GA_MAX_KERNEL_TEXT);
+    return GA_OK;
+}
+
+ga_status ga_add_filled(ga_text *program, const char *label, const char *text, ga_snippets holes)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
+        text += strlen(byte_order_mark);
+
+    add_label(program, label);
+    int line = 1;
+    for (const char *hole; (hole = strstr(text, "${"));) {
+        ga_text_append(program, text, (size_t)(hole - text));
+        for (; text < hole; text++)
+            line += *text == '\n';
+        const ga_word name = ga_identifier_at(hole + 2);
+        GA_TRY(fill(program, name, holes, label, line));
+        text = ga_end_of(name) + 1;
+    }
+    ga_text_add(program, text);
+    ga_text_add(program, "\n\n"); /* two, in case the text ends with a backslash */
+    return program->status;
+}

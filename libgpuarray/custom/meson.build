@@ -1,0 +1,16 @@
+library_sources += files(
+  'arguments.c',
+  'description.c',
+  'helpers.c',
+  'holes.c',
+  'kernel.c',
+  'launch.c',
+  'match.c',
+  'module.c',
+  'outline.c',
+  'parameters.c',
+  'preamble.c',
+  'rewrite.c',
+  'signature.c',
+  'token.c',
+)
