@@ -4,6 +4,11 @@ if not get_option('examples').disabled()
   endforeach
 endif
 
+executable('custom_kernel', 'custom_kernel/main.c',
+  c_args: strict_args,
+  dependencies: gpuarray,
+)
+
 sndfile = dependency('sndfile', required: get_option('examples'))
 libpng = dependency('libpng', required: get_option('examples'))
 

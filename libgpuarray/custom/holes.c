@@ -12,15 +12,13 @@ int ga_find_snippet(ga_snippets snippets, ga_word name)
     return -1;
 }
 
-/* A path may hold any byte. Two question marks could begin a trigraph. */
+/* A path may hold any byte, but none may end the string or begin an escape or a trigraph. */
 static void add_label(ga_text *program, const char *label)
 {
     ga_text_add(program, "#line 1 \"");
     for (const char *at = label; *at; at++) {
-        if (strchr("\"\\?", *at) || (unsigned char)*at < ' ')
-            ga_text_format(program, "\\%03o", (unsigned)*at);
-        else
-            ga_text_append(program, at, 1);
+        const bool is_plain = (unsigned char)*at >= ' ' && !strchr("\"\\?", *at);
+        ga_text_append(program, is_plain ? at : "_", 1);
     }
     ga_text_add(program, "\"\n");
 }
