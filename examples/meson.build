@@ -1,13 +1,8 @@
 if not get_option('examples').disabled()
-  foreach name : ['fir', 'registration', 'split_step']
+  foreach name : ['custom_kernel', 'fir', 'registration', 'split_step']
     executable(name, name + '.c', c_args: strict_args, dependencies: [gpuarray, libm])
   endforeach
 endif
-
-executable('custom_kernel', 'custom_kernel/main.c',
-  c_args: strict_args,
-  dependencies: gpuarray,
-)
 
 sndfile = dependency('sndfile', required: get_option('examples'))
 libpng = dependency('libpng', required: get_option('examples'))

@@ -23,7 +23,8 @@ ga_status get_probe(ga_queue *queue, const char *parameters, const char *body, c
     char key[512];
     snprintf(key, sizeof key, "%s\n%s", body, options ? options : "");
     const probe parts = {parameters, body};
-    const ga_program_request request = {key, strlen(key), "probe", options, write_probe, &parts};
+    const ga_program_request request = {key,     strlen(key), "probe",
+                                        options, write_probe, .subject = &parts};
     return ga_program_get(queue, &request, program);
 }
 

@@ -22,8 +22,8 @@ static ga_kernel *describe_escape(void)
 
 static ga_array *lay_out_points(ga_queue *q)
 {
-    ga_array *x = ga_linspace(q, GA_F32, -2.1, 0.7, COLUMNS);
-    ga_array *y = ga_slice(ga_linspace(q, GA_F32, 1.15, -1.15, ROWS), ":, None");
+    ga_array *x = ga_linspace(GA_LAZY, q, GA_F32, -2.1, 0.7, COLUMNS, true);
+    ga_array *y = ga_slice(ga_linspace(GA_LAZY, q, GA_F32, 1.15, -1.15, ROWS, true), ":, None");
     return ga_add(GA_LAZY, x, ga_multiply(GA_LAZY, y, ga_operand_complex(0, 1)));
 }
 
