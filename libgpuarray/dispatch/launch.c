@@ -113,6 +113,7 @@ launch(ga_queue *queue, ga_program *program, const ga_grid *grid, const ga_argum
                            program->entry, ga_driver_code_name(code), code);
         }
     }
+    queue->last_launch = command.number;
     cl_event recorded = NULL;
     command.code =
         clEnqueueNDRangeKernel(command.handle, program->kernel, (cl_uint)grid->rank, NULL,

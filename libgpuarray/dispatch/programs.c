@@ -2,7 +2,8 @@
  *
  * PoCL compiles a kernel's machine code at its first launch, and only a binary that is asked for
  * after that holds it. Asking also costs a further compilation. So there, programs stay unsaved
- * until the host next waits, and no launch is held up. */
+ * until the host next waits, and no launch is held up. That wait must leave no kernel in flight, in
+ * any context: PoCL 3.1 aborts at the end of one whose source's binary was asked for as it ran. */
 #include <unistd.h>
 
 #include "base/cache.h"
@@ -38,25 +39,38 @@ static void save(programs *all, const ga_program *program, ga_bytes key)
     free(binary);
 }
 
-static void save_unsaved(void *state)
+static void empty_unsaved(programs *all, bool saves)
 {
-    programs *all = state;
     unsaved_program *item = all->unsaved ? atomic_exchange(&all->unsaved, NULL) : NULL;
     while (item) {
         unsaved_program *next = item->next;
         all->unsaved_count--;
-        save(all, item->program, (ga_bytes){item->key, item->key_size});
+        if (saves)
+            save(all, item->program, (ga_bytes){item->key, item->key_size});
         ga_program_release(item->program);
         free(item);
         item = next;
     }
 }
 
+static void save_all(void *state)
+{
+    empty_unsaved(state, true);
+}
+
+static void save_unsaved(void *state)
+{
+    const programs *all = state;
+    if (all->unsaved)
+        ga_between_launches(save_all, state);
+}
+
 static void save_later(programs *all, ga_program *program, ga_bytes key)
 {
     if (all->unsaved_count >= MAX_UNSAVED)
         save_unsaved(all);
-    unsaved_program *item = malloc(sizeof *item + key.size);
+    unsaved_program *item =
+        all->unsaved_count < MAX_UNSAVED ? malloc(sizeof *item + key.size) : NULL;
     if (!item)
         return;
     *item = (unsaved_program){all->unsaved, ga_program_retain(program), key.size};
@@ -80,6 +94,7 @@ static void destroy_programs(void *state)
 {
     programs *all = state;
     save_unsaved(all);
+    empty_unsaved(all, false);
     ga_cache_free(all->memory);
     ga_disk_cache_close(&all->disk);
     if (all->dump_folder >= 0)

@@ -41,6 +41,18 @@ static const ga_marker *first_marker_from(const ga_queue *queue, uint64_t comman
     return first;
 }
 
+bool ga_queue_has_passed(const ga_queue *queue, uint64_t command)
+{
+    if (queue->last_finished >= command)
+        return true;
+    const ga_marker *marker = first_marker_from(queue, command);
+    cl_int state = CL_QUEUED;
+    if (marker)
+        clGetEventInfo(marker->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
+                       NULL);
+    return state == CL_COMPLETE;
+}
+
 static cl_int follow_other_queue(ga_queue *queue, ga_moment moment)
 {
     /* A queue that is gone finished its work first. */

@@ -3,7 +3,8 @@
 #include "base/text.h"
 #include "runtime/objects.h"
 
-/* No failure is recorded under this lock, as the handler might call the library. */
+/* Taken before any context's lock. No failure is recorded under it, as the handler might call the
+ * library. */
 static pthread_mutex_t contexts_lock = PTHREAD_MUTEX_INITIALIZER;
 static ga_link contexts = {&contexts, &contexts};
 
@@ -203,6 +204,37 @@ void ga_context_free(ga_context *context)
     pthread_mutex_unlock(&contexts_lock);
     if (last)
         destroy(context);
+}
+
+static bool has_kernels_in_flight(ga_context *context)
+{
+    for (ga_link *link = context->queues.next; link != &context->queues; link = link->next) {
+        const ga_queue *queue = GA_ITEM_OF(link, ga_queue, in_context);
+        if (!ga_queue_has_passed(queue, queue->last_launch))
+            return true;
+    }
+    return false;
+}
+
+void ga_between_launches(void (*chore)(void *subject), void *subject)
+{
+    bool quiet = true;
+    pthread_mutex_lock(&contexts_lock);
+    for (ga_link *link = contexts.next; link != &contexts; link = link->next) {
+        ga_context *context = GA_ITEM_OF(link, ga_context, among_contexts);
+        if (context->devices.v[0]->compiles_at_launch) {
+            pthread_mutex_lock(&context->lock);
+            quiet = quiet && !has_kernels_in_flight(context);
+        }
+    }
+    if (quiet)
+        chore(subject);
+    for (ga_link *link = contexts.next; link != &contexts; link = link->next) {
+        ga_context *context = GA_ITEM_OF(link, ga_context, among_contexts);
+        if (context->devices.v[0]->compiles_at_launch)
+            pthread_mutex_unlock(&context->lock);
+    }
+    pthread_mutex_unlock(&contexts_lock);
 }
 
 ga_devices ga_context_devices(const ga_context *context)

@@ -85,6 +85,7 @@ struct ga_queue {
     /* Under the context's lock. Commands count from 1. */
     ga_link in_context;
     uint64_t last_command;
+    uint64_t last_launch;
     uint64_t last_finished; /* as far as the host has seen */
     uint64_t last_checked;  /* for faults */
     uint64_t last_to_mark;
@@ -101,6 +102,13 @@ ga_buffer *ga_buffer_around(ga_context *context, cl_mem memory, int64_t bytes);
 
 /* A queue that takes its own references to the context and to `handle`, which is in order. */
 ga_queue *ga_queue_around(ga_context *context, const ga_device *device, cl_command_queue handle);
+
+/* Does the chore if no kernel is in flight on any device that compiles at launch, and lets none
+ * start meanwhile; else does nothing. The chore must not use contexts or queues, or fail. */
+void ga_between_launches(void (*chore)(void *subject), void *subject);
+
+/* Whether the queue's commands up to this one are known to have ended. Under the context's lock. */
+bool ga_queue_has_passed(const ga_queue *queue, uint64_t command);
 
 /* Has the slots, and then the pool, let go of their idle device memory. */
 void ga_context_trim(ga_context *context);

@@ -157,3 +157,30 @@ Test(programs, the_dump_holds_each_source_with_its_options)
     assert_failed(GA_ERR_IO, "GPUARRAY_DUMP: cannot make the folder");
     ga_queue_free(queue);
 }
+
+Test(programs, are_not_saved_while_a_kernel_may_be_running)
+{
+    const char *folder = use_empty_cache();
+    ga_queue *queue = open_queue();
+    if (!ga_queue_device(queue)->compiles_at_launch)
+        cr_skip_test("only PoCL's binaries are saved after the launch");
+    ga_context *context = ga_context_new(ga_context_devices(ga_queue_context(queue)));
+    ga_queue *busy = ga_queue_new(context, 0, 0);
+    ga_buffer *x = buffer_of(busy, 1);
+
+    ga_event *earlier = ga_queue_mark(busy);
+    queue_hold *hold = hold_queue(busy);
+    assert_ok(run_map(busy, ADD, x, x, 1));
+    assert_ok(ga_event_wait(earlier));
+    cr_assert_eq(builds_after_adding(queue), 1);
+    cr_assert_eq(glob(path_in(folder, "kernels/*"), 0, NULL, &(glob_t){0}), GLOB_NOMATCH);
+
+    lift_hold(hold);
+    cr_assert(holds(busy, x, 2));
+    only_file(folder, "kernels/*");
+    ga_event_free(earlier);
+    ga_buffer_release(x);
+    ga_queue_free(busy);
+    ga_context_free(context);
+    ga_queue_free(queue);
+}
