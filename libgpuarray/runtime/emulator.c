@@ -21,6 +21,10 @@ struct ga_emulator_log {
     off_t checked; /* under the lock */
 };
 
+/* Oclgrind cannot run all that its optimiser makes, such as 128-bit integers, nor an intrinsic that
+ * comes of inlining. And it prints a count of its warnings in spite of -w. */
+const char ga_emulator_build_options[] = " -cl-opt-disable -Dalways_inline= -fno-caret-diagnostics";
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static ga_device emulator; /* under the lock until it has a handle */
 
@@ -46,14 +50,13 @@ static void load(const char *named)
     void *library = open_library(named);
     if (!library)
         return;
-    const union {
-        void *address;
-        cl_int (*call)(cl_uint, cl_platform_id *, cl_uint *);
-    } get_platforms = {dlsym(library, "clIcdGetPlatformIDsKHR")};
+    const void *address = dlsym(library, "clIcdGetPlatformIDsKHR");
+    cl_int (*get_platforms)(cl_uint, cl_platform_id *, cl_uint *);
+    memcpy((void *)&get_platforms, (const void *)&address, sizeof address);
 
     cl_platform_id platform;
     cl_device_id handle;
-    if (!get_platforms.address || get_platforms.call(1, &platform, NULL) != CL_SUCCESS ||
+    if (!get_platforms || get_platforms(1, &platform, NULL) != CL_SUCCESS ||
         clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &handle, NULL) != CL_SUCCESS)
         return;
     const ga_device found = ga_describe_device(platform, handle);

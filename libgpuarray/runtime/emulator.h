@@ -7,6 +7,9 @@
 /* Loads Oclgrind the first time that it succeeds. */
 ga_status ga_emulator_device(const ga_device **device);
 
+/* To be appended to those of any build for it. */
+extern const char ga_emulator_build_options[];
+
 /* The file into which one context of Oclgrind's reports races and bad accesses. */
 typedef struct ga_emulator_log ga_emulator_log;
 

@@ -195,10 +195,10 @@ ga_buffer *ga_buffer_new(ga_queue *queue, int64_t bytes)
                             "(CL_DEVICE_MAX_MEM_ALLOC_SIZE) has %" PRId64,
                             bytes, queue->device->name, max_bytes);
 
-    /* The emulator's buffers are exact, and never reused, so that it sees any access past the end.
-     */
-    const int64_t capacity =
-        context->emulator_log ? ga_larger(bytes, 1) : capacity_for(bytes, max_bytes);
+    /* The emulator's buffers are never reused, and end at the next word, so that it sees an access
+     * past the end. Kernels read narrow elements in whole words. */
+    const int64_t capacity = context->emulator_log ? ga_round_up(ga_larger(bytes, 1), 4)
+                                                   : capacity_for(bytes, max_bytes);
     cl_int code;
     ga_buffer *buffer = take(queue, capacity, &code);
     if (!buffer)

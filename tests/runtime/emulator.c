@@ -13,6 +13,7 @@ enum { ITEMS = 8 };
 static void write_kernel(ga_text *source, const void *body)
 {
     ga_text_format(source,
+                   "inline int ten(void) { return 10; }\n"
                    "kernel void probe(global int *y)\n{\nconst int i = get_global_id(0);\n"
                    "local int shared[%d];\n#line 1 \"mine.cl\"\n%s\n}",
                    ITEMS, (const char *)body);
@@ -114,7 +115,7 @@ Test(emulator, keeps_reporting_after_many_faults_and_in_a_later_context)
     for (int context = 0; context < 2; context++) {
         ga_queue *q = open_emulator();
         int32_t y[ITEMS];
-        run(q, "for (int k = 0; k < 150; k++) y[8 + k] = k;", y);
+        run(q, "for (int k = 0; k < 150; k++) y[8 + k] = ten();", y);
         assert_failed(GA_ERR_BOUNDS, "several faults");
         run(q, past_the_end, y);
         assert_failed(GA_ERR_BOUNDS, "At line 2 ");
@@ -154,6 +155,25 @@ Test(emulator, runs_array_operations)
     ga_array *flat = ga_add(GA_NEW, bytes, bytes);
     assert_ok(ga_read(doubled, sizeof doubled, GA_I8, flat));
     cr_assert_arr_eq(doubled, ((int8_t[]){0, 2, 4, 6, 8}), sizeof doubled);
+    assert_ok(ga_scope_end(scope));
+    ga_queue_free(q);
+}
+
+Test(emulator, finds_no_fault_in_narrow_misaligned_arrays)
+{
+    enum { LENGTH = 67 };
+    ga_queue *q = open_emulator();
+    ga_scope scope = ga_scope_begin();
+    int16_t ramp[LENGTH], sums[LENGTH - 1];
+    for (int k = 0; k < LENGTH; k++)
+        ramp[k] = (int16_t)k;
+    ga_array *a = ga_from_host(q, GA_I16, GA_SHAPE(LENGTH), ramp);
+    assert_ok(
+        ga_read(sums, sizeof sums, GA_I16, ga_add(GA_NEW, ga_slice(a, "1:"), ga_slice(a, ":-1"))));
+    for (int k = 0; k < LENGTH - 1; k++)
+        cr_assert_eq(sums[k], 2 * k + 1);
+    assert_ok(ga_read(sums, 64 * sizeof *sums, GA_I16, ga_copy(GA_NEW, ga_slice(a, "3:"))));
+    cr_assert_eq(sums[63], 66);
     assert_ok(ga_scope_end(scope));
     ga_queue_free(q);
 }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include <CL/cl_ext.h>
+#include <CL/cl.h>
 
 #include "command.h"
 
@@ -23,16 +23,16 @@ static bool has_device(void)
 /* Asks the driver as a loader would. */
 static bool has_platform(void *driver)
 {
-    const union {
-        void *address;
-        void *(*call)(const char *);
-    } look_up = {dlsym(driver, "clGetExtensionFunctionAddress")};
-    const union {
-        void *address;
-        cl_int (*call)(cl_uint, cl_platform_id *, cl_uint *);
-    } get_platforms = {look_up.address ? look_up.call("clIcdGetPlatformIDsKHR") : NULL};
+    void *(*look_up)(const char *);
+    const void *address = dlsym(driver, "clGetExtensionFunctionAddress");
+    memcpy((void *)&look_up, (const void *)&address, sizeof address);
+
+    cl_int (*get_platforms)(cl_uint, cl_platform_id *, cl_uint *);
+    address = look_up ? look_up("clIcdGetPlatformIDsKHR") : NULL;
+    memcpy((void *)&get_platforms, (const void *)&address, sizeof address);
+
     cl_uint count = 0;
-    return get_platforms.address && get_platforms.call(0, NULL, &count) == CL_SUCCESS && count > 0;
+    return get_platforms && get_platforms(0, NULL, &count) == CL_SUCCESS && count > 0;
 }
 
 void explain_missing_nvidia(void)
