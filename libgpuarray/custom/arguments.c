@@ -191,7 +191,8 @@ static void pass_value(const pairing *pair, ga_passed *passed, int index)
 static void pass_view(const pairing *pair, const ga_view *view, ga_passed *passed, int index)
 {
     passed->arguments[index] = (ga_argument){
-        pair->parameter->is_written ? GA_ARGUMENT_WRITE : GA_ARGUMENT_READ, .buffer = view->buffer};
+        pair->parameter->is_written ? GA_ARGUMENT_WRITE : GA_ARGUMENT_READ, .buffer = view->buffer,
+        .size = (size_t)(ga_layout_size(&view->layout) * ga_dtype_bytes(view->dtype))};
     if (pair->call->kernel->module->is_spirv)
         return;
     append_longs(passed, &(int64_t){ga_first_byte(view)}, 1);
@@ -233,6 +234,8 @@ static ga_status pass_staged(const pairing *pair, ga_events after, ga_passed *pa
                                  : stage_recipe(pair, after, &view);
     passed->staged[index] = view.buffer;
     pass_view(pair, &view, passed, index);
+    if (pair->operand->kind == GA_OPERAND_HOST)
+        passed->arguments[index].size = (size_t)pair->operand->i;
     return status;
 }
 

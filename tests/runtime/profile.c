@@ -54,6 +54,37 @@ Test(profile, holds_the_kernels_and_transfers_between_start_and_stop)
     ga_profile_free(profile);
 }
 
+Test(profile, shows_a_users_kernel_by_its_name_with_its_arrays_bytes)
+{
+    ga_queue *q = open_timed_queue();
+    const ga_scope scope = ga_scope_begin();
+    ga_kernel *clear = ga_kernel_new(GA_KERNEL_DESC(.name = "clear", .params = "global float *y",
+                                                    .body = "y[get_global_id(0)] = 0;"));
+    ga_array *y = ga_slice(ga_empty(q, GA_F32, GA_SHAPE(100)), "90:");
+    ga_event *done;
+    assert_ok(ga_profile_start(q));
+    assert_ok(ga_launch(clear, GA_LAUNCH_OPTS(.global = GA_INTS(10), .done = &done), GA_ARGS(y)));
+    ga_profile *profile = ga_profile_stop(q);
+
+    double seconds;
+    assert_ok(ga_event_duration(done, &seconds));
+    cr_assert_eq(row_named(profile, "clear").bytes, 40);
+    cr_assert_float_eq((double)row_named(profile, "clear").nanoseconds, seconds * 1e9, 0.5);
+    ga_profile_free(profile);
+
+    float host[10] = {0};
+    assert_ok(ga_profile_start(q));
+    assert_ok(ga_launch(clear, GA_LAUNCH_OPTS(.global = GA_INTS(10), .queue = q),
+                        GA_ARGS(ga_host_buffer(host, sizeof host, GA_F32))));
+    profile = ga_profile_stop(q);
+    cr_assert_eq(row_named(profile, "clear").bytes, sizeof host);
+    ga_profile_free(profile);
+    ga_event_free(done);
+    ga_kernel_free(clear);
+    assert_ok(ga_scope_end(scope));
+    ga_queue_free(q);
+}
+
 Test(profile, counts_a_relayed_transfer_once)
 {
     ga_queue *q = open_timed_queue();

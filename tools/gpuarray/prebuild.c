@@ -114,7 +114,7 @@ static ga_status run_jobs(ga_queue *q, const request *wanted)
     return status;
 }
 
-static int count_cached(int64_t *kernels)
+static int measure_cache(int64_t *bytes)
 {
     ga_disk_cache_info cache;
     if (ga_disk_cache_inspect(&cache) != GA_OK)
@@ -123,14 +123,14 @@ static int count_cached(int64_t *kernels)
         return fail("the disk cache is off, so nothing would be kept: set GPUARRAY_CACHE_DIR");
     if (cache.state == GA_DISK_CACHE_UNTRUSTED)
         return fail("others may write to %s, so it is not used", cache.folder);
-    *kernels = cache.kernels;
+    *bytes = cache.bytes;
     return EXIT_SUCCESS;
 }
 
 static int prebuild(const request *wanted)
 {
     int64_t cached = 0;
-    if (count_cached(&cached) != EXIT_SUCCESS)
+    if (measure_cache(&cached) != EXIT_SUCCESS)
         return EXIT_FAILURE;
     ga_queue *q = ga_queue_open(NULL);
     if (!q || run_jobs(q, wanted) != GA_OK) {
@@ -143,10 +143,10 @@ static int prebuild(const request *wanted)
     ga_queue_free(q);
 
     const int64_t before = cached;
-    if (count_cached(&cached) != EXIT_SUCCESS)
+    if (measure_cache(&cached) != EXIT_SUCCESS)
         return EXIT_FAILURE;
     if (built > 0 && cached == before)
-        return fail("the cache has not grown: see that its folder can be written");
+        return fail("the cache has not changed: see that its folder can be written");
     return EXIT_SUCCESS;
 }
 
