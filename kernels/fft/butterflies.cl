@@ -86,31 +86,32 @@ INLINE void dft4(point *v)
     v[3] = minus(even_difference, odd_difference);
 }
 
-#define EACH(k, count) UNROLL for (int k = 0; k < (count); k++)
+#define EACH(k, count) \
+    UNROLL             \
+    for (int k = 0; k < (count); k++)
 
 /* An odd size, directly: points j and n - j share their cosines and sines. */
-#define DEFINE_ODD(n)                                                              \
-    INLINE void dft##n(point *v)                                                   \
-    {                                                                              \
-        const point first = v[0];                                                  \
-        point sums[n / 2], differences[n / 2];                                     \
-        EACH(j, n / 2) {                                                           \
-            sums[j] = plus(v[j + 1], v[n - 1 - j]);                                \
-            differences[j] = quarter_turn(minus(v[n - 1 - j], v[j + 1]));          \
-            v[0] = plus(v[0], sums[j]);                                            \
-        }                                                                          \
-        EACH(k, n / 2) {                                                           \
-            point even = first, odd = point_of(-0.0f, -0.0f);                      \
-            EACH(j, n / 2) {                                                       \
-                const point w = root(roots##n, (j + 1) * (k + 1), n);              \
-                even = point_of(even.re + w.re * sums[j].re,                       \
-                                even.im + w.re * sums[j].im);                      \
-                odd = point_of(odd.re + w.im * differences[j].re,                  \
-                               odd.im + w.im * differences[j].im);                 \
-            }                                                                      \
-            v[k + 1] = plus(even, odd);                                            \
-            v[n - 1 - k] = minus(even, odd);                                       \
-        }                                                                          \
+#define DEFINE_ODD(n)                                                                      \
+    INLINE void dft##n(point *v)                                                           \
+    {                                                                                      \
+        const point first = v[0];                                                          \
+        point sums[n / 2], differences[n / 2];                                             \
+        EACH(j, n / 2) {                                                                   \
+            sums[j] = plus(v[j + 1], v[n - 1 - j]);                                        \
+            differences[j] = quarter_turn(minus(v[n - 1 - j], v[j + 1]));                  \
+            v[0] = plus(v[0], sums[j]);                                                    \
+        }                                                                                  \
+        EACH(k, n / 2) {                                                                   \
+            point even = first, odd = point_of(-0.0f, -0.0f);                              \
+            EACH(j, n / 2) {                                                               \
+                const point w = root(roots##n, (j + 1) * (k + 1), n);                      \
+                even = point_of(even.re + w.re * sums[j].re, even.im + w.re * sums[j].im); \
+                odd = point_of(odd.re + w.im * differences[j].re,                          \
+                               odd.im + w.im * differences[j].im);                         \
+            }                                                                              \
+            v[k + 1] = plus(even, odd);                                                    \
+            v[n - 1 - k] = minus(even, odd);                                               \
+        }                                                                                  \
     }
 
 /* A size a * b, by Cooley and Tukey, with twiddles from the roots of `circle`. */
@@ -119,30 +120,37 @@ INLINE void dft4(point *v)
     {                                                                                          \
         point grid[b][a];                                                                      \
         EACH(j, b) {                                                                           \
-            EACH(i, a) grid[j][i] = v[i * b + j];                                              \
+            EACH(i, a)                                                                         \
+                grid[j][i] = v[i * b + j];                                                     \
             dft##a(grid[j]);                                                                   \
         }                                                                                      \
         EACH(i, a) {                                                                           \
             point line[b];                                                                     \
-            EACH(j, b) line[j] = rotate_point(grid[j][i], roots##circle, circle / n * i * j, circle); \
+            EACH(j, b)                                                                         \
+                line[j] = rotate_point(grid[j][i], roots##circle, circle / n * i * j, circle); \
             dft##b(line);                                                                      \
-            EACH(j, b) v[i + a * j] = line[j];                                                 \
+            EACH(j, b)                                                                         \
+                v[i + a * j] = line[j];                                                        \
         }                                                                                      \
     }
 
 /* A size a * b with no common factor, by Good and Thomas: it needs no twiddles. */
-#define DEFINE_COPRIME(n, a, b)                             \
-    INLINE void dft##n(point *v)                            \
-    {                                                       \
-        point grid[a][b];                                   \
-        EACH(j, b) {                                        \
-            point line[a];                                  \
-            EACH(i, a) line[i] = v[(i * b + j * a) % n];    \
-            dft##a(line);                                   \
-            EACH(i, a) grid[i][j] = line[i];                \
-        }                                                   \
-        EACH(i, a) dft##b(grid[i]);                         \
-        EACH(k, n) v[k] = grid[k % a][k % b];               \
+#define DEFINE_COPRIME(n, a, b)                   \
+    INLINE void dft##n(point *v)                  \
+    {                                             \
+        point grid[a][b];                         \
+        EACH(j, b) {                              \
+            point line[a];                        \
+            EACH(i, a)                            \
+                line[i] = v[(i * b + j * a) % n]; \
+            dft##a(line);                         \
+            EACH(i, a)                            \
+                grid[i][j] = line[i];             \
+        }                                         \
+        EACH(i, a)                                \
+            dft##b(grid[i]);                      \
+        EACH(k, n)                                \
+            v[k] = grid[k % a][k % b];            \
     }
 
 DEFINE_ODD(3)
@@ -173,8 +181,27 @@ INLINE void dft(point *v, const int radix)
 #define SIZE_CASE(n)                    \
     if (RADICES >> n & 1 && radix == n) \
         dft##n(v);
-    SIZE_CASE(2) SIZE_CASE(3) SIZE_CASE(4) SIZE_CASE(5) SIZE_CASE(6) SIZE_CASE(7) SIZE_CASE(8)
-    SIZE_CASE(9) SIZE_CASE(10) SIZE_CASE(11) SIZE_CASE(12) SIZE_CASE(13) SIZE_CASE(14)
-    SIZE_CASE(15) SIZE_CASE(16) SIZE_CASE(18) SIZE_CASE(20) SIZE_CASE(21) SIZE_CASE(24)
-    SIZE_CASE(25) SIZE_CASE(28) SIZE_CASE(30) SIZE_CASE(32)
+    SIZE_CASE(2)
+    SIZE_CASE(3)
+    SIZE_CASE(4)
+    SIZE_CASE(5)
+    SIZE_CASE(6)
+    SIZE_CASE(7)
+    SIZE_CASE(8)
+    SIZE_CASE(9)
+    SIZE_CASE(10)
+    SIZE_CASE(11)
+    SIZE_CASE(12)
+    SIZE_CASE(13)
+    SIZE_CASE(14)
+    SIZE_CASE(15)
+    SIZE_CASE(16)
+    SIZE_CASE(18)
+    SIZE_CASE(20)
+    SIZE_CASE(21)
+    SIZE_CASE(24)
+    SIZE_CASE(25)
+    SIZE_CASE(28)
+    SIZE_CASE(30)
+    SIZE_CASE(32)
 }

@@ -78,7 +78,8 @@ INLINE void load_points(const stage *s, cursor rows, point **data)
         for (int part = 0; part <= LOAD_PAIRS; part++)
             load_run(s, advance(s, c, ELEMENT_AXIS, part), values + part * ROWS);
         const lanes_t *planes = (const lanes_t *)values;
-        EACH(bundle, BUNDLES) data[bundle][k] = point_of(planes[bundle], planes[BUNDLES + bundle]);
+        EACH(bundle, BUNDLES)
+            data[bundle][k] = point_of(planes[bundle], planes[BUNDLES + bundle]);
     }
 }
 #else
@@ -99,9 +100,11 @@ INLINE void load_points(const stage *s, cursor rows, point **data)
             NO_UNROLL
             for (int k = 0; k < count; k += 4) {
                 lanes_t v[LANES];
-                EACH(lane, LANES) v[lane] = ((const lanes_t *)(block + lane * LOAD_RUN))[k / 4];
+                EACH(lane, LANES)
+                    v[lane] = ((const lanes_t *)(block + lane * LOAD_RUN))[k / 4];
                 transpose(v);
-                EACH(m, 4) data[bundle][first + k + m] = point_of(v[2 * m], v[2 * m + 1]);
+                EACH(m, 4)
+                    data[bundle][first + k + m] = point_of(v[2 * m], v[2 * m + 1]);
             }
         }
 }
@@ -158,6 +161,7 @@ INLINE cursor find_stored(const stage *s, cursor rows, long k, int part)
 #if FOLDS
 typedef store_t sums_t[STORED_PARTS][ROWS];
 
+/* The store adds to its output. */
 INLINE void add_points(const stage *s, cursor rows, const bool whole, point **data, sums_t *sums)
 {
     for (long k = 0; k < STORED_POINTS; k++) {
@@ -166,12 +170,8 @@ INLINE void add_points(const stage *s, cursor rows, const bool whole, point **da
         EACH(part, STORED_PARTS) {
             cursor c = find_stored(s, rows, k, part);
             clip(s, &c, ROW_AXIS, STORE_MASK, STORE_LIMIT);
-            if (c.end == 0)
-                continue;
-            store_t terms[ROWS];
-            store(s, c, whole, results + part * ROWS, terms);
-            for (int row = 0; row < (whole ? ROWS : c.end); row++)
-                sums[k][part][row] += terms[row];
+            if (c.end > 0)
+                store(s, c, whole, results + part * ROWS, sums[k][part]);
         }
     }
 }
@@ -202,11 +202,13 @@ INLINE void store_points(const stage *s, cursor rows, point **data)
                     v[2 * m + 1] = STORE_PAIRS ? -p.im : p.im;
                 }
                 transpose(v);
-                EACH(lane, LANES) ((lanes_t *)(block + lane * STORE_RUN))[k / 4] = v[lane];
+                EACH(lane, LANES)
+                    ((lanes_t *)(block + lane * STORE_RUN))[k / 4] = v[lane];
             }
             NO_UNROLL
             for (int lane = 0; lane < LESSER(rows.end - bundle * LANES, LANES); lane++) {
-                cursor c = advance(s, advance(s, rows, ROW_AXIS, bundle * LANES + lane), POINT_AXIS, first);
+                cursor c = advance(s, advance(s, rows, ROW_AXIS, bundle * LANES + lane), POINT_AXIS,
+                                   first);
                 c.end = count << STORE_PAIRS;
                 store_run(s, c, block + lane * STORE_RUN);
             }

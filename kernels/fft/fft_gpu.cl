@@ -15,7 +15,8 @@ typedef struct {
     bool exists;
 } place;
 
-/* A place that does not exist stands in for one that does, so that it can be read with no branch. */
+/* A place that does not exist stands in for one that does, so that it can be read with no branch.
+ */
 INLINE place find_row(const stage *s, seat at, index_t group)
 {
     const index_t row = group * ROWS + at.row;
@@ -170,9 +171,12 @@ INLINE void sweep(const stage *s, index_t step, local complex_t *rows, point *v)
 
 #if FOLDS
 /* Seats do not change in a fold. A row past the end repeats its first step, for the barriers. */
-INLINE void fold(const stage *s, place row, seat at, local complex_t *rows, store_t (*sums)[STORE_RUN])
+INLINE void fold(const stage *s, place row, seat at, local complex_t *rows,
+                 store_t (*sums)[STORE_RUN])
 {
-    EACH(slot, SLOTS) EACH(lane, STORE_RUN) sums[slot][lane] = 0;
+    EACH(slot, SLOTS)
+        EACH(lane, STORE_RUN)
+            sums[slot][lane] = 0;
     NO_UNROLL
     for (index_t step = 0; step < EXTENT(FOLD_AXIS); step++) {
         const place here = {advance(s, row.c, FOLD_AXIS, step), row.exists};
@@ -184,7 +188,8 @@ INLINE void fold(const stage *s, place row, seat at, local complex_t *rows, stor
         EACH_HELD(slot, STORE_RADIX, STORES_NYQUIST) {
             store_t terms[STORE_RUN];
             finish_point(s, find_stored(s, here, at, slot), v[slot], terms);
-            EACH(lane, STORE_RUN) sums[slot][lane] += terms[lane];
+            EACH(lane, STORE_RUN)
+                sums[slot][lane] += terms[lane];
         }
     }
 }

@@ -22,8 +22,8 @@ INLINE void exchange(point **data, point **spare)
 }
 
 /* Joins transforms of `span` points, `radix` at a time. */
-INLINE void run_pass(const point *restrict in, point *restrict out, const global complex_t *twiddles,
-                 const int span, const int radix)
+INLINE void run_pass(const point *restrict in, point *restrict out,
+                     const global complex_t *twiddles, const int span, const int radix)
 {
     NO_UNROLL
     for (long block = 0; block < SIZE / radix; block += span) {
@@ -46,11 +46,11 @@ INLINE void run_pass(const point *restrict in, point *restrict out, const global
 
 OUT_OF_LINE void fft_passes(point **data, point **spare, const global complex_t *twiddles)
 {
-#define PASS(span, radix)                                \
-    if (radix > 1) {                                     \
-        run_pass(*data, *spare, twiddles, span, radix);      \
-        exchange(data, spare);                           \
-        twiddles += span > 1 ? span * (radix - 1) : 0;   \
+#define PASS(span, radix)                               \
+    if (radix > 1) {                                    \
+        run_pass(*data, *spare, twiddles, span, radix); \
+        exchange(data, spare);                          \
+        twiddles += span > 1 ? span * (radix - 1) : 0;  \
     }
     PASS(1, RADIX0)
     PASS(RADIX0, RADIX1)
@@ -127,7 +127,8 @@ INLINE void twist(point *v, long column, long column_step)
     for (long high = 0; high < LENGTH; high += 64) {
         const point rest = roots_of_columns(column, column_step, high);
         for (long low = 0; low < LESSER(LENGTH - high, 64); low++)
-            v[high + low] = times(times(v[high + low], ones[low % 8]), times(eights[low / 8], rest));
+            v[high + low] =
+                times(times(v[high + low], ones[low % 8]), times(eights[low / 8], rest));
     }
 }
 #endif

@@ -1,6 +1,7 @@
 /* Stockham's FFT in registers. ITEMS work-items share a row, and each holds up to POINTS points.
  * Around a pass of radix r, item t has the butterflies j = t + b * ITEMS, and slot b * r + m holds
- * point j + m * SIZE / r. Between passes the points cross local memory, where a row has PITCH places.
+ * point j + m * SIZE / r. Between passes the points cross local memory, where a row has PITCH
+ * places.
  *
  * The last pass leaves the points as a first pass of its radix wants them, so a transform by the
  * mirrored radices follows with no crossing. */
@@ -47,7 +48,8 @@ INLINE bool may_hold(const int radix, const int slot, const bool nyquist)
 {
     if (slot == NYQUIST)
         return nyquist;
-    return in_use(radix, slot) && first_butterfly(radix, slot) + slot % radix * (SIZE / radix) < LENGTH;
+    return in_use(radix, slot) &&
+           first_butterfly(radix, slot) + slot % radix * (SIZE / radix) < LENGTH;
 }
 
 INLINE bool holds(seat at, const int radix, const int slot)
@@ -66,7 +68,9 @@ INLINE int point_index(seat at, const int radix, const int slot)
     return least + (holds(at, radix, slot) ? at.item : 0);
 }
 
-#define EACH_HELD(slot, radix, nyquist) EACH(slot, SLOTS) if (may_hold(radix, slot, nyquist))
+#define EACH_HELD(slot, radix, nyquist) \
+    EACH(slot, SLOTS)                   \
+        if (may_hold(radix, slot, nyquist))
 
 INLINE complex_t joined(point p)
 {
@@ -139,16 +143,16 @@ INLINE void next_pass(point *v, local complex_t *rows, const global complex_t *t
     butterflies(v, radix);
 }
 
-#define DEFINE_FFT(name, table_at, r0, r1, r2, r3, r4, r5)                                  \
-    INLINE void name(const stage *s, point *v, local complex_t *rows, seat from, seat to)   \
-    {                                                                                       \
-        const global complex_t *twiddles = TABLE + table_at;                                \
-        butterflies(v, r0);                                                                 \
-        NEXT_PASS(from, 1, r0, r1)                                                          \
-        NEXT_PASS(to, r0, r1, r2)                                                           \
-        NEXT_PASS(to, r0 * r1, r2, r3)                                                      \
-        NEXT_PASS(to, r0 * r1 * r2, r3, r4)                                                 \
-        NEXT_PASS(to, r0 * r1 * r2 * r3, r4, r5)                                            \
+#define DEFINE_FFT(name, table_at, r0, r1, r2, r3, r4, r5)                                \
+    INLINE void name(const stage *s, point *v, local complex_t *rows, seat from, seat to) \
+    {                                                                                     \
+        const global complex_t *twiddles = TABLE + table_at;                              \
+        butterflies(v, r0);                                                               \
+        NEXT_PASS(from, 1, r0, r1)                                                        \
+        NEXT_PASS(to, r0, r1, r2)                                                         \
+        NEXT_PASS(to, r0 *r1, r2, r3)                                                     \
+        NEXT_PASS(to, r0 *r1 *r2, r3, r4)                                                 \
+        NEXT_PASS(to, r0 *r1 *r2 *r3, r4, r5)                                             \
     }
 #define NEXT_PASS(from, span, done, radix)                         \
     if (radix > 1) {                                               \
@@ -164,7 +168,8 @@ INLINE void chirp_transform(const stage *s, point *v, local complex_t *rows, sea
 {
     EACH(slot, POINTS) {
         if (may_hold(RADIX0, slot, false)) {
-            const point p = times(v[slot], spread(TABLE[CHIRP_AT + point_index(from, RADIX0, slot)]));
+            const point p =
+                times(v[slot], spread(TABLE[CHIRP_AT + point_index(from, RADIX0, slot)]));
             const bool held = holds(from, RADIX0, slot);
             v[slot] = point_of(held ? p.re : 0, held ? p.im : 0);
         } else {
@@ -179,7 +184,8 @@ INLINE void chirp_transform(const stage *s, point *v, local complex_t *rows, sea
     }
     mirrored_passes(s, v, rows, to, to);
     EACH_HELD(slot, RADIX0, false)
-        v[slot] = times(conjugate(v[slot]), spread(TABLE[CHIRP_AT + point_index(to, RADIX0, slot)]));
+        v[slot] =
+            times(conjugate(v[slot]), spread(TABLE[CHIRP_AT + point_index(to, RADIX0, slot)]));
 }
 
 /* Each point meets its mirror image through local memory. Point LENGTH of the pairs' transform is

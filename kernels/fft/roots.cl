@@ -5,12 +5,18 @@
 #if DOUBLE
 typedef f64 real;
 typedef c128 complex_t;
-#define ROOT(cosine, sine) {cosine, sine}
+#define ROOT(cosine, sine) \
+    {                      \
+        cosine, sine       \
+    }
 #define unit_root unit_root_c128
 #else
 typedef f32 real;
 typedef c64 complex_t;
-#define ROOT(cosine, sine) {cosine##f, sine##f}
+#define ROOT(cosine, sine) \
+    {                      \
+        cosine##f, sine##f \
+    }
 #define unit_root unit_root_c64
 #endif
 

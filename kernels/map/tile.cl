@@ -1,7 +1,7 @@
 /* Elementwise work whose input and output are fast along different axes. The axes are, in order:
- * outer ones; from FIRST_LOADED, those along which the input is fast; from FIRST_STORED, those along
- * which the output is; and last a cell, of CELL elements that are adjacent in both. Each of the two
- * middle sets counts as one flat axis, and a group moves one tile of that plane.
+ * outer ones; from FIRST_LOADED, those along which the input is fast; from FIRST_STORED, those
+ * along which the output is; and last a cell, of CELL elements that are adjacent in both. Each of
+ * the two middle sets counts as one flat axis, and a group moves one tile of that plane.
  *
  *   TILE_LOADED, TILE_STORED         the tile's extents, in cells
  *   LOADS_ONE_LINE, STORES_ONE_LINE  that side's arrays walk its own set as they would one axis */

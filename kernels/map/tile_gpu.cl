@@ -15,15 +15,17 @@ typedef struct {
     int along, line, cell;
 } spot;
 
-/* The work-item's run number `item`, in `lines` of `length` cells, with runs of `lanes`. Where it can,
- * a warp takes whole lines, so that a work-item's runs share their line's index calculation. */
+/* The work-item's run number `item`, in `lines` of `length` cells, with runs of `lanes`. Where it
+ * can, a warp takes whole lines, so that a work-item's runs share their line's index calculation.
+ */
 INLINE spot spot_of(const int item, const int lines, const int length, const int lanes)
 {
     const uint per_line = length / lanes * CELL;
     const bool by_warps = per_line % WARP == 0 && GROUP >= WARP && lines * WARP % GROUP == 0;
     const uint team = by_warps ? WARP : per_line, steps = per_line / team;
     const bool regular = GROUP % team == 0;
-    const uint id = regular ? ITEM_ID : ITEM_ID + item * GROUP, column = id % team + item % steps * team;
+    const uint id = regular ? ITEM_ID : ITEM_ID + item * GROUP,
+               column = id % team + item % steps * team;
     const spot at = {
         column / CELL * lanes,
         id / team + (regular ? item / steps * (GROUP / team) : 0),
@@ -32,7 +34,8 @@ INLINE spot spot_of(const int item, const int lines, const int length, const int
     return at;
 }
 
-/* At an edge, a run that would stick out moves back inside and is read twice: that needs no branch. */
+/* At an edge, a run that would stick out moves back inside and is read twice: that needs no branch.
+ */
 INLINE void fill_tile(const stage *s, tile_place place, const bool whole, local load_t *tile)
 {
     const bool surplus = LOADS * GROUP * LOAD_RUN > TILE_SIZE;
@@ -64,8 +67,8 @@ INLINE int head_of(const stage *s, tile_place place, int line)
     return PEELED ? misalignment(s, find_stored(s, place, line, 0, 0), STORE_RUN) : 0;
 }
 
-INLINE void finish_run(const stage *s, cursor c, const bool whole, const local load_t *tile, spot at,
-                       store_t *values)
+INLINE void finish_run(const stage *s, cursor c, const bool whole, const local load_t *tile,
+                       spot at, store_t *values)
 {
     load_t crossed[STORE_RUN];
     UNROLL
@@ -86,7 +89,8 @@ INLINE void drain_tile(const stage *s, tile_place place, const bool whole, const
     for (int item = 0; item < STORES; item++) {
         spot at = spot_of(item, TILE_LOADED, TILE_STORED, STORE_RUN);
         at.along += head_of(s, place, at.line);
-        inside[item] = (whole && !surplus && !PEELED) || (at.along + STORE_RUN <= length && at.line < lines);
+        inside[item] =
+            (whole && !surplus && !PEELED) || (at.along + STORE_RUN <= length && at.line < lines);
         runs[item] = find_stored(s, place, at.line, at.along, at.cell);
         if (inside[item])
             finish_run(s, runs[item], true, tile, at, values[item]);

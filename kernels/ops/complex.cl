@@ -38,8 +38,14 @@ INLINE SELF OF_SELF(multiply)(SELF a, SELF b)
     return (SELF)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
 }
 
-INLINE SELF OP_JOIN(OF_SELF(multiply), OF_PART())(SELF a, PART b) { return (SELF)(a.x * b, a.y * b); }
-INLINE SELF OP_JOIN(OF_PART(multiply), OF_SELF())(PART a, SELF b) { return (SELF)(a * b.x, a * b.y); }
+INLINE SELF OP_JOIN(OF_SELF(multiply), OF_PART())(SELF a, PART b)
+{
+    return (SELF)(a.x * b, a.y * b);
+}
+INLINE SELF OP_JOIN(OF_PART(multiply), OF_SELF())(PART a, SELF b)
+{
+    return (SELF)(a * b.x, a * b.y);
+}
 INLINE SELF OP_JOIN(OF_SELF(divide), OF_PART())(SELF a, PART b) { return a / b; }
 
 /* Smith's method: dividing through by the divisor's larger part forms no squares to overflow. */

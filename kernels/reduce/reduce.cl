@@ -25,7 +25,8 @@ typedef state term;
 #define take(total, value, c, lane) merge(total, &(value))
 INLINE void load_terms(const stage *s, cursor c, const bool whole, term *terms)
 {
-    EACH_LANE terms[lane] = MEMORY(PARTIAL_STREAM, state)[LANE_AT(PARTIAL_STREAM, EXISTING(lane))];
+    EACH_LANE
+        terms[lane] = MEMORY(PARTIAL_STREAM, state)[LANE_AT(PARTIAL_STREAM, EXISTING(lane))];
 }
 #else
 typedef load_t term;
@@ -71,15 +72,15 @@ INLINE void conclude(const stage *s, cursor c, const bool whole, index_t split, 
     enum { RUN = COLUMNS ? LOAD_RUN : 1, RUN_AXIS = KEPT - 1 };
 #if SPLITTING
     global state *states = MEMORY(0, state) + split * EXTENT(SPLIT_STRIDE);
-    EACH_LANE
-    {
+    EACH_LANE {
         if (whole || (lane >= c.first && lane < c.end))
             states[LANE_AT(0, lane)] = totals[lane];
     }
 #else
     result_t results[RUN];
     store_t values[RUN];
-    EACH_LANE results[lane] = result_of(&totals[lane]);
+    EACH_LANE
+        results[lane] = result_of(&totals[lane]);
     store(s, c, whole, results, values);
     write(s, c, whole, values);
 #endif

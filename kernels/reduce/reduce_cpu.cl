@@ -1,33 +1,34 @@
-/* A work-item takes a block of kept runs through one split, with a state for each lane of a run. */
+/* A work-item takes a block of kept runs through one split, with a state for each lane of a run.
+ *
+ *   LOAD_ADDS  the load adds to its output: for sums of floats */
 
-#if REDUCER == SUM && FLOATING && !MERGING
-/* Compensation costs more than memory does, so a few terms at a time are added plainly. */
-INLINE void take_runs(const stage *s, cursor kept, index_t next, index_t end, int used, state *totals)
+#if LOAD_ADDS
+/* Compensation costs more than memory does, so the load adds up a few terms at a time plainly. */
+INLINE void take_runs(const stage *s, cursor kept, index_t next, index_t end, int used,
+                      state *totals)
 {
     enum { STRETCH = 8 };
-    const bool whole = false;
     while (next < end) {
-        load_t terms[RUN], sums[RUN];
+        load_t sums[RUN];
         for (int lane = 0; lane < used; lane++)
             sums[lane] = 0;
-        for (const index_t stop = LESSER(next + STRETCH, end); next < stop; next++) {
-            const cursor c = locate_reduced(s, kept, next);
-            load(s, c, whole, terms);
-            EACH_LANE sums[lane] += terms[lane];
-        }
+        for (const index_t stop = LESSER(next + STRETCH, end); next < stop; next++)
+            load(s, locate_reduced(s, kept, next), false, sums);
         for (int lane = 0; lane < used; lane++)
             absorb(&totals[lane], sums[lane], 0);
     }
 }
 #else
-INLINE void take_runs(const stage *s, cursor kept, index_t next, index_t end, int used, state *totals)
+INLINE void take_runs(const stage *s, cursor kept, index_t next, index_t end, int used,
+                      state *totals)
 {
     const bool whole = false;
     for (; next < end; next++) {
         const cursor c = locate_reduced(s, kept, next);
         term terms[RUN];
         load_terms(s, c, whole, terms);
-        EACH_LANE take(&totals[lane], terms[lane], c, lane);
+        EACH_LANE
+            take(&totals[lane], terms[lane], c, lane);
     }
 }
 #endif

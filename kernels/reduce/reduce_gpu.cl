@@ -35,11 +35,11 @@ INLINE void take_runs(const stage *s, cursor kept, index_t first, index_t end, c
         if (!inside && first + item * REDUCED_LANES >= end)
             continue;
         if (COLUMNS || !RAGGED || (c.first == 0 && c.end == RUN)) {
-            EACH_LANE take(&totals[lane % TOTALS], terms[item][lane], c, lane);
+            EACH_LANE
+                take(&totals[lane % TOTALS], terms[item][lane], c, lane);
             continue;
         }
-        EACH_LANE
-        {
+        EACH_LANE {
             if (lane >= c.first && lane < c.end)
                 take(&totals[0], terms[item][lane], c, lane);
         }
@@ -62,7 +62,8 @@ STAGE_KERNEL(reduce)
         clear(s, &totals[k]);
 
     const index_t begin = split * EXTENT(SPLIT_LENGTH);
-    const index_t end = active ? begin + LESSER(EXTENT(REDUCED_COUNT) - begin, EXTENT(SPLIT_LENGTH)) : 0;
+    const index_t end =
+        active ? begin + LESSER(EXTENT(REDUCED_COUNT) - begin, EXTENT(SPLIT_LENGTH)) : 0;
     index_t next = begin + reduced_lane;
     NO_UNROLL
     for (; next + (ITEMS - 1) * REDUCED_LANES < end; next += ITEMS * REDUCED_LANES)

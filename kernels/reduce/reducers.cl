@@ -1,6 +1,6 @@
-/* The reducers. Each is a state with four functions: clear it, absorb a value at its position, merge
- * another state into it, and give its result. States go by pointer: x86 would pass a small struct as
- * a vector, and no loop over those is vectorised.
+/* The reducers. Each is a state with four functions: clear it, absorb a value at its position,
+ * merge another state into it, and give its result. States go by pointer: x86 would pass a small
+ * struct as a vector, and no loop over those is vectorised.
  *
  *   REDUCER        one of the names below
  *   FLOATING       the values are real or complex floats

@@ -3,7 +3,14 @@
  * has left in TOTALS_STREAM. Short stretches are combined plainly, and the carry between them is a
  * reducer's state, so that a float sum's error does not grow along the line. */
 
-enum { ALONG = RANK - 1, LINE_COUNT = RANK, LINES_PER_GROUP, LINE_BLOCKS, SPLIT_LENGTH, RUNS_PER_LINE };
+enum {
+    ALONG = RANK - 1,
+    LINE_COUNT = RANK,
+    LINES_PER_GROUP,
+    LINE_BLOCKS,
+    SPLIT_LENGTH,
+    RUNS_PER_LINE
+};
 
 INLINE state carry_into(const stage *s, cursor c, index_t split)
 {

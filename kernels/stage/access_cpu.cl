@@ -10,23 +10,27 @@
 
 #define FETCH(k, X, access)
 #define READ(k, X) READ_AT(k, X, LANE_AT(k, lane))
+#define PUT(place, value) place = ADDS ? place + value : value
+#define OUTPUT(X, value) PUT(output[lane], value)
 
-/* A loop that moves a complex number as one vector is not vectorised, so they move in parts. A planar
- * array has its RUN real parts first. */
+/* A loop that moves a complex number as one vector is not vectorised, so they move in parts. A
+ * planar array has its RUN real parts first. */
 #define PART_OF_c64 f32
 #define PART_OF_c128 f64
 #define PART_AT(planar, part) (planar ? lane + part * RUN : 2 * lane + part)
-#define READ_COMPLEX(k, X) \
-    (X)(MEMORY(k, PART_OF_##X)[2 * LANE_AT(k, lane)], MEMORY(k, PART_OF_##X)[2 * LANE_AT(k, lane) + 1])
-#define INPUT_COMPLEX(X) \
-    (X)(((const PART_OF_##X *)input)[PART_AT(PLANAR_INPUT, 0)], ((const PART_OF_##X *)input)[PART_AT(PLANAR_INPUT, 1)])
-#define OUTPUT_COMPLEX(X, value)                                   \
-    ((PART_OF_##X *)output)[PART_AT(PLANAR_OUTPUT, 0)] = value.x; \
-    ((PART_OF_##X *)output)[PART_AT(PLANAR_OUTPUT, 1)] = value.y
+#define READ_COMPLEX(k, X)                            \
+    (X)(MEMORY(k, PART_OF_##X)[2 * LANE_AT(k, lane)], \
+        MEMORY(k, PART_OF_##X)[2 * LANE_AT(k, lane) + 1])
+#define INPUT_COMPLEX(X)                                        \
+    (X)(((const PART_OF_##X *)input)[PART_AT(PLANAR_INPUT, 0)], \
+        ((const PART_OF_##X *)input)[PART_AT(PLANAR_INPUT, 1)])
+#define OUTPUT_COMPLEX(X, value)                                      \
+    PUT(((PART_OF_##X *)output)[PART_AT(PLANAR_OUTPUT, 0)], value.x); \
+    PUT(((PART_OF_##X *)output)[PART_AT(PLANAR_OUTPUT, 1)], value.y)
 
 #ifdef WRITE_RUN
-/* Stores that bypass the cache need not read each line before they write it. Returns false unless the
- * run is whole lines. */
+/* Stores that bypass the cache need not read each line before they write it. Returns false unless
+ * the run is whole lines. */
 INLINE bool write_past_cache(global uchar *to, const uchar *from, index_t bytes)
 {
 #if STREAMING && __has_builtin(__builtin_nontemporal_store)
@@ -49,6 +53,7 @@ INLINE void write(const stage *s, cursor c, const bool whole, const write_t *val
         write_past_cache((global uchar *)(MEMORY(0, written_t) + c.at[0]), (const uchar *)values,
                          (whole ? RUN : c.end) * sizeof(write_t)))
         return;
-    EACH_LANE MEMORY(0, written_t)[LANE_AT(0, lane)] = WRITE_OP(pack)(values[lane]);
+    EACH_LANE
+        MEMORY(0, written_t)[LANE_AT(0, lane)] = WRITE_OP(pack)(values[lane]);
 }
 #endif

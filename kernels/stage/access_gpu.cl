@@ -12,24 +12,26 @@ enum access {
 
 /* A missing lane repeats its neighbour, so that it can be computed with no harm. */
 #define EXISTING(lane) (whole ? (lane) : GREATER(LESSER(lane, c.end - 1), c.first))
-#define EACH_LANE UNROLL for (int lane = 0; lane < RUN; lane++)
+#define EACH_LANE \
+    UNROLL        \
+    for (int lane = 0; lane < RUN; lane++)
 
-#define RUN_OF(type)                                  \
-    union {                                           \
-        type lanes[RUN];                              \
-        uint words[(sizeof(type) * RUN + 3) / 4];     \
-        uint2 pair;                                   \
-        uint4 quads[(sizeof(type) * RUN + 15) / 16];  \
+#define RUN_OF(type)                                 \
+    union {                                          \
+        type lanes[RUN];                             \
+        uint words[(sizeof(type) * RUN + 3) / 4];    \
+        uint2 pair;                                  \
+        uint4 quads[(sizeof(type) * RUN + 15) / 16]; \
     }
 
-#define MOVE_ALIGNED(run, memory, MOVE)                             \
-    if (sizeof run.lanes == 4) {                                    \
-        MOVE(run.words[0], *(global uint *)(memory));               \
-    } else if (sizeof run.lanes == 8) {                             \
-        MOVE(run.pair, *(global uint2 *)(memory));                  \
-    } else {                                                        \
-        UNROLL                                                      \
-        for (int quad = 0; quad < sizeof run.lanes / 16; quad++)    \
+#define MOVE_ALIGNED(run, memory, MOVE)                              \
+    if (sizeof run.lanes == 4) {                                     \
+        MOVE(run.words[0], *(global uint *)(memory));                \
+    } else if (sizeof run.lanes == 8) {                              \
+        MOVE(run.pair, *(global uint2 *)(memory));                   \
+    } else {                                                         \
+        UNROLL                                                       \
+        for (int quad = 0; quad < sizeof run.lanes / 16; quad++)     \
             MOVE(run.quads[quad], ((global uint4 *)(memory))[quad]); \
     }
 #define FROM_MEMORY(held, stored) held = stored
@@ -49,17 +51,19 @@ INLINE void read_shifted(uint *words, const int count, const global uchar *bytes
     }
 }
 
-#define FETCH(k, X, access)                                                           \
-    RUN_OF(X##_stored) run##k;                                                        \
-    if (whole && access == ALIGNED) {                                                 \
-        MOVE_ALIGNED(run##k, MEMORY(k, X##_stored) + c.at[k], FROM_MEMORY)            \
-    } else if (whole && access == SHIFTED) {                                          \
-        read_shifted(run##k.words, sizeof run##k.lanes / 4,                           \
-                     (global uchar *)(MEMORY(k, X##_stored) + c.at[k]));              \
-    } else {                                                                          \
-        EACH_LANE run##k.lanes[lane] = MEMORY(k, X##_stored)[LANE_AT(k, EXISTING(lane))]; \
+#define FETCH(k, X, access)                                                         \
+    RUN_OF(X##_stored) run##k;                                                      \
+    if (whole && access == ALIGNED) {                                               \
+        MOVE_ALIGNED(run##k, MEMORY(k, X##_stored) + c.at[k], FROM_MEMORY)          \
+    } else if (whole && access == SHIFTED) {                                        \
+        read_shifted(run##k.words, sizeof run##k.lanes / 4,                         \
+                     (global uchar *)(MEMORY(k, X##_stored) + c.at[k]));            \
+    } else {                                                                        \
+        EACH_LANE                                                                   \
+            run##k.lanes[lane] = MEMORY(k, X##_stored)[LANE_AT(k, EXISTING(lane))]; \
     }
 #define READ(k, X) unpack_##X(run##k.lanes[lane])
+#define OUTPUT(X, value) output[lane] = value
 #define READ_COMPLEX READ
 #define INPUT_COMPLEX INPUT
 #define OUTPUT_COMPLEX OUTPUT
@@ -75,13 +79,13 @@ INLINE void write(const stage *s, cursor c, const bool whole, const write_t *val
 {
     enum { RUN = WRITE_RUN, RUN_AXIS = WRITE_AXIS };
     RUN_OF(written_t) run;
-    EACH_LANE run.lanes[lane] = WRITE_OP(pack)(values[lane]);
+    EACH_LANE
+        run.lanes[lane] = WRITE_OP(pack)(values[lane]);
 
     if (whole && WRITE_ACCESS == ALIGNED) {
         MOVE_ALIGNED(run, MEMORY(0, written_t) + c.at[0], TO_MEMORY)
     } else {
-        EACH_LANE
-        {
+        EACH_LANE {
             if (whole || (lane >= c.first && lane < c.end))
                 MEMORY(0, written_t)[LANE_AT(0, lane)] = run.lanes[lane];
         }

@@ -138,16 +138,16 @@ INLINE long count_at(const stage *s, cursor c, const int stream)
 }
 
 /* The words of the expressions. Inside one, RUN and RUN_AXIS describe its run. */
-#define LANE_AT(k, lane) (c.at[k] + (lane) * stride_of(s, k, RUN_AXIS))
+#define LANE_AT(k, lane) (c.at[k] + (lane)*stride_of(s, k, RUN_AXIS))
 #define INPUT(X) input[lane]
-#define OUTPUT(X, value) output[lane] = value
 #define COUNT(k) (s->given.start[k] + LANE_AT(k, EXISTING(lane)))
 #define READ_AT(k, X, at) unpack_##X(MEMORY(k, X##_stored)[at])
-#define NUMBER(word, X)                                                          \
-    unpack_##X(((union {                                                         \
-                   ulong words[2];                                               \
-                   X##_stored value;                                             \
-               }){{s->given.number[word], s->given.number[(word) + 1]}}).value)
+#define NUMBER(word, X)                                                  \
+    unpack_##X(((union {                                                 \
+                   ulong words[2];                                       \
+                   X##_stored value;                                     \
+               }){{s->given.number[word], s->given.number[(word) + 1]}}) \
+                   .value)
 #define WRITE_AT(k, X, position, at, value) \
     ((position) >= 0 ? (void)(MEMORY(k, X##_stored)[at] = pack_##X(value)) : (void)0)
 #define RAISE_AT(k, X, position, at, value) \

@@ -7,7 +7,7 @@
 #include "base/integer.h"
 #include "base/memory.h"
 #include "engine/arguments.h"
-#include "engine/knob.h"
+#include "engine/hardware.h"
 #include "engine/label.h"
 
 int ga_group_size(const ga_traits *traits, int wanted)
@@ -36,6 +36,12 @@ void ga_blueprint_define(ga_blueprint *blueprint, const char *name, int64_t valu
     ga_form *form = blueprint->form;
     form->defines[form->define_count].name = name;
     form->defines[form->define_count++].value = value;
+}
+
+void ga_blueprint_sharpen(ga_blueprint *blueprint, int first_axis, int last_axis)
+{
+    for (int axis = first_axis; axis <= last_axis; axis++)
+        blueprint->sharp_axes |= (uint64_t)1 << axis;
 }
 
 int ga_blueprint_stream(ga_blueprint *blueprint, int stream)
@@ -79,19 +85,21 @@ static ga_access access_of(const ga_blueprint *blueprint, int index, int run, in
     for (int other = 0; other < stage->rank; other++)
         if (other != axis)
             starts |= stream->strides[other] - (peeled ? out->strides[other] : 0);
-    if (blueprint->runs_start != GA_RUNS_ANYWHERE && starts % ga_lesser(run, 16 / size) == 0)
+    if (blueprint->runs_start != GA_RUNS_ANYWHERE &&
+        starts % ga_lesser(run, GA_ACCESS_BYTES / size) == 0)
         return GA_ALIGNED;
     return size < 4 && index != stage->out ? GA_SHIFTED : GA_BY_LANE;
 }
 
-void ga_blueprint_expression(ga_blueprint *blueprint, ga_expression_id id, int input, int output,
-                             int run, int axis)
+ga_expression_form *ga_blueprint_expression(ga_blueprint *blueprint, ga_expression_id id, int input,
+                                            int output, int run, int axis)
 {
     const ga_stage *stage = blueprint->stage;
     ga_form *form = blueprint->form;
     ga_expression_form *expression = &form->expressions[id];
     *expression = (ga_expression_form){.first = form->instruction_count, .run = run, .axis = axis};
-    blueprint->sharp_axes |= run > 1 ? (uint64_t)1 << axis : 0;
+    if (run > 1)
+        ga_blueprint_sharpen(blueprint, axis, axis);
     if (id == GA_STORE) {
         form->result_dtype = ga_stage_dtype(stage, input);
         form->dtypes |= GA_DTYPE_BIT(form->result_dtype);
@@ -119,12 +127,12 @@ void ga_blueprint_expression(ga_blueprint *blueprint, ga_expression_id id, int i
         form->instructions[form->instruction_count++] = copy;
         form->dtypes |= GA_DTYPE_BIT(copy.dtype);
     }
+    return expression;
 }
 
 /* Writing past the cache would only slow down work in place, which has just read the lines. */
 static bool is_streaming(const ga_blueprint *blueprint)
 {
-    enum { CACHE_BYTES = 16 << 20 };
     const ga_stage *stage = blueprint->stage;
     const ga_stream *out = &stage->streams[stage->out];
     for (int k = 0; k < blueprint->form->instruction_count; k++) {
@@ -135,7 +143,7 @@ static bool is_streaming(const ga_blueprint *blueprint)
         if (memory.kind == out->memory.kind && memory.index == out->memory.index)
             return false;
     }
-    return ga_stage_stream_bytes(stage, stage->out) > knob("K_NT", CACHE_BYTES);
+    return ga_stage_stream_bytes(stage, stage->out) > GA_CPU_CACHE_BYTES;
 }
 
 void ga_blueprint_write(ga_blueprint *blueprint)

@@ -22,9 +22,9 @@ typedef struct ga_blueprint {
     int number_bytes[GA_MAX_NUMBERS];
     int64_t counts[GA_MAX_COUNTS];
 
-    /* Set by the core. */
-    uint64_t sharp_axes; /* those on which strides of 0 and 1 are worth a kernel of their own */
-    ga_run_starts runs_start; /* in the next expression */
+    uint64_t sharp_axes;
+
+    ga_run_starts runs_start; /* in the next expression: the core sets it */
 } ga_blueprint;
 
 /* Until ga_blueprint_finish, the stage must not change, and nothing fails. */
@@ -32,6 +32,9 @@ ga_status ga_blueprint_begin(ga_blueprint *blueprint, ga_planner *planner, const
                              const ga_kernel_files *files);
 
 void ga_blueprint_define(ga_blueprint *blueprint, const char *name, int64_t value);
+
+/* Strides of 0 and 1 on these axes, as on those of runs, are worth a kernel of their own. */
+void ga_blueprint_sharpen(ga_blueprint *blueprint, int first_axis, int last_axis);
 
 /* The kernel's index of a stream, and its word of a number. */
 int ga_blueprint_stream(ga_blueprint *blueprint, int stream);
@@ -42,8 +45,8 @@ void ga_blueprint_count(ga_blueprint *blueprint, int64_t count);
 
 /* An expression that computes `output` from `input` (GA_NONE for the load), in runs along an axis.
  */
-void ga_blueprint_expression(ga_blueprint *blueprint, ga_expression_id id, int input, int output,
-                             int run, int axis);
+ga_expression_form *ga_blueprint_expression(ga_blueprint *blueprint, ga_expression_id id, int input,
+                                            int output, int run, int axis);
 
 /* The last expression's values are written to the stage's output. */
 void ga_blueprint_write(ga_blueprint *blueprint);

@@ -4,6 +4,7 @@
 #include "base/integer.h"
 #include "engine/fft/method.h"
 #include "engine/lower.h"
+#include "engine/reduce/reducer.h"
 
 static bool is_spent(const ga_stage *stage, int axis)
 {
@@ -153,8 +154,7 @@ static bool can_fold(const ga_lowering *lowering, const ga_node *node, int outpu
 {
     const ga_stage *stage = lowering->stage;
     const ga_reduce_node *reduce = &stage->cores[0].node->reduce;
-    return (reduce->reducer == GA_REDUCER_SUM || reduce->reducer == GA_REDUCER_MEAN) &&
-           ga_dtype_is_float(reduce->accumulator) && ga_stage_size(stage, GA_ROLE_REDUCED) > 1 &&
+    return ga_reducer_sums_floats(reduce) && ga_stage_size(stage, GA_ROLE_REDUCED) > 1 &&
            (output_axis == GA_NONE || stage->roles[output_axis] == GA_ROLE_KEPT) &&
            ga_fft_fits_one_sweep(lowering->planner->traits, node);
 }
@@ -269,10 +269,10 @@ bool ga_lower_core(ga_lowering *lowering, const ga_node *node, const ga_position
 
     int64_t input_strides[GA_MAX_RANK];
     ga_position *from = input_position(lowering, node, at, axes_of(node), input_strides);
+    if (from && from->computed != GA_NONE)
+        return false;
     if (!from)
         *value = ga_lowering_stop(lowering, GA_ERR_MEMORY);
-    else if (from->computed != GA_NONE)
-        return false;
     else if (node->kind == GA_NODE_REDUCE)
         *value = lower_reduction(lowering, node, from, input_strides);
     else if (!lower_along_line(lowering, node, at, from, input_strides, value))

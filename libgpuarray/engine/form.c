@@ -153,9 +153,11 @@ static void write_expression(ga_text *source, const ga_form *form, int id)
     ga_text_format(
         source,
         "INLINE void %s(const stage *s, cursor c, const bool whole, %s%s_t *restrict output)\n{\n"
-        "    enum { RUN = %s_RUN, RUN_AXIS = %s_AXIS, PLANAR_INPUT = %d, PLANAR_OUTPUT = %d };\n",
-        function, expression_names[id].input, function, prefix, prefix, expression->planar_input,
-        expression->planar_output);
+        "    enum { RUN = %s_RUN, RUN_AXIS = %s_AXIS };\n",
+        function, expression_names[id].input, function, prefix, prefix);
+    if (form->files->style == GA_STYLE_CPU)
+        ga_text_format(source, "    enum { PLANAR_INPUT = %d, PLANAR_OUTPUT = %d, ADDS = %d };\n",
+                       expression->planar_input, expression->planar_output, expression->adds);
     for (const ga_instruction *read = program; read < program + expression->count; read++)
         if (read->kind == GA_DO_READ)
             ga_text_format(source, "    FETCH(%d, %s, %s)\n", read->source, dtype_of(read),

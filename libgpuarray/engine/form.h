@@ -29,8 +29,11 @@ typedef enum ga_access { GA_BY_LANE, GA_ALIGNED, GA_SHIFTED } ga_access;
 typedef struct ga_expression_form {
     int first, count;
     int run, axis;
-    int planar_input,
-        planar_output; /* on a CPU: a complex run's real parts come before the others */
+
+    /* On a CPU. */
+    bool planar_input, planar_output; /* a complex run's real parts come before the others */
+    bool adds;                        /* to what its output holds */
+    bool unused;                      /* in place of padding */
 } ga_expression_form;
 
 typedef struct ga_stream_form {

@@ -10,6 +10,7 @@ enum {
     MOST_STREAMS = 24,
     MOST_INSTRUCTIONS = 256,
     MOST_NUMBERS = 64,
+    MAP_ARGUMENT_BYTES = 192, /* for counts, masks, tables and the like */
     CORE_ARGUMENT_BYTES = 512,
     STREAM_COST = 8, /* in instructions */
     MOST_INTERLEAVED = 8,
@@ -35,8 +36,8 @@ static int cost_of(const ga_stage *stage)
 static bool is_too_large(const ga_lowering *lowering)
 {
     const ga_stage *stage = lowering->stage;
-    int64_t bytes =
-        CORE_ARGUMENT_BYTES + (int64_t)stage->stream_count * (16 + 8 * (stage->rank + 2));
+    int64_t bytes = (stage->core_count ? CORE_ARGUMENT_BYTES : MAP_ARGUMENT_BYTES) +
+                    (int64_t)stage->stream_count * (16 + 8 * (stage->rank + 2));
     for (int value = 0; value < stage->instruction_count; value++)
         if (stage->instructions[value].kind == GA_DO_NUMBER)
             bytes += ga_larger(ga_dtype_bytes(ga_stage_dtype(stage, value)), 8);

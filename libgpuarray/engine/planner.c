@@ -100,12 +100,11 @@ static bool is_whole_concat(ga_planner *planner, const ga_view *view, ga_dtype d
     if (view->source != GA_SOURCE_NODE)
         return false;
     const ga_node *node = view->node;
-    const int noted = ga_address_find(&planner->noted, node);
+    const ga_node_note *note = ga_planner_note(planner, node);
     return node->kind == GA_NODE_CONCAT && !ga_concat_is_fused(node) &&
            node->dtype == view->dtype && node->dtype == dtype &&
            ga_layout_has_shape(&view->layout, node->rank, node->shape) &&
-           ga_layout_is_contiguous(&view->layout) &&
-           (noted < 0 || planner->notes[noted].memory.kind == GA_MEMORY_NONE);
+           ga_layout_is_contiguous(&view->layout) && note && note->memory.kind == GA_MEMORY_NONE;
 }
 
 static ga_status plan_into(ga_planner *planner, const ga_target *target, const ga_view *value);

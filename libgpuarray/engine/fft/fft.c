@@ -169,7 +169,7 @@ static ga_status plan_transforms(ga_planner *planner, ga_stage *stage, int last_
 {
     describe_problem(stage, &stage->cores[stage->core_count - 1], &stage->cores[last_core], p);
     const ga_sweep *whole = &p->whole;
-    if (whole->untangle || whole->tangle || whole->fold_mask != GA_NONE)
+    if (whole->untangle || whole->tangle || ga_sweep_folds(whole))
         return ga_plan_sweep(planner, stage, whole);
 
     const bool across =
@@ -234,6 +234,7 @@ static ga_status plan_fold(ga_planner *planner, ga_stage *stage, ga_stage *reduc
 
     /* Row `chunk + step * chunks` goes into sum `chunk`. */
     problem p = {.whole = {.fold_mask = ga_stage_add_count(stage), .fold_limit = rows}};
+    p.whole.fold_rows = ga_stage_size(stage, GA_ROLE_KEPT) * ga_stage_size(stage, GA_ROLE_REDUCED);
     stage->streams[p.whole.fold_mask].strides[axis] = 1;
     const int chunk_axis = ga_stage_split_axis(stage, axis, chunks);
     stage->result = stage->cores[0].input;

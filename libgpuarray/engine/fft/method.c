@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/integer.h"
-#include "engine/knob.h"
+#include "engine/hardware.h"
 
 /* The sizes in kernels/fft/butterflies.cl, falling. */
 static const int butterflies[] = {32, 30, 28, 25, 24, 21, 20, 18, 16, 15, 14, 13,
@@ -37,12 +37,29 @@ int ga_fft_pass_count(const ga_fft_passes *passes)
     return count;
 }
 
+bool ga_fft_rows_fit(const ga_traits *traits, ga_dtype dtype, const ga_fft_passes *passes,
+                     int64_t rows)
+{
+    /* A row's pitch may add a line of padding. */
+    const int64_t size = ga_dtype_bytes(dtype), items = rows * passes->items;
+    return items <= traits->max_group_size &&
+           items * ga_larger(passes->points * size, GA_FFT_LIGHT_ITEM_BYTES) <= GPU_GROUP_BYTES &&
+           rows * (passes->places * size + GA_GPU_LINE_BYTES) <= traits->local_bytes;
+}
+
 typedef struct search {
     const ga_traits *traits;
-    int64_t point_bytes, item_bytes; /* the most that a work-item may hold */
+    ga_dtype dtype;
+    int most_points; /* that a GPU's work-item may hold */
     ga_fft_passes trial, best;
     double least_cost;
 } search;
+
+static search begin_search(const ga_traits *traits, ga_dtype dtype, int length, int item_bytes)
+{
+    return (search){traits, dtype, item_bytes / (int)ga_dtype_size(dtype), .trial.length = length,
+                    .least_cost = INFINITY};
+}
 
 static void offer(search *s, double cost_per_point)
 {
@@ -82,13 +99,12 @@ static void weigh_gpu(search *s, int count, int items)
         trial->points = (int)ga_larger(trial->points, points);
         cost += (double)points * items / trial->size + 0.0002 * radix * radix;
     }
-    const int64_t item_bytes = trial->points * s->point_bytes;
-    if (item_bytes > s->item_bytes || items > s->traits->max_group_size ||
-        items * ga_larger(item_bytes, 128) > GPU_GROUP_BYTES)
+    if (trial->points > s->most_points || !ga_fft_rows_fit(s->traits, s->dtype, trial, 1))
         return;
+    const int64_t access = items * ga_dtype_bytes(s->dtype);
     cost += 0.015 * (double)ga_larger(trial->points - 16, 0) +
             0.05 * (double)ga_larger(8 - trial->points, 0);
-    cost += items * s->point_bytes < 32 ? 2 : items * s->point_bytes < 64 ? 0.7 : 0;
+    cost += access < GA_SECTOR_BYTES ? 2 : access < GA_GPU_LINE_BYTES / 2 ? 0.7 : 0;
     offer(s, cost);
 }
 
@@ -100,13 +116,11 @@ static void weigh(search *s, int count)
         double cost = 0;
         for (int k = 0; k < count; k++)
             cost += 1 + 0.001 * trial->radices[k] * trial->radices[k] +
-                    0.01 * knob("K_CPEN", 8) * (double)ga_larger(trial->radices[k] - 8, 0);
+                    0.08 * (double)ga_larger(trial->radices[k] - 8, 0);
         offer(s, cost);
         return;
     }
     trial->places = count_places(trial, count);
-    if ((trial->places + 16) * s->point_bytes > s->traits->local_bytes)
-        return;
     for (int k = 0; k < count; k++)
         for (int each = 1; each <= 4 && (k == 0 || trial->radices[k] != trial->radices[k - 1]);
              each++)
@@ -126,8 +140,7 @@ static void factor(search *s, int count, int rest, int first)
         weigh(s, (int)ga_larger(count, 1));
         return;
     }
-    const int largest =
-        s->traits->style == GA_STYLE_CPU ? 16 : (int)(s->item_bytes / s->point_bytes);
+    const int largest = s->traits->style == GA_STYLE_CPU ? 16 : s->most_points;
     for (int k = first; k < GA_LENGTH(butterflies) && count < GA_MAX_PASSES; k++) {
         if (butterflies[k] <= largest && rest % butterflies[k] == 0) {
             s->trial.radices[count] = butterflies[k];
@@ -139,7 +152,7 @@ static void factor(search *s, int count, int rest, int first)
 static void try_size(search *s, int64_t size)
 {
     const bool on_cpu = s->traits->style == GA_STYLE_CPU;
-    if (size > (on_cpu ? knob("K_CMAX", CPU_ROW_BYTES) / s->point_bytes : LONGEST_SWEEP))
+    if (size > (on_cpu ? CPU_ROW_BYTES / ga_dtype_bytes(s->dtype) : LONGEST_SWEEP))
         return;
     s->trial.size = (int)size;
     factor(s, 0, (int)size, 0);
@@ -158,8 +171,7 @@ bool ga_fft_choose_passes(const ga_traits *traits, ga_dtype dtype, int64_t lengt
 {
     if (length > LONGEST_SWEEP)
         return false;
-    search s = {traits, ga_dtype_bytes(dtype), GPU_ITEM_BYTES, .trial.length = (int)length,
-                .least_cost = INFINITY};
+    search s = begin_search(traits, dtype, (int)length, GPU_ITEM_BYTES);
     if (is_smooth(length)) {
         try_size(&s, length);
     } else {
@@ -173,13 +185,11 @@ bool ga_fft_choose_passes(const ga_traits *traits, ga_dtype dtype, int64_t lengt
 
 void ga_fft_spare_registers(const ga_traits *traits, ga_dtype dtype, ga_fft_passes *passes)
 {
-    enum { SMALL_GROUP = 256 };
     if (traits->style == GA_STYLE_CPU || dtype != GA_C64 || passes->points <= 16)
         return;
-    search s = {traits, ga_dtype_bytes(dtype), GPU_ITEM_BYTES / 2, .trial.length = passes->length,
-                .least_cost = INFINITY};
+    search s = begin_search(traits, dtype, passes->length, GA_FFT_LIGHT_ITEM_BYTES);
     try_size(&s, passes->size);
-    if (s.least_cost < INFINITY && s.best.items <= SMALL_GROUP && knob("K_SPARE", 1))
+    if (s.least_cost < INFINITY && s.best.items <= GA_GROUP_SIZE)
         *passes = s.best;
 }
 
@@ -196,11 +206,9 @@ static bool fits_across(const ga_traits *traits, ga_dtype dtype, int64_t length,
     if (!ga_fft_choose_passes(traits, dtype, length, &passes))
         return false;
     if (traits->style == GA_STYLE_CPU)
-        return passes.size * bytes <= knob("K_CACROSS", 2 * CPU_ROW_BYTES);
+        return passes.size * bytes <= (int64_t)2 * CPU_ROW_BYTES;
     const int64_t rows = ga_lesser(bytes / ga_dtype_bytes(dtype), traits->max_group_size);
-    return rows * passes.items <= traits->max_group_size &&
-           passes.size * bytes <= GPU_GROUP_BYTES &&
-           (passes.places + 16) * bytes <= traits->local_bytes;
+    return ga_fft_rows_fit(traits, dtype, &passes, rows);
 }
 
 /* Deals the primes, largest first, each to the smallest of `count` factors. */
@@ -231,7 +239,7 @@ int ga_fft_choose_sweeps(const ga_traits *traits, ga_dtype dtype, int64_t length
     ga_fft_passes passes;
     factors[0] = length;
     const bool fits = ga_fft_choose_passes(traits, dtype, length, &passes);
-    if (fits && (!across || fits_across(traits, dtype, length, knob("K_ONEBYTES", 32))))
+    if (fits && (!across || fits_across(traits, dtype, length, GA_SECTOR_BYTES)))
         return 1;
 
     int64_t primes[64], rest = length;
@@ -247,7 +255,7 @@ int ga_fft_choose_sweeps(const ga_traits *traits, ga_dtype dtype, int64_t length
         for (int k = 0; k < count && all_fit; k++)
             all_fit = is_among(primes, prime_count, factors[k])
                           ? ga_fft_choose_passes(traits, dtype, factors[k], &passes)
-                          : fits_across(traits, dtype, factors[k], knob("K_MANYBYTES", 64));
+                          : fits_across(traits, dtype, factors[k], GA_GPU_LINE_BYTES / 2);
         if (all_fit)
             return count;
     }

@@ -5,7 +5,11 @@
 #include "recipe/node.h"
 #include "runtime/traits.h"
 
-enum { GA_MAX_PASSES = 6, GA_MAX_SWEEPS = 12 };
+enum {
+    GA_MAX_PASSES = 6,
+    GA_MAX_SWEEPS = 12,
+    GA_FFT_LIGHT_ITEM_BYTES = 128, /* of points in a GPU's work-item that leave it full occupancy */
+};
 
 static inline bool ga_fft_is_real(const ga_fft_node *fft)
 {
@@ -33,6 +37,10 @@ typedef struct ga_fft_passes {
 } ga_fft_passes;
 
 int ga_fft_pass_count(const ga_fft_passes *passes);
+
+/* Whether a GPU's group has the work-items, the registers and the local memory for so many rows. */
+bool ga_fft_rows_fit(const ga_traits *traits, ga_dtype dtype, const ga_fft_passes *passes,
+                     int64_t rows);
 
 /* False if the length does not fit. `dtype` is c64 or c128. */
 bool ga_fft_choose_passes(const ga_traits *traits, ga_dtype dtype, int64_t length,

@@ -17,12 +17,23 @@ typedef struct ga_sweep {
 
     int fold_mask; /* or GA_NONE */
     int64_t fold_limit;
+    int64_t fold_rows; /* in all, for the description */
 
     /* In a transform of several sweeps. */
     bool twist_load, twist_store;
     int column_stream;
     int64_t whole_length;
 } ga_sweep;
+
+static inline bool ga_sweep_has(const ga_sweep *sweep, ga_expression_id id)
+{
+    return id != GA_MIDDLE || sweep->twice;
+}
+
+static inline bool ga_sweep_folds(const ga_sweep *sweep)
+{
+    return sweep->fold_mask != GA_NONE;
+}
 
 /* The stage has rows, an axis of points and one of elements, and may have one to fold. It is used
  * up. */

@@ -22,7 +22,7 @@ static void put_root(writer *w, int64_t k, int64_t n)
 {
     static const long double turn = 6.283185307179586476925286766559005768L;
     if (w->points) {
-        const long double angle = turn * (long double)(k % n) / (long double)n;
+        const long double angle = turn * fmodl((long double)k, (long double)n) / (long double)n;
         w->points[w->count] = cosl(angle) - sinl(angle) * I;
     }
     w->count++;

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/integer.h"
 #include "engine/blueprint.h"
-#include "engine/knob.h"
+#include "engine/hardware.h"
 #include "engine/map/tile.h"
 #include "kernels/embedded.h"
 
@@ -14,7 +14,7 @@ static const ga_kernel_files files[] = {
 };
 
 enum {
-    ACCESS_BYTES = 16, /* a GPU's widest access, and what a work-item must have in flight */
+    STACKED_LINES = 4,
     CPU_RUN = 512,
     CPU_ITEM_ELEMENTS = 1 << 15,
 };
@@ -75,39 +75,43 @@ static bool rereads_lines(const ga_stage *stage)
     return false;
 }
 
+static bool moves_along(const ga_stream *stream, int axis)
+{
+    return stream->memory.kind != GA_MEMORY_NONE && stream->strides[axis];
+}
+
+/* Each work-item needs a widest access's worth of bytes in flight. Misaligned words are best taken
+ * one at a time; smaller elements are worth peeling each line for. */
 static traversal choose_traversal(const ga_stage *stage)
 {
     const int inner = stage->rank - 1;
     const ga_stream *out = &stage->streams[stage->out];
     int64_t size = ga_dtype_bytes(out->dtype);
-    bool inputs_aligned = true;
     for (int k = 0; k < stage->stream_count; k++)
-        if (stage->streams[k].memory.kind != GA_MEMORY_NONE && stage->streams[k].strides[inner])
+        if (moves_along(&stage->streams[k], inner))
             size = ga_larger(size, ga_dtype_bytes(stage->streams[k].dtype));
 
-    const int widest = (int)(ACCESS_BYTES / size);
+    const int widest = (int)(GA_ACCESS_BYTES / size);
+    bool all_aligned = true;
     for (int k = 0; k < stage->stream_count; k++)
-        if (stage->streams[k].memory.kind != GA_MEMORY_NONE && stage->streams[k].strides[inner])
-            inputs_aligned &= ga_stage_aligned_run(stage, k, inner, widest) == widest;
+        if (moves_along(&stage->streams[k], inner))
+            all_aligned &= ga_stage_aligned_run(stage, k, inner, widest) == widest;
 
     traversal chosen = {.run = ga_stage_aligned_run(stage, stage->out, inner, widest)};
-    if (!inputs_aligned && size >= knob("K_SCALAR", 4)) {
+    if (!all_aligned && size >= 4) {
         chosen.run = 1;
-    } else if (chosen.run < widest && out->strides[inner] == 1 && stage->shape[inner] >= 32) {
-        chosen.run =
-            (int)ga_lesser(widest, ga_pow2_below(stage->shape[inner] / knob("K_PEELDIV", 8)));
+    } else if (chosen.run < widest && out->strides[inner] == 1 && stage->shape[inner] >= GA_WARP) {
+        chosen.run = (int)ga_lesser(widest, ga_pow2_below(stage->shape[inner] / 8));
         chosen.peeled = true;
     }
 
     chosen.stacked =
-        inner > 0 && stage->shape[inner - 1] >= 16 && knob("K_STACK", rereads_lines(stage));
-    chosen.items = (int)ga_clamped(knob("K_INFLIGHT", ACCESS_BYTES) / (chosen.run * size), 1, 8);
-    if (chosen.stacked)
-        chosen.items = knob("K_STACKITEMS", 4);
+        inner > 0 && stage->shape[inner - 1] >= 4 * STACKED_LINES && rereads_lines(stage);
+    chosen.items = chosen.stacked ? STACKED_LINES : (int)ga_clamped(widest / chosen.run, 1, 8);
     return chosen;
 }
 
-static int64_t blueprint_gpu(ga_blueprint *blueprint, int group, int *run)
+static int64_t deal_on_gpu(ga_blueprint *blueprint, int group, int *run)
 {
     const ga_stage *stage = blueprint->stage;
     const int inner = stage->rank - 1;
@@ -120,7 +124,7 @@ static int64_t blueprint_gpu(ga_blueprint *blueprint, int group, int *run)
         per_line * (chosen.stacked ? lines / stage->shape[inner - 1] * bands : lines);
 
     blueprint->runs_start = chosen.peeled ? GA_RUNS_PEELED : GA_RUNS_EVENLY;
-    blueprint->sharp_axes = (uint64_t)(chosen.stacked ? 3 : 1) << (inner - chosen.stacked);
+    ga_blueprint_sharpen(blueprint, inner - chosen.stacked, inner);
     ga_blueprint_define(blueprint, "ITEMS", chosen.items);
     ga_blueprint_define(blueprint, "PEELED", chosen.peeled);
     ga_blueprint_define(blueprint, "STACKED", chosen.stacked);
@@ -131,11 +135,11 @@ static int64_t blueprint_gpu(ga_blueprint *blueprint, int group, int *run)
     return ga_divide_up(runs, (int64_t)group * (chosen.stacked ? 1 : chosen.items));
 }
 
-static int64_t blueprint_cpu(ga_blueprint *blueprint, int *run)
+static int64_t deal_on_cpu(ga_blueprint *blueprint, int *run)
 {
     const ga_stage *stage = blueprint->stage;
     const int64_t extent = stage->shape[stage->rank - 1];
-    *run = knob("K_CRUN", CPU_RUN);
+    *run = CPU_RUN;
     const int64_t per_line = ga_divide_up(extent, *run);
     const int64_t runs = ga_stage_size(stage, GA_ROLE_KEPT) / extent * per_line;
     const int64_t per_item = CPU_ITEM_ELEMENTS / ga_lesser(extent, *run);
@@ -161,10 +165,10 @@ ga_status ga_plan_map(ga_planner *planner, ga_stage *stage)
     ga_blueprint blueprint;
     GA_TRY(ga_blueprint_begin(&blueprint, planner, stage, &files[traits->style]));
     const bool on_gpu = traits->style == GA_STYLE_GPU;
-    const int group = on_gpu ? ga_group_size(traits, knob("K_GROUP", 256)) : 1;
+    const int group = on_gpu ? ga_group_size(traits, GA_GROUP_SIZE) : 1;
     int run;
     const int64_t groups =
-        on_gpu ? blueprint_gpu(&blueprint, group, &run) : blueprint_cpu(&blueprint, &run);
+        on_gpu ? deal_on_gpu(&blueprint, group, &run) : deal_on_cpu(&blueprint, &run);
     ga_blueprint_expression(&blueprint, GA_LOAD, GA_NONE, stage->result, run, stage->rank - 1);
     if (!scatters)
         ga_blueprint_write(&blueprint);

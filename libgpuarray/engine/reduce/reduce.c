@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/integer.h"
-#include "engine/knob.h"
+#include "engine/hardware.h"
 #include "engine/reduce/reducer.h"
 #include "kernels/embedded.h"
 
@@ -39,71 +39,86 @@ static void count_runs(const ga_stage *stage, reduction *r)
     *in_runs = extent ? *in_runs / extent * r->per_line : 0;
 }
 
+/* Elements under a word are worth runs of two words even where they are not aligned. */
 static int choose_gpu_run(const ga_stage *stage, const reduction *r, int64_t size, int most_totals)
 {
+    enum { SHIFTED_BYTES = 8, LEAST_SHIFTED_LINE = 64 };
     if (r->walked == GA_NONE || r->merging)
         return 1;
     const int axis = run_axis(stage, r);
-    const int most = (int)ga_lesser(16 / size, r->columns ? most_totals : 16);
+    const int most =
+        (int)ga_lesser(GA_ACCESS_BYTES / size, r->columns ? most_totals : GA_ACCESS_BYTES);
     const int aligned = ga_stage_aligned_run(stage, r->walked, axis, most);
-    const bool can_shift = size < 4 && stage->streams[r->walked].strides[axis] == 1;
-    return can_shift && aligned * size < 8 && stage->shape[axis] >= 64
-               ? (int)ga_lesser(knob("K_RSHIFT", 8) / size, most)
-               : aligned;
+    const bool can_shift = size < 4 && stage->streams[r->walked].strides[axis] == 1 &&
+                           stage->shape[axis] >= LEAST_SHIFTED_LINE;
+    return can_shift ? (int)ga_clamped(SHIFTED_BYTES / size, aligned, most) : aligned;
+}
+
+/* The work-items that share one kept run. */
+static int choose_reduced_lanes(const reduction *r, int group)
+{
+    const int64_t lanes = ga_lesser(ga_pow2_below(r->reduced_count / r->items), group);
+    if (r->columns)
+        return (int)ga_lesser(lanes, ga_pow2_below(group / ga_clamped(r->kept_count, 1, GA_WARP)));
+
+    /* A short row is best taken in a few steps, so that its ragged last one matters less. */
+    return (int)(lanes == group ? lanes : ga_larger(lanes / 4, ga_lesser(lanes, 8)));
 }
 
 static void choose_gpu(const ga_traits *traits, const ga_stage *stage, reduction *r)
 {
-    enum { WARP = 32, LEAST_STEPS = 4 };
+    enum { BYTES_IN_FLIGHT = 64, TOTALS_BYTES = 64, LEAST_STEPS = 4, GROUPS_PER_UNIT = 16 };
     const int64_t state = ga_reducer_state_bytes(&stage->cores[0].node->reduce);
     const int64_t size = r->walked == GA_NONE ? 4 : ga_dtype_bytes(stage->streams[r->walked].dtype);
     const int group =
-        ga_group_size(traits, (int)ga_lesser(knob("K_RGROUP", 256), traits->local_bytes / state));
-    const int64_t most_totals = ga_lesser(traits->local_bytes / group, 64) / state;
+        ga_group_size(traits, (int)ga_lesser(GA_GROUP_SIZE, traits->local_bytes / state));
+    const int64_t most_totals = ga_lesser(traits->local_bytes / group, TOTALS_BYTES) / state;
     r->run = choose_gpu_run(stage, r, size, (int)ga_pow2_below(ga_lesser(most_totals, 8)));
     count_runs(stage, r);
-    r->items =
-        (int)ga_lesser(ga_clamped(knob("K_RBYTES", 64) / (r->run * size), 1,
-                                  r->merging ? 4 : knob("K_RITEMS", r->run * size == 1 ? 16 : 8)),
-                       ga_pow2_above(r->reduced_count));
 
-    int64_t lanes = ga_lesser(ga_pow2_below(r->reduced_count / r->items), group);
-    if (!r->columns && lanes < group && knob("K_RFEWER", 4) > 1)
-        lanes = ga_larger(lanes / knob("K_RFEWER", 4), ga_lesser(lanes, 8));
-    if (r->columns)
-        lanes = ga_lesser(lanes,
-                          ga_pow2_below(group / ga_lesser(r->kept_count, knob("K_RWIDE", WARP))));
-    r->kept_lanes = (int)(group / lanes);
-    if (r->columns && r->kept_count < WARP && r->kept_lanes < 2 * r->kept_count)
+    const int64_t run_bytes = r->run * size;
+    const int64_t most_items = r->merging ? 4 : run_bytes == 1 ? 16 : 8;
+    r->items = (int)ga_lesser(ga_clamped(BYTES_IN_FLIGHT / run_bytes, 1, most_items),
+                              ga_pow2_above(r->reduced_count));
+
+    const int lanes = choose_reduced_lanes(r, group);
+    r->kept_lanes = group / lanes;
+    if (r->columns && r->kept_count < GA_WARP && r->kept_lanes < 2 * r->kept_count)
         r->kept_lanes = (int)ga_lesser(r->kept_count, r->kept_lanes);
-    r->group = r->kept_lanes * (int)lanes;
+    r->group = r->kept_lanes * lanes;
     r->kept_per_group = r->kept_lanes;
 
-    const int64_t step = lanes * r->items;
-    const int64_t wanted = (int64_t)knob("K_RSPLIT", 16) * traits->compute_units /
-                           ga_divide_up(r->kept_count, r->kept_lanes);
-    const int64_t splits =
-        ga_clamped(r->reduced_count / (LEAST_STEPS * step), 1, ga_larger(wanted, 1));
+    const int64_t step = (int64_t)lanes * r->items;
+    const int64_t blocks = ga_larger(ga_divide_up(r->kept_count, r->kept_lanes), 1);
+    const int64_t wanted = ga_larger((int64_t)GROUPS_PER_UNIT * traits->compute_units / blocks, 1);
+    const int64_t splits = ga_clamped(r->reduced_count / (LEAST_STEPS * step), 1, wanted);
     r->split_length = ga_round_up(ga_divide_up(r->reduced_count, splits), step);
 }
 
 static void choose_cpu(const ga_traits *traits, const ga_stage *stage, reduction *r)
 {
-    enum { SHORT = 16, ITEM_ELEMENTS = 1 << 16, LEAST_STEPS = 64 };
+    enum {
+        COLUMNS_RUN = 4096,
+        ROW_RUN = 128,
+        SHORT = 16,
+        ITEM_ELEMENTS = 1 << 16,
+        LEAST_STEPS = 64
+    };
 
     /* Strided runs beat short ones, as long as a work-item stays within the cache. */
     const int64_t kept = stage->shape[r->kept_axes - 1], reduced = stage->shape[stage->rank - 1];
     const bool turned =
         r->columns ? kept < SHORT && reduced > kept : reduced < SHORT && kept > reduced;
     r->columns ^= turned;
-    r->run = r->columns ? knob("K_CCOL", 1024) : knob("K_CROW", 128);
+    r->run = r->columns ? COLUMNS_RUN : ROW_RUN;
     r->group = r->items = r->kept_lanes = 1;
     count_runs(stage, r);
 
     const int64_t lanes = ga_clamped(stage->shape[run_axis(stage, r)], 1, r->run);
     const int64_t together = turned && !r->columns ? kept : 1;
     const int64_t steps = ga_larger(ITEM_ELEMENTS / (lanes * together), LEAST_STEPS);
-    const int64_t wanted = ga_divide_up((int64_t)8 * traits->compute_units, r->kept_count);
+    const int64_t wanted =
+        ga_divide_up((int64_t)8 * traits->compute_units, ga_larger(r->kept_count, 1));
     r->split_length =
         together > 1 ? steps : ga_larger(steps, ga_divide_up(r->reduced_count, wanted));
     r->kept_per_group = ga_larger(together, ITEM_ELEMENTS / lanes / ga_larger(r->reduced_count, 1));
@@ -138,7 +153,7 @@ static ga_status add_launch(ga_planner *planner, const ga_stage *stage, const re
 
     ga_blueprint blueprint;
     GA_TRY(ga_blueprint_begin(&blueprint, planner, stage, &files[planner->traits->style]));
-    blueprint.sharp_axes = (uint64_t)1 << axis;
+    ga_blueprint_sharpen(&blueprint, axis, axis);
     ga_reducer_define(&blueprint, identity);
     ga_blueprint_define(&blueprint, "KEPT", r->kept_axes);
     ga_blueprint_define(&blueprint, "COLUMNS", r->columns);
@@ -168,7 +183,9 @@ static ga_status add_launch(ga_planner *planner, const ga_stage *stage, const re
     ga_blueprint_count(&blueprint, r->split_length);
     ga_blueprint_count(&blueprint, ga_stage_size(stage, GA_ROLE_KEPT));
 
-    ga_blueprint_expression(&blueprint, GA_LOAD, GA_NONE, r->load, r->run, axis);
+    const bool adds = !on_gpu && !r->merging && ga_reducer_sums_floats(&core->node->reduce);
+    ga_blueprint_define(&blueprint, "LOAD_ADDS", adds);
+    ga_blueprint_expression(&blueprint, GA_LOAD, GA_NONE, r->load, r->run, axis)->adds = adds;
     ga_blueprint_expression(&blueprint, GA_STORE, core->output,
                             splits > 1 ? core->output : stage->result, r->columns ? r->run : 1,
                             r->kept_axes - 1);

@@ -64,6 +64,11 @@ void ga_reducer_define(ga_blueprint *blueprint, int identity)
     ga_blueprint_define(blueprint, "IDENTITY_WORD", ga_blueprint_number(blueprint, identity));
 }
 
+bool ga_reducer_sums_floats(const ga_reduce_node *reduce)
+{
+    return reducers[reduce->reducer].kernel == SUM && ga_dtype_is_float(reduce->accumulator);
+}
+
 int64_t ga_reducer_state_bytes(const ga_reduce_node *reduce)
 {
     const int64_t size = ga_dtype_bytes(reduce->accumulator), word = ga_larger(size, 8);

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/integer.h"
 #include "base/memory.h"
+#include "engine/hardware.h"
 #include "engine/reduce/reducer.h"
 #include "kernels/embedded.h"
 
@@ -30,10 +31,9 @@ static void choose_splits(scan *s, int64_t length, int64_t wanted_groups, int64_
 
 static void choose_gpu(const ga_traits *traits, const ga_stage *stage, scan *s)
 {
-    enum { WARP = 32 };
     const int64_t length = stage->shape[stage->rank - 1];
     const int64_t size = ga_dtype_bytes(stage->cores[0].node->reduce.accumulator);
-    s->group = ga_group_size(traits, 256);
+    s->group = ga_group_size(traits, GA_GROUP_SIZE);
     s->run = size > 4 ? 4 : 8;
     s->run_axis = stage->rank - 1;
 
@@ -41,7 +41,7 @@ static void choose_gpu(const ga_traits *traits, const ga_stage *stage, scan *s)
     if (s->columns && s->lines >= (int64_t)4 * s->group * traits->compute_units)
         lanes = 1;
     else if (s->columns)
-        lanes = ga_clamped(s->group / ga_lesser(ga_pow2_above(s->lines), WARP), 1, lanes);
+        lanes = ga_clamped(s->group / ga_lesser(ga_pow2_above(s->lines), GA_WARP), 1, lanes);
     s->lines_per_group = s->line_lanes = (int)(s->group / lanes);
     s->blocks = ga_divide_up(s->lines, s->line_lanes);
     choose_splits(s, length, (int64_t)6 * traits->compute_units, lanes * s->run);

@@ -1,0 +1,62 @@
+#include "base/integer.h"
+#include "engine/fft/seating.h"
+
+enum {
+    MOST_BUNDLES = 4,
+    BUNDLES_BYTES = 256 << 10, /* within the second-level cache */
+    BLOCK_POINTS = 64,         /* of each row, that are transposed at a time */
+};
+
+/* More bundles make longer runs across the rows. */
+static int choose_bundles(const ga_seating *seating)
+{
+    if (ga_sweep_folds(seating->sweep) || !(seating->across[GA_LOAD] || seating->across[GA_STORE]))
+        return 1;
+    const int64_t bytes =
+        (int64_t)GA_FFT_LANES * seating->passes.size * ga_dtype_bytes(seating->sweep->dtype);
+    return (int)ga_pow2_below(ga_lesser(BUNDLES_BYTES / bytes, MOST_BUNDLES));
+}
+
+static void add_expression(ga_blueprint *blueprint, const ga_seating *seating, ga_expression_id id)
+{
+    const ga_sweep_expression *expression = &seating->sweep->expressions[id];
+    if (!seating->across[id]) {
+        const int block = (int)ga_lesser(ga_round_up(seating->passes.length + 1, 4), BLOCK_POINTS);
+        ga_blueprint_expression(blueprint, id, expression->input, expression->output,
+                                block << expression->pairs,
+                                expression->pairs ? seating->element_axis : seating->point_axis);
+        return;
+    }
+    ga_expression_form *form =
+        ga_blueprint_expression(blueprint, id, expression->input, expression->output,
+                                id == GA_MIDDLE ? GA_FFT_LANES : seating->rows, seating->row_axis);
+    form->planar_input = id != GA_LOAD;
+    form->planar_output = id != GA_STORE;
+    form->adds = id == GA_STORE && ga_sweep_folds(seating->sweep);
+}
+
+void ga_seat_on_cpu(ga_blueprint *blueprint, ga_seating *seating)
+{
+    const ga_stage *stage = blueprint->stage;
+    const ga_sweep *sweep = seating->sweep;
+
+    /* In a long transform, the elements of consecutive pairs are not consecutive. */
+    seating->across[GA_LOAD] |= sweep->whole_length && sweep->expressions[GA_LOAD].pairs;
+    seating->across[GA_STORE] |= sweep->whole_length && sweep->expressions[GA_STORE].pairs;
+    const int bundles = choose_bundles(seating);
+    seating->across[GA_STORE] |= ga_sweep_folds(sweep);
+    seating->across[GA_MIDDLE] = true;
+
+    const int64_t lanes = stage->shape[seating->row_axis];
+    seating->rows = bundles * GA_FFT_LANES;
+    seating->group = 1;
+    seating->groups =
+        ga_stage_size(stage, GA_ROLE_KEPT) / lanes * ga_divide_up(lanes, seating->rows);
+    ga_blueprint_sharpen(blueprint, seating->row_axis, seating->row_axis);
+    ga_blueprint_sharpen(blueprint, seating->point_axis, seating->element_axis);
+    ga_blueprint_define(blueprint, "BUNDLES", bundles);
+    ga_blueprint_define(blueprint, "MAX_RADIX", seating->passes.radices[0]);
+    for (ga_expression_id id = GA_LOAD; id <= GA_STORE; id++)
+        if (ga_sweep_has(sweep, id))
+            add_expression(blueprint, seating, id);
+}

@@ -1,0 +1,13 @@
+/* What planning assumes of hardware, where OpenCL does not tell. A wrong guess only costs speed. */
+#pragma once
+
+enum {
+    GA_WARP = 32,               /* a GPU's work-items that run in step */
+    GA_GROUP_SIZE = 256,        /* work-items in a group, unless there is a reason for others */
+    GA_ACCESS_BYTES = 16,       /* a GPU's widest access */
+    GA_SECTOR_BYTES = 32,       /* the least that its memory moves */
+    GA_GPU_LINE_BYTES = 128,    /* its cache line, and one word of each bank of local memory */
+    GA_GROUP_REGISTERS = 65536, /* of 32 bits */
+    GA_CPU_LINE_BYTES = 64,
+    GA_CPU_CACHE_BYTES = 16 << 20,
+};

@@ -1,0 +1,123 @@
+#include "engine/map/tiling.h"
+
+#include "base/integer.h"
+#include "engine/blueprint.h"
+#include "engine/hardware.h"
+
+enum {
+    THIN = 16, /* a set this short gets a tile of just its size */
+    GPU_TILE_BYTES = 16 << 10,
+    THIN_GPU_TILE = 4096, /* elements: thin tiles move one at a time */
+    WORD_BYTES = 4,
+};
+
+/* A square tile, unless one set is shorter than its side: then the other takes up the room. */
+static void shape_tile(ga_tiling *tile, int side, int area)
+{
+    const int64_t shorter = ga_lesser(tile->loaded_size, tile->stored_size);
+    const int narrow = (int)ga_lesser(shorter <= THIN ? shorter : ga_pow2_above(shorter), side);
+    const int wide = (int)ga_pow2_below(area / narrow);
+    const bool stored_is_narrow = narrow < side && tile->stored_size == shorter;
+    tile->loaded = stored_is_narrow ? wide : narrow;
+    tile->stored = stored_is_narrow ? narrow : wide;
+}
+
+/* Each stored line that is not aligned has two partial sectors, so longer ones are better. */
+static void lengthen_unaligned(const ga_stage *stage, ga_tiling *tile, int side)
+{
+    const int sector = (int)(GA_SECTOR_BYTES / ga_dtype_bytes(stage->streams[stage->out].dtype));
+    if (tile->bytes > WORD_BYTES || tile->loaded < side || tile->stored < side ||
+        ga_stage_aligned_run(stage, stage->out, tile->cell_axis - 1, sector) == sector)
+        return;
+    const int area = tile->loaded * tile->stored;
+    const int64_t wanted = tile->bytes == WORD_BYTES ? 128 : 256;
+    tile->stored = (int)ga_clamped(ga_lesser(wanted, ga_pow2_above(tile->stored_size - GA_WARP)),
+                                   tile->stored, area);
+    tile->loaded = area / tile->stored;
+}
+
+/* One slightly longer tile beats two, of which one is nearly empty. */
+static int stretched(int extent, int64_t size)
+{
+    const bool nearly_fits = extent >= 4 * GA_WARP && size > extent && size <= extent + GA_WARP;
+    return nearly_fits ? extent + GA_WARP : extent;
+}
+
+/* Elements under a word move a word at a time, and aligned bytes two words. */
+static int widest_run(const ga_stage *stage, int stream, int axis)
+{
+    const int64_t bytes = ga_dtype_bytes(stage->streams[stream].dtype);
+    if (stage->streams[stream].strides[axis] != 1)
+        return 1;
+    if (bytes == 1 && ga_stage_aligned_run(stage, stream, axis, 2 * WORD_BYTES) == 2 * WORD_BYTES)
+        return 2 * WORD_BYTES;
+    return (int)ga_larger(WORD_BYTES / bytes, 1);
+}
+
+static void choose_runs(const ga_stage *stage, ga_tiling *tile)
+{
+    const int loaded_axis = tile->first_stored - 1, stored_axis = tile->cell_axis - 1;
+    const int load_run = widest_run(stage, tile->input, loaded_axis);
+    if (tile->loaded % load_run == 0 &&
+        (tile->loads_one_line || stage->shape[loaded_axis] % load_run == 0))
+        tile->load_run = load_run;
+
+    const int store_run = widest_run(stage, stage->out, stored_axis);
+    const int64_t lengths = stage->shape[stored_axis] | tile->stored | store_run;
+    tile->store_run =
+        ga_stage_aligned_run(stage, stage->out, stored_axis, (int)(lengths & -lengths));
+    tile->peeled =
+        tile->store_run < store_run && tile->stored >= 2 * GA_WARP && tile->stores_one_line;
+    if (tile->peeled)
+        tile->store_run = store_run;
+}
+
+static void choose_gpu(const ga_traits *traits, const ga_stage *stage, ga_tiling *tile)
+{
+    enum { MOST_PER_ITEM = 32, LEAST_GROUP = 64, LARGEST_GROUP = 512 };
+    const int64_t room = ga_lesser(GPU_TILE_BYTES, traits->local_bytes / 2) / tile->bytes;
+    const int area = (int)ga_pow2_below(
+        ga_lesser(room, (int64_t)MOST_PER_ITEM * traits->max_group_size) / tile->cell);
+    const int side = 1 << (__builtin_ctz((unsigned)area) / 2);
+    const bool is_thin = ga_lesser(tile->loaded_size, tile->stored_size) <= THIN;
+    shape_tile(tile, side, is_thin ? (int)ga_lesser(area, THIN_GPU_TILE) : area);
+
+    tile->load_run = tile->store_run = 1;
+    if (tile->cell == 1) {
+        lengthen_unaligned(stage, tile, side);
+        tile->loaded = stretched(tile->loaded, tile->loaded_size);
+        tile->stored = stretched(tile->stored, tile->stored_size);
+        choose_runs(stage, tile);
+    }
+
+    /* Neighbours along a stored line lie a pitch apart, and must meet different banks. */
+    const int64_t banks = GA_GPU_LINE_BYTES / ga_larger(tile->bytes, WORD_BYTES);
+    const int64_t lines_at_once = banks / ga_pow2_above((int64_t)tile->stored * tile->cell);
+    const int pad = tile->loaded % 2 ? 0 : (int)ga_larger(lines_at_once, 1);
+    tile->pitch = (tile->loaded + pad) * tile->cell;
+
+    const int64_t runs = (int64_t)tile->loaded * tile->cell * tile->stored /
+                         ga_lesser(tile->load_run, tile->store_run);
+    const int per_item = tile->bytes >= WORD_BYTES || (tile->peeled && tile->bytes == 1) ? 8 : 16;
+    tile->group =
+        ga_group_size(traits, (int)ga_clamped(runs / per_item, LEAST_GROUP, LARGEST_GROUP));
+}
+
+static void choose_cpu(ga_tiling *tile)
+{
+    const int side = tile->bytes <= WORD_BYTES ? 128 : 64;
+    const int line = (int)(GA_CPU_LINE_BYTES / tile->bytes);
+    shape_tile(tile, side, side * side);
+    tile->load_run = tile->loaded;
+    tile->store_run = tile->stored;
+    tile->pitch = tile->loaded + (tile->loaded > line ? line : 0);
+    tile->group = 1;
+}
+
+void ga_choose_tiling(const ga_traits *traits, const ga_stage *stage, ga_tiling *tile)
+{
+    if (traits->style == GA_STYLE_GPU)
+        choose_gpu(traits, stage, tile);
+    else
+        choose_cpu(tile);
+}

@@ -1,0 +1,22 @@
+/* The shape of a tile. The fields are those of kernels/map/tile.cl. */
+#pragma once
+
+#include "engine/stage.h"
+#include "runtime/traits.h"
+
+typedef struct ga_tiling {
+    /* Given. */
+    int input;     /* the stream that decides how the tile is loaded */
+    int64_t bytes; /* of an element of the tile */
+    int first_loaded, first_stored, cell_axis;
+    int64_t loaded_size, stored_size;
+    int cell;
+    bool loads_one_line, stores_one_line;
+
+    /* Chosen. */
+    int loaded, stored; /* the tile's extents */
+    int load_run, store_run, pitch, group;
+    bool peeled;
+} ga_tiling;
+
+void ga_choose_tiling(const ga_traits *traits, const ga_stage *stage, ga_tiling *tile);
