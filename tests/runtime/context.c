@@ -54,6 +54,10 @@ static void *open_default(void *unused)
 
 Test(context, is_one_for_threads_that_race_to_open_it)
 {
+    /* PoCL's LLVM gives the thread that loads it a signal stack, which AddressSanitizer cannot
+     * free. */
+    cr_assert_gt(ga_root_devices().n, 0);
+
     pthread_t threads[4];
     void *contexts[4];
     for (int i = 0; i < 4; i++)
