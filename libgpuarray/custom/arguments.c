@@ -188,11 +188,19 @@ static void pass_value(const pairing *pair, ga_passed *passed, int index)
     }
 }
 
+/* What a profile counts: each element once, as there is no telling how the kernel uses it. */
+static size_t bytes_of(const ga_operand *operand, const ga_view *view)
+{
+    if (operand->kind == GA_OPERAND_HOST)
+        return (size_t)operand->i;
+    return (size_t)ga_layout_size(&view->layout) * ga_dtype_size(view->dtype);
+}
+
 static void pass_view(const pairing *pair, const ga_view *view, ga_passed *passed, int index)
 {
-    passed->arguments[index] = (ga_argument){
-        pair->parameter->is_written ? GA_ARGUMENT_WRITE : GA_ARGUMENT_READ, .buffer = view->buffer,
-        .size = (size_t)(ga_layout_size(&view->layout) * ga_dtype_bytes(view->dtype))};
+    passed->arguments[index] =
+        (ga_argument){pair->parameter->is_written ? GA_ARGUMENT_WRITE : GA_ARGUMENT_READ,
+                      .buffer = view->buffer, .size = bytes_of(pair->operand, view)};
     if (pair->call->kernel->module->is_spirv)
         return;
     append_longs(passed, &(int64_t){ga_first_byte(view)}, 1);

@@ -77,7 +77,9 @@ static ga_status check_group(const size_t local[3], const ga_traits *traits,
             return ga_fail(GA_ERR_LAUNCH,
                            "the local size %zu exceeds the device's limit of %zu on axis %d",
                            local[axis], program->max_group_extents[axis], axis);
-    if (items > program->max_group_size)
+
+    /* NVIDIA's driver may report less than a kernel can take, so there the launch decides. */
+    if (items > program->max_group_size && !traits->is_nvidia)
         return ga_fail(GA_ERR_LAUNCH,
                        "a work-group of %" PRId64 " items exceeds kernel %s's limit of %" PRId64,
                        items, program->entry, program->max_group_size);

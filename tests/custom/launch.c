@@ -54,10 +54,13 @@ Test(kernel_launch, refuses_a_group_past_the_limit_of_its_kernel_or_an_axis)
     const ga_program program = {.entry = "k", .max_group_size = 2, .max_group_extents = {4, 4, 1}};
     if (ga_queue_traits(queue)->max_group_size < 4)
         cr_skip_test("the device's work-groups are under 4 items");
-    ga_grid_fit(&(ga_grid){1, {4, 1, 1}, {4, 1, 1}}, queue, &program, 0);
-    assert_failed(GA_ERR_LAUNCH, "4 items exceeds kernel k's limit of 2");
     ga_grid_fit(&(ga_grid){3, {1, 1, 2}, {1, 1, 2}}, queue, &program, 0);
     assert_failed(GA_ERR_LAUNCH, "limit of 1 on axis 2");
+    const ga_status status = ga_grid_fit(&(ga_grid){1, {4, 1, 1}, {4, 1, 1}}, queue, &program, 0);
+    if (ga_queue_traits(queue)->is_nvidia)
+        assert_ok(status);
+    else
+        assert_failed(GA_ERR_LAUNCH, "4 items exceeds kernel k's limit of 2");
 }
 
 static bool has_ended(ga_event *event)
@@ -122,6 +125,23 @@ Test(kernel_launch, of_kernels_described_afresh_builds_once_and_takes_the_new_ar
     const ga_operand buffer = ga_host_buffer(&host, sizeof host, GA_F32);
     assert_launch_fails(sample("add"), OVER(1), GA_ARGS(buffer, buffer, buffer), GA_ERR_QUEUE,
                         "set `queue`");
+}
+
+Test(kernel_launch, shows_in_a_profile_with_its_name_and_its_views_bytes)
+{
+    ga_queue *timed = ga_queue_new(ga_queue_context(queue), 0, GA_QUEUE_TIMED);
+    ga_array *x = ga_slice(counted(timed, GA_F32, GA_SHAPE(8)), ":2");
+    ga_event *done;
+    assert_ok(ga_profile_start(timed));
+    assert_ok(ga_launch(sample("add"), OVER(2, .done = &done), GA_ARGS(x, x, x)));
+    ga_profile *profile = ga_profile_stop(timed);
+    const ga_profile_row *row = ga_profile_row_at(profile, 0);
+    cr_assert(row && has_ended(done));
+    cr_assert_str_eq(row->name, "add");
+    cr_assert(row->count == 1 && row->bytes == 3 * 2 * sizeof(float));
+    ga_profile_free(profile);
+    ga_event_free(done);
+    ga_queue_free(timed);
 }
 
 enum { THREADS = 4, ROUNDS = 200 };

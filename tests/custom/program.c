@@ -131,11 +131,21 @@ Test(kernel_program, runs_barriers_local_arrays_integer_built_ins_and_complex_me
     check_features(queue);
 }
 
+Test(kernel_program, with_a_bad_access_fails_on_the_emulator_at_its_own_line)
+{
+    ga_queue *emulator = open_emulator();
+    ga_kernel *k = described(.name = "past", .params = "global c64 *z", .body = "\nz[1].real = 1;");
+    assert_ok(
+        ga_launch(k, OVER(1), GA_ARGS(ga_slice(ga_empty(emulator, GA_C64, GA_SHAPE(2)), "1:"))));
+    cr_assert_eq(ga_queue_finish(emulator), GA_ERR_BOUNDS);
+    cr_assert(strstr(ga_last_error(), "At line 2 "), "%s", ga_last_error());
+    assert_failed(GA_ERR_BOUNDS, "of past");
+    ga_queue_free(emulator);
+}
+
 Test(kernel_program, gives_those_results_on_the_emulator_too)
 {
-    ga_queue *emulator = ga_queue_open("emulator");
-    if (!emulator)
-        cr_skip_test("%s", ga_last_error());
+    ga_queue *emulator = open_emulator();
     check_features(emulator);
     ga_queue_free(emulator);
 }
