@@ -254,11 +254,11 @@ ga_status ga_call_pass(const ga_call *call, ga_events after, ga_passed *passed)
     memset((void *)passed->staged, 0, sizeof passed->staged);
     for (int i = 0; i < count; i++) {
         const pairing pair = pairing_at(call, i);
-        const ga_array *array = ga_array_in(pair.operand);
         if (!ga_takes_array(pair.parameter))
             pass_value(&pair, passed, i);
-        else if (array && array->view.source == GA_SOURCE_BUFFER)
-            pass_view(&pair, &array->view, passed, i);
+        else if (pair.operand->kind != GA_OPERAND_HOST &&
+                 pair.operand->array->view.source == GA_SOURCE_BUFFER)
+            pass_view(&pair, &pair.operand->array->view, passed, i);
         else
             GA_TRY(pass_staged(&pair, after, passed, i));
     }

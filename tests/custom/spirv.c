@@ -7,7 +7,7 @@ KERNEL_SUITE(spirv);
 
 #define OP(code, ...) \
     (uint32_t)(1 + GA_LENGTH(((uint32_t[]){__VA_ARGS__}))) << 16 | (code), __VA_ARGS__
-#define BARE_OP(code) 1 << 16 | (code)
+#define BARE_OP(code) (1 << 16 | (code))
 
 enum { VOID = 1, UINT, POINTER, SIGNATURE, PUT, Y, N, LABEL, ID_BOUND };
 
