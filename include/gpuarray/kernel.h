@@ -113,7 +113,7 @@ typedef struct ga_kernel_desc {
     const char *signatures;
 
     ga_named defaults; /* arrays, which the kernel keeps alive, and numbers */
-    uint64_t debug;    /* not 0: build with no optimisation, and show the compiler's warnings */
+    uint64_t debug;    /* not 0: build with no optimisation, and with warnings in the log */
 } ga_kernel_desc;
 
 typedef struct ga_launch_opts {

@@ -183,3 +183,41 @@ Test(kernel_launch, from_threads_that_share_a_kernel_keeps_their_arguments_apart
         assert_array(workers[i].y, "f32 (1,)", ROUNDS * (i + 1));
     }
 }
+
+/* With no fixture, as finding the devices must be the first use of OpenCL. */
+TestSuite(kernel_devices, .init = silence_errors);
+
+static void add_on_each(ga_devices devices)
+{
+    const ga_scope scope = ga_scope_begin();
+    ga_context *context = ga_context_new(devices);
+    ga_queue *first = ga_queue_new(context, 0, 0), *second = ga_queue_new(context, 1, 0);
+    ga_queue *outside = open_queue();
+    ga_kernel *add = ga_kernel_new(GA_KERNEL_DESC(.name = "add", .source = sample_source));
+    ga_array *a = vector_of(first, GA_F32, 1), *b = vector_of(first, GA_F32, 1);
+    ga_array *c = vector_of(first, GA_F32, 0);
+    ga_event *done;
+    assert_ok(ga_launch(add, OVER(1, .done = &done), GA_ARGS(c, a, b)));
+    assert_ok(ga_launch(add, OVER(1, .queue = second, .after = GA_EVENTS(done)), GA_ARGS(b, a, c)));
+    assert_array(b, "f32 (1,)", 3);
+    assert_launch_fails(add, OVER(1, .queue = outside), GA_ARGS(b, a, c), GA_ERR_QUEUE,
+                        "another context");
+
+    ga_event_free(done);
+    ga_kernel_free(add);
+    assert_ok(ga_scope_end(scope));
+    ga_queue_free(first);
+    ga_queue_free(second);
+    ga_queue_free(outside);
+    ga_context_free(context);
+}
+
+Test(kernel_devices, one_kernel_serves_two_devices)
+{
+    add_on_each(two_devices());
+}
+
+Test(kernel_devices, one_kernel_serves_two_sub_devices)
+{
+    add_on_each(ga_partition_equally(divisible_device(), 2));
+}
