@@ -36,8 +36,7 @@
 #define GA_MAX_KERNEL_GENERICS 4     /* aliases that specialise */
 #define GA_MAX_KERNEL_LIST 256       /* entries of each list, and kernels in a source */
 #define GA_MAX_KERNEL_NAME 128       /* bytes in any name */
-#define GA_MAX_KERNEL_TEXT (1 << 22) /* bytes in a description; and again, with its holes filled \
-                                      */
+#define GA_MAX_KERNEL_TEXT (1 << 22) /* bytes in a description, also with its holes filled */
 
 typedef struct ga_kernel ga_kernel;
 
