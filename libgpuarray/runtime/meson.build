@@ -6,6 +6,7 @@ library_sources += files(
   'emulator.c',
   'event.c',
   'filter.c',
+  'host_buffer.c',
   'opencl.c',
   'partition.c',
   'pinned.c',

@@ -3,6 +3,7 @@
 #include "base/integer.h"
 #include "base/memory.h"
 #include "runtime/command.h"
+#include "runtime/host_buffer.h"
 #include "runtime/objects.h"
 
 enum {
@@ -121,12 +122,15 @@ static cl_int move_to_device(ga_queue *queue, ga_buffer *buffer)
 static cl_int allocate_memory(ga_queue *queue, ga_buffer *buffer)
 {
     ga_context *context = queue->context;
-    const bool on_host = context->pool.is_host_memory;
-    const cl_mem_flags flags = CL_MEM_READ_WRITE | (on_host ? CL_MEM_ALLOC_HOST_PTR : 0);
+    const size_t bytes = (size_t)buffer->capacity;
     cl_int code;
     ga_context_count(context, GA_COUNT_ALLOCATIONS, 1);
-    buffer->memory = clCreateBuffer(context->handle, flags, (size_t)buffer->capacity, NULL, &code);
-    if (code != CL_SUCCESS || on_host)
+    if (context->pool.is_host_memory) {
+        buffer->memory = ga_create_host_buffer(context->handle, bytes, &code);
+        return code;
+    }
+    buffer->memory = clCreateBuffer(context->handle, CL_MEM_READ_WRITE, bytes, NULL, &code);
+    if (code != CL_SUCCESS)
         return code;
 
     code = move_to_device(queue, buffer);
