@@ -4,6 +4,7 @@
 
 #include <gpuarray/array.h>
 #include <gpuarray/cache.h>
+#include <gpuarray/compare.h>
 #include <gpuarray/context.h>
 #include <gpuarray/convolve.h>
 #include <gpuarray/copy.h>

@@ -61,6 +61,11 @@ GA_API const char *ga_dtype_name(ga_dtype dtype);
 /* Bytes in one element, or 0 if `dtype` is not one of the fourteen. */
 GA_API size_t ga_dtype_size(ga_dtype dtype);
 
+/* One element of any dtype on the host, held exactly. `im` is 0 unless it is complex. */
+typedef struct ga_host_value {
+    long double re, im;
+} ga_host_value;
+
 /* A borrowed list of integers: a shape, strides or axes. As axes, {NULL, 0} is the call's default
  * and {non-NULL, 0} is no axes, and a negative axis counts from the last. */
 typedef struct ga_ints {

@@ -1,4 +1,5 @@
 library_sources += files(
+  'compare.c',
   'compose.c',
   'copy.c',
   'create.c',

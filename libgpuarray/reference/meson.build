@@ -4,4 +4,5 @@ library_sources += files(
   'interpreter.c',
   'map.c',
   'reduce.c',
+  'verdict.c',
 )

@@ -1,4 +1,5 @@
 test_sources += files(
+  'compare.c',
   'copy.c',
   'create.c',
   'elementwise.c',

@@ -1,0 +1,120 @@
+#include "array/compare.h"
+
+#include <gpuarray/copy.h>
+#include <gpuarray/scope.h>
+#include <gpuarray/transfer.h>
+
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "base/integer.h"
+#include "base/memory.h"
+#include "layout/rearrange.h"
+
+enum { PIECE_SIZE = 1 << 16 }; /* elements */
+
+/* Narrows a layout to its next elements in C order, from where the last piece ended. */
+static void narrow_to_piece(ga_layout *layout, int64_t start)
+{
+    int axis = layout->rank - 1;
+    int64_t inner = 1;
+    while (axis >= 0 && inner * layout->shape[axis] <= PIECE_SIZE)
+        inner *= layout->shape[axis--];
+    for (int64_t rest = start / inner, most = PIECE_SIZE / inner; axis >= 0; axis--, most = 1) {
+        const int64_t extent = layout->shape[axis], first = rest % extent;
+        ga_layout_narrow(layout, axis, first, ga_lesser(most, extent - first));
+        rest /= extent;
+    }
+}
+
+static ga_status read_piece(char *room, const ga_array *a, int64_t start, int64_t *count)
+{
+    ga_array piece = {.view = a->view, .queue = a->queue};
+    narrow_to_piece(&piece.view.layout, start);
+    *count = ga_layout_size(&piece.view.layout);
+    return ga_read(room, (size_t)*count * ga_dtype_size(a->view.dtype), GA_AUTO, &piece);
+}
+
+static ga_status judge_pieces(ga_verdict *verdict, const ga_array *got, ga_expectation expected,
+                              char *got_room, char *expected_room)
+{
+    const int64_t size = ga_layout_size(&got->view.layout);
+    for (int64_t at = 0, count; at < size; at += count) {
+        GA_TRY(read_piece(got_room, got, at, &count));
+        const char *right = expected_room;
+        if (expected.array)
+            GA_TRY(read_piece(expected_room, expected.array, at, &count));
+        else
+            right = expected.bytes + at * ga_dtype_bytes(verdict->expected_dtype);
+        ga_verdict_add(verdict, got_room, right, expected.bounds ? expected.bounds + at : NULL,
+                       count);
+    }
+    return ga_verdict_end(verdict) ? GA_OK : ga_verdict_fail(verdict, "");
+}
+
+/* A recipe is run once, as each piece of it might cost as much as the whole. */
+static ga_status settle(const ga_array **a, ga_array **made)
+{
+    if (!*a || (*a)->view.source == GA_SOURCE_BUFFER)
+        return GA_OK;
+    *a = *made = ga_copy(GA_NEW, *a);
+    return *made ? GA_OK : ga_last_status();
+}
+
+ga_status ga_compare_elements(ga_verdict *verdict, const ga_array *got, ga_expectation expected)
+{
+    const size_t room_bytes =
+        (size_t)ga_lesser(ga_layout_size(&got->view.layout), PIECE_SIZE) * sizeof(ga_number);
+    char *room = ga_allocate(2, room_bytes);
+    ga_array *made[2] = {NULL, NULL};
+    ga_status status = room ? settle(&got, &made[0]) : GA_ERR_MEMORY;
+    if (status == GA_OK)
+        status = settle(&expected.array, &made[1]);
+    if (status == GA_OK)
+        status = judge_pieces(verdict, got, expected, room, room + room_bytes);
+    ga_free(made[0]);
+    ga_free(made[1]);
+    free(room);
+    return status;
+}
+
+ga_status ga_compare_shapes(const ga_array *got, const ga_array *other, const char *what)
+{
+    GA_TRY(ga_handle_check(got, "got"));
+    GA_TRY(ga_handle_check(other, what));
+    const ga_layout *a = &got->view.layout, *b = &other->view.layout;
+    if (!ga_layout_has_shape(a, b->rank, b->shape))
+        return ga_fail(GA_ERR_SHAPE, "got has shape %s, but %s has %s", ga_layout_text(a).text,
+                       what, ga_layout_text(b).text);
+    return GA_OK;
+}
+
+ga_status ga_compare(const ga_array *got, const ga_array *expected, const ga_check_opts *opts)
+{
+    GA_ENTER();
+    ga_verdict verdict;
+    GA_TRY(ga_compare_shapes(got, expected, "expected"));
+    GA_TRY(
+        ga_verdict_begin(&verdict, opts, &got->view.layout, got->view.dtype, expected->view.dtype));
+    return ga_compare_elements(&verdict, got, (ga_expectation){.array = expected});
+}
+
+ga_status ga_compare_host(const ga_array *got, const void *expected, size_t nbytes, ga_dtype dtype,
+                          const ga_check_opts *opts)
+{
+    GA_ENTER();
+    GA_TRY(ga_handle_check(got, "got"));
+    dtype = dtype == GA_AUTO ? got->view.dtype : dtype;
+    GA_TRY(ga_dtype_check(dtype));
+    const ga_layout *shape = &got->view.layout;
+    const int64_t bytes = ga_layout_size(shape) * ga_dtype_bytes(dtype);
+    if (nbytes != (uint64_t)bytes)
+        return ga_fail(GA_ERR_ARGUMENT, "shape %s of %s takes %" PRId64 " bytes, but nbytes is %zu",
+                       ga_layout_text(shape).text, ga_dtype_name(dtype), bytes, nbytes);
+    if (!expected && bytes > 0)
+        return ga_fail(GA_ERR_ARGUMENT, "expected is NULL");
+
+    ga_verdict verdict;
+    GA_TRY(ga_verdict_begin(&verdict, opts, shape, got->view.dtype, dtype));
+    return ga_compare_elements(&verdict, got, (ga_expectation){.bytes = expected});
+}

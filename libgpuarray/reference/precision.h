@@ -1,0 +1,44 @@
+/* The sizes of values, and the limits of the float dtypes. */
+#pragma once
+
+#include <float.h>
+#include <math.h>
+
+#include "layout/value.h"
+
+typedef struct ga_precision {
+    long double epsilon, least_normal, greatest;
+} ga_precision;
+
+/* For a float dtype. */
+static inline const ga_precision *ga_precision_of(ga_dtype dtype)
+{
+    static const ga_precision half = {0x1p-10L, 0x1p-14L, 65504},
+                              single = {FLT_EPSILON, FLT_MIN, FLT_MAX},
+                              twice = {DBL_EPSILON, DBL_MIN, DBL_MAX};
+    return dtype == GA_F16 ? &half : dtype == GA_F32 || dtype == GA_C64 ? &single : &twice;
+}
+
+static inline bool ga_value_is_finite(ga_value x)
+{
+    return isfinite(x.re) && isfinite(x.im);
+}
+
+static inline bool ga_value_is_nan(ga_value x)
+{
+    return isnan(x.re) || isnan(x.im);
+}
+
+static inline long double ga_modulus(ga_value x)
+{
+    return x.im == 0 ? fabsl(x.re) : hypotl(x.re, x.im);
+}
+
+/* 0 between two NaNs or equal infinities, and infinite from either to anything else. */
+static inline long double ga_distance(ga_value a, ga_value b)
+{
+    if (ga_value_is_finite(a) && ga_value_is_finite(b))
+        return ga_modulus(ga_value_complex(a.re - b.re, a.im - b.im));
+    const bool same = (a.re == b.re && a.im == b.im) || (ga_value_is_nan(a) && ga_value_is_nan(b));
+    return same ? 0 : INFINITY;
+}
