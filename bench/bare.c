@@ -18,7 +18,7 @@ static struct bare_state {
 static bool accepts(const rig *on, const bench_case *c)
 {
     (void)on;
-    return c->work == WORK_COPY || c->work == WORK_TINY || work_is_transfer(c->work);
+    return c->work == WORK_COPY || work_is_tiny(c->work) || work_is_transfer(c->work);
 }
 
 static bool open_kernel(const rig *on, const bench_case *c)
@@ -64,7 +64,7 @@ static bool open_case(const rig *on, const bench_case *c)
 {
     if (!buffers_open(on, c))
         return false;
-    if (c->work == WORK_TINY)
+    if (work_is_tiny(c->work))
         return open_kernel(on, c);
     if (c->work == WORK_COPY)
         return true;
@@ -80,7 +80,7 @@ static bool call(void)
 {
     cl_command_queue commands = buffers.on->commands;
     const work kind = buffers.of->work;
-    if (kind == WORK_TINY)
+    if (work_is_tiny(kind))
         return CALL(clEnqueueNDRangeKernel, commands, state.kernel, 1, NULL, &state.global,
                     &state.local, 0, NULL, NULL);
 

@@ -8,21 +8,14 @@ enum { TRANSFER_DIVISOR = 8 };
 const char *work_name(work kind)
 {
     static const char *const names[] = {
-        [WORK_COPY] = "copy",
-        [WORK_ADD] = "add",
-        [WORK_TINY] = "tiny",
-        [WORK_FILL] = "fill",
-        [WORK_BROADCAST] = "broadcast",
-        [WORK_REGION] = "region",
-        [WORK_TRANSPOSE] = "transpose",
-        [WORK_STENCIL] = "stencil",
-        [WORK_SUM] = "sum",
-        [WORK_FFT] = "fft",
-        [WORK_RFFT] = "rfft",
-        [WORK_IRFFT] = "irfft",
-        [WORK_CONVOLVE] = "convolve",
-        [WORK_PSD] = "psd",
-        [WORK_UPLOAD] = "upload",
+        [WORK_COPY] = "copy",         [WORK_ADD] = "add",
+        [WORK_TINY] = "tiny",         [WORK_DESCRIBE] = "describe",
+        [WORK_FILL] = "fill",         [WORK_BROADCAST] = "broadcast",
+        [WORK_REGION] = "region",     [WORK_TRANSPOSE] = "transpose",
+        [WORK_STENCIL] = "stencil",   [WORK_SUM] = "sum",
+        [WORK_FFT] = "fft",           [WORK_RFFT] = "rfft",
+        [WORK_IRFFT] = "irfft",       [WORK_CONVOLVE] = "convolve",
+        [WORK_PSD] = "psd",           [WORK_UPLOAD] = "upload",
         [WORK_DOWNLOAD] = "download",
     };
     return names[kind];
@@ -31,6 +24,11 @@ const char *work_name(work kind)
 bool work_is_transfer(work kind)
 {
     return kind == WORK_UPLOAD || kind == WORK_DOWNLOAD;
+}
+
+bool work_is_tiny(work kind)
+{
+    return kind == WORK_TINY || kind == WORK_DESCRIBE;
 }
 
 bool dtype_is_complex(ga_dtype dtype)
@@ -125,6 +123,7 @@ static void derive_types(bench_case *c)
     switch (c->work) {
     case WORK_ADD:
     case WORK_TINY:
+    case WORK_DESCRIBE:
         c->y = c->x;
         break;
     case WORK_BROADCAST:

@@ -10,6 +10,7 @@ typedef enum work {
     WORK_COPY,      /* z = x */
     WORK_ADD,       /* z = x + y */
     WORK_TINY,      /* the same, so small that only the cost of a call counts */
+    WORK_DESCRIBE,  /* the same by a user's kernel, which each call describes ten times */
     WORK_FILL,      /* z = FILL_VALUE */
     WORK_BROADCAST, /* z = x + y, where y is one row */
     WORK_REGION,    /* z[2:, 2:] = x[1:-1, 1:-1] */
@@ -58,6 +59,7 @@ bench_case case_sized(const case_form *form, int64_t bytes);
 
 const char *work_name(work kind);
 bool work_is_transfer(work kind);
+bool work_is_tiny(work kind);
 
 /* The bytes moved if each input is read once and each output written once. */
 int64_t case_bytes(const bench_case *c);

@@ -21,6 +21,7 @@ static const case_form fixed_forms[] = {
     {"sum-short", WORK_SUM, GA_F32, 2, {0, 4}, .axes = "1"},
     {"sum-middle", WORK_SUM, GA_F32, 3, .axes = "1"},
     {"tiny", WORK_TINY, GA_F32, 1, .shape = {1000}},
+    {"describe", WORK_DESCRIBE, GA_F32, 1, .shape = {1000}},
     {"upload", WORK_UPLOAD, GA_F32, 1, .pinned = true},
     {"download", WORK_DOWNLOAD, GA_F32, 1, .pinned = true},
     {"upload-malloc", WORK_UPLOAD, GA_F32, .rank = 1},

@@ -206,6 +206,7 @@ static const struct {
     [WORK_RFFT] = {spectrum, false},       [WORK_IRFFT] = {real_signal, false},
     [WORK_CONVOLVE] = {convolved, true},   [WORK_PSD] = {power, false},
     [WORK_UPLOAD] = {copied, true},        [WORK_DOWNLOAD] = {copied, true},
+    [WORK_DESCRIBE] = {added, true},
 };
 
 expectation expected(const bench_case *c, int64_t index)

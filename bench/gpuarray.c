@@ -25,6 +25,24 @@ static void add(void)
     ga_add(z, x, y);
 }
 
+/* Only the last kernel has the right default, so the check sees whose arguments were used. */
+static void describe(void)
+{
+    enum { KERNELS = 10 };
+    ga_kernel *k = NULL;
+    for (int i = 1; i <= KERNELS; i++) {
+        ga_kernel_free(k);
+        k = ga_kernel_new(
+            GA_KERNEL_DESC(.name = "add",
+                           .params =
+                               "global float *z, global const float *x, global const float *y",
+                           .body = "size_t i = get_global_id(0); z[i] = x[i] + y[i];",
+                           .defaults = GA_NAMED("x, y", x, i == KERNELS ? y : x)));
+    }
+    ga_launch(k, GA_LAUNCH_OPTS(.global = GA_INTS(ga_size(z))), GA_ARGS(z));
+    ga_kernel_free(k);
+}
+
 static void fill(void)
 {
     ga_copy(z, FILL_VALUE);
@@ -98,11 +116,12 @@ static void download(void)
 }
 
 static void (*const calls[])(void) = {
-    [WORK_ADD] = add,         [WORK_TINY] = add,      [WORK_FILL] = fill,
-    [WORK_BROADCAST] = add,   [WORK_REGION] = region, [WORK_TRANSPOSE] = transpose,
-    [WORK_STENCIL] = stencil, [WORK_SUM] = sum,       [WORK_FFT] = fft,
-    [WORK_RFFT] = fft,        [WORK_IRFFT] = irfft,   [WORK_CONVOLVE] = convolve,
-    [WORK_PSD] = psd,         [WORK_UPLOAD] = upload, [WORK_DOWNLOAD] = download,
+    [WORK_ADD] = add,           [WORK_TINY] = add,      [WORK_FILL] = fill,
+    [WORK_BROADCAST] = add,     [WORK_REGION] = region, [WORK_TRANSPOSE] = transpose,
+    [WORK_STENCIL] = stencil,   [WORK_SUM] = sum,       [WORK_FFT] = fft,
+    [WORK_RFFT] = fft,          [WORK_IRFFT] = irfft,   [WORK_CONVOLVE] = convolve,
+    [WORK_PSD] = psd,           [WORK_UPLOAD] = upload, [WORK_DOWNLOAD] = download,
+    [WORK_DESCRIBE] = describe,
 };
 
 static bool accepts(const rig *on, const bench_case *c)

@@ -16,7 +16,7 @@ from libraries import DTYPES, LIBRARIES, Array, Call, Library
 
 Json = dict[str, Any]
 
-SAME_WORK = {"tiny": "add", "broadcast": "add"}
+SAME_WORK = {"tiny": "add", "describe": "add", "broadcast": "add"}
 
 
 def time_batch(library: Library, call: Call, calls: int) -> float:

@@ -1,8 +1,28 @@
-/* The kernel caches. The one on disk serves all of a user's processes. It is the folder `kernels`
- * in $GPUARRAY_CACHE_DIR, else in $XDG_CACHE_HOME/gpuarray, else in ~/.cache/gpuarray. */
+/* The kernel caches. A kernel is looked for in memory, then on disk, and only then compiled. */
 #pragma once
 
-#include <gpuarray/error.h>
+#include <gpuarray/queue.h>
+
+/* ---- In memory ----
+ *
+ * One cache serves all of a context's queues, for built-in kernels and yours alike. A source counts
+ * as one kernel, however many it has. ga_counter gives the size, the hits and the evictions. These
+ * calls do not wait, and work that is under way goes on. */
+
+/* Keeps at most this many kernels, the most recently used; at first 512. 0 turns the cache off. */
+GA_API ga_status ga_kernel_cache_set_capacity(ga_queue *q, int64_t kernels);
+
+/* Empties the cache, and leaves its settings, the counts of the past, and the disk. */
+GA_API ga_status ga_kernel_cache_clear(ga_queue *q);
+
+/* While a context is strict, a kernel that is in neither cache is GA_ERR_BUILD, and is not
+ * compiled. At first it is strict if GPUARRAY_CACHE_STRICT is 1. */
+GA_API ga_status ga_kernel_cache_set_strict(ga_queue *q, bool strict);
+
+/* ---- On disk ----
+ *
+ * It serves all of a user's processes, and is the folder `kernels` in $GPUARRAY_CACHE_DIR, else in
+ * $XDG_CACHE_HOME/gpuarray, else in ~/.cache/gpuarray. */
 
 typedef enum ga_disk_cache_state {
     GA_DISK_CACHE_ON,        /* though its folder may be yet to be made */
@@ -23,3 +43,13 @@ GA_API ga_status ga_disk_cache_inspect(ga_disk_cache_info *info);
 
 /* Deletes its kernels, and nothing else in its folder. Other processes may be using it. */
 GA_API ga_status ga_disk_cache_clear(void);
+
+/* A run writes a record of each kernel that it uses to the folder $GPUARRAY_RECORD. */
+#define GA_RECORD_SUFFIX ".record"
+#define GA_MAX_RECORD_BYTES (1 << 26)
+
+/* Builds the kernel of one record for the queue's device, unless it is cached, and waits for the
+ * queue. As with any build, it is kept on disk only if that cache is on and can be written. A
+ * damaged record is GA_ERR_FORMAT, and one from another version of the library GA_ERR_UNSUPPORTED.
+ */
+GA_API ga_status ga_disk_cache_prebuild(ga_queue *q, const char *path);

@@ -45,6 +45,8 @@ GA_API cl_mem ga_array_cl(const ga_array *a, size_t *byte_offset);
  * be on `q`. The memory is not counted, and never goes to the pool.
  *
  * CL_MEM_READ_ONLY gives a read-only array. GA_ERR_UNSUPPORTED is for an image, CL_MEM_WRITE_ONLY,
- * and a CL_MEM_USE_HOST_PTR that is not aligned to 128 bytes. */
+ * and a CL_MEM_USE_HOST_PTR that is not aligned to 128 bytes. Kernels read whole 4-byte words, so
+ * it is also for an array that reaches the last, partial word of a buffer: round its size up to 4.
+ */
 GA_API ga_array *ga_array_from_cl(ga_queue *q, ga_dtype dtype, ga_ints shape, cl_mem buffer,
                                   size_t byte_offset);

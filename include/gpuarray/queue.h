@@ -45,6 +45,7 @@ typedef enum ga_counter_id {
     GA_COUNT_BYTES_IN_USE,   /* device memory held now, in buffers as they were rounded up */
     GA_COUNT_BYTES_POOLED,   /* device memory kept for reuse now */
     GA_COUNT_WAITS,          /* reads, large writes, and waits for a queue or an event */
+    GA_COUNT_EVICTIONS,      /* kernels that left the memory cache for want of room */
 } ga_counter_id;
 
 /* A counter of the queue's context, which starts at zero when that is made. -1 on failure. */

@@ -63,24 +63,50 @@ static entry **place_of(ga_cache *cache, uint64_t hash, const void *key, size_t 
     return place;
 }
 
-/* Releasing a value may be slow, or use this cache, so that waits until the lock is open. */
-static void shrink_and_unlock(ga_cache *cache, size_t count)
+/* Moves the entry to the head of a chain of dropped ones. */
+static void take_out(ga_cache *cache, entry *item, entry **dropped)
 {
-    entry *dropped = NULL;
-    for (; cache->count > count; cache->count--) {
-        entry *oldest = GA_ITEM_OF(ga_list_pop_oldest(&cache->by_use), entry, by_use);
-        *place_of(cache, oldest->hash, oldest->key, oldest->key_size) = oldest->next;
-        oldest->next = dropped;
-        dropped = oldest;
-    }
-    pthread_mutex_unlock(&cache->lock);
+    ga_list_remove(&item->by_use);
+    *place_of(cache, item->hash, item->key, item->key_size) = item->next;
+    cache->count--;
+    item->next = *dropped;
+    *dropped = item;
+}
 
-    while (dropped) {
+/* Releasing a value may be slow, or use this cache, so that waits until the lock is open. */
+static size_t unlock_and_release(ga_cache *cache, entry *dropped)
+{
+    pthread_mutex_unlock(&cache->lock);
+    size_t count = 0;
+    for (; dropped; count++) {
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): no entry is in the chain twice */
         entry *next = dropped->next;
         cache->values.release(dropped->value);
         free(dropped);
         dropped = next;
     }
+    return count;
+}
+
+static entry *least_recently_used(ga_cache *cache)
+{
+    int64_t (*const last_use)(const void *) = cache->values.last_use;
+    entry *least = GA_ITEM_OF(cache->by_use.previous, entry, by_use);
+    for (ga_link *link = least->by_use.previous; last_use && link != &cache->by_use;
+         link = link->previous) {
+        entry *item = GA_ITEM_OF(link, entry, by_use);
+        if (last_use(item->value) < last_use(least->value))
+            least = item;
+    }
+    return least;
+}
+
+static size_t shrink_and_unlock(ga_cache *cache, size_t count)
+{
+    entry *dropped = NULL;
+    while (cache->count > count)
+        take_out(cache, least_recently_used(cache), &dropped);
+    return unlock_and_release(cache, dropped);
 }
 
 void *ga_cache_find(ga_cache *cache, const void *key, size_t key_size)
@@ -99,12 +125,12 @@ void *ga_cache_find(ga_cache *cache, const void *key, size_t key_size)
     return value;
 }
 
-void ga_cache_insert(ga_cache *cache, const void *key, size_t key_size, void *value)
+size_t ga_cache_insert(ga_cache *cache, const void *key, size_t key_size, void *value)
 {
     const uint64_t hash = ga_hash(0, key, key_size);
     pthread_mutex_lock(&cache->lock);
     entry **place = place_of(cache, hash, key, key_size);
-    entry *added = *place ? NULL : malloc(sizeof *added + key_size);
+    entry *added = *place || cache->capacity == 0 ? NULL : malloc(sizeof *added + key_size);
     if (added) {
         *added = (entry){.value = value, .hash = hash, .key_size = key_size};
         memcpy(added->key, key, key_size);
@@ -113,7 +139,7 @@ void ga_cache_insert(ga_cache *cache, const void *key, size_t key_size, void *va
         *place = added;
         cache->count++;
     }
-    shrink_and_unlock(cache, cache->capacity);
+    return shrink_and_unlock(cache, cache->capacity);
 }
 
 size_t ga_cache_count(ga_cache *cache)
@@ -130,9 +156,22 @@ void ga_cache_clear(ga_cache *cache)
     shrink_and_unlock(cache, 0);
 }
 
-void ga_cache_set_capacity(ga_cache *cache, size_t capacity)
+void ga_cache_drop_if(ga_cache *cache, bool (*is_unwanted)(const void *value))
+{
+    entry *dropped = NULL;
+    pthread_mutex_lock(&cache->lock);
+    for (ga_link *link = cache->by_use.next; link != &cache->by_use;) {
+        entry *item = GA_ITEM_OF(link, entry, by_use);
+        link = link->next;
+        if (is_unwanted(item->value))
+            take_out(cache, item, &dropped);
+    }
+    unlock_and_release(cache, dropped);
+}
+
+size_t ga_cache_set_capacity(ga_cache *cache, size_t capacity)
 {
     pthread_mutex_lock(&cache->lock);
     cache->capacity = capacity;
-    shrink_and_unlock(cache, capacity);
+    return shrink_and_unlock(cache, capacity);
 }

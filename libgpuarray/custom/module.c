@@ -206,7 +206,8 @@ static ga_cache *recent;
 
 static void create_recent(void)
 {
-    recent = ga_cache_new(KEPT_MODULES, &(ga_cache_values){retain_value, release_value});
+    recent = ga_cache_new(KEPT_MODULES,
+                          &(ga_cache_values){.retain = retain_value, .release = release_value});
 }
 
 ga_status ga_module_get(const ga_kernel_desc *desc, ga_module **module)

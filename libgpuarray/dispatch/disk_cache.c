@@ -208,13 +208,6 @@ void ga_disk_cache_store(const ga_disk_cache *cache, ga_bytes key, ga_bytes bina
         evict(cache);
 }
 
-static ga_status fail_in(const char *action, const char *path)
-{
-    char cause[128] = "";
-    strerror_r(errno, cause, sizeof cause);
-    return ga_fail(GA_ERR_IO, "cannot %s the kernel cache \"%s\": %s", action, path, cause);
-}
-
 /* Opens the folder if it exists, and else gives -1. */
 static ga_status visit(ga_disk_cache_info *info, int *folder)
 {
@@ -228,7 +221,8 @@ static ga_status visit(ga_disk_cache_info *info, int *folder)
     }
     *folder = open(info->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (*folder < 0)
-        return errno == ENOENT ? GA_OK : fail_in("read", info->folder);
+        return errno == ENOENT ? GA_OK
+                               : ga_fail_on_file("cannot read the kernel cache", info->folder);
     info->state = is_private(*folder) ? GA_DISK_CACHE_ON : GA_DISK_CACHE_UNTRUSTED;
     return GA_OK;
 }
@@ -262,7 +256,7 @@ ga_status ga_disk_cache_clear(void)
     ga_status status = GA_OK;
     for (size_t i = 0; i < list.count && status == GA_OK; i++) {
         if (unlinkat(folder, list.entries[i].name, 0) != 0 && errno != ENOENT)
-            status = fail_in("clear", info.folder);
+            status = ga_fail_on_file("cannot clear the kernel cache", info.folder);
     }
     free(list.entries);
     close(folder);

@@ -26,8 +26,13 @@ ga_status ga_program_get(ga_queue *queue, const ga_program_request *request, ga_
 ga_program *ga_program_retain(ga_program *program);
 void ga_program_release(ga_program *program);
 
-/* How many programs the context's cache keeps. */
-ga_status ga_program_cache_set_capacity(ga_queue *queue, size_t capacity);
+/* For a layer that keeps programs of its own. It tells of each use, which counts as a hit, and lets
+ * go of those that are no longer cached in its slot's `after_eviction`. */
+void ga_program_note_hit(ga_context *context, ga_program *program);
+bool ga_program_is_cached(const ga_program *program);
+
+/* Fails if the context is strict. `what` would be compiled, and `remedy` ends the message. */
+ga_status ga_check_may_compile(ga_queue *queue, const char *what, const char *remedy);
 
 /* The largest work-group that this kernel can run in. */
 int64_t ga_program_max_group_size(const ga_program *program);

@@ -1,6 +1,5 @@
 #include "dispatch/dump.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,23 +7,6 @@
 #include "base/hash.h"
 #include "base/integer.h"
 #include "dispatch/files.h"
-
-static ga_status fail_to(const char *action, const char *name)
-{
-    char cause[128] = "";
-    strerror_r(errno, cause, sizeof cause);
-    return ga_fail(GA_ERR_IO, "GPUARRAY_DUMP: cannot %s \"%s\": %s", action, name, cause);
-}
-
-ga_status ga_dump_open(int *folder)
-{
-    const char *path = getenv("GPUARRAY_DUMP");
-    *folder = -1;
-    if (!path || !*path)
-        return GA_OK;
-    *folder = ga_open_folder(path);
-    return *folder >= 0 ? GA_OK : fail_to("make the folder", path);
-}
 
 static ga_status dump(int folder, const ga_build *build, const char *extension,
                       const ga_bytes *pieces, int count)
@@ -34,7 +16,9 @@ static ga_status dump(int folder, const ga_build *build, const char *extension,
     const int stem = (int)ga_lesser((int64_t)strcspn(build->entry, "/."), 64);
     char name[128];
     snprintf(name, sizeof name, "%.*s-%016" PRIx64 ".%s", stem, build->entry, hash, extension);
-    return ga_publish_file(folder, name, pieces, count) ? GA_OK : fail_to("write", name);
+    return ga_publish_file(folder, name, pieces, count)
+               ? GA_OK
+               : ga_fail_on_file("GPUARRAY_DUMP: cannot write", name);
 }
 
 ga_status ga_dump_source(int folder, const ga_build *build)

@@ -4,8 +4,6 @@
 
 #include "dispatch/program.h"
 
-ga_status ga_dump_open(int *folder);
-
 /* Writes ENTRY-HASH.cl, which ends with a comment that gives the options, or a .spv. */
 ga_status ga_dump_source(int folder, const ga_build *build);
 

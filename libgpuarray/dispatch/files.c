@@ -5,10 +5,20 @@
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "base/error.h"
+
+ga_status ga_fail_on_file(const char *complaint, const char *path)
+{
+    char cause[128] = "";
+    strerror_r(errno, cause, sizeof cause);
+    return ga_fail(GA_ERR_IO, "%s \"%s\": %s", complaint, path, cause);
+}
 
 int ga_open_folder(const char *path)
 {
@@ -22,6 +32,18 @@ int ga_open_folder(const char *path)
         }
     }
     return open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+ga_status ga_open_named_folder(const char *variable, int *folder)
+{
+    const char *path = getenv(variable);
+    *folder = -1;
+    if (!path || !*path)
+        return GA_OK;
+    char complaint[64];
+    snprintf(complaint, sizeof complaint, "%s: cannot make the folder", variable);
+    *folder = ga_open_folder(path);
+    return *folder >= 0 ? GA_OK : ga_fail_on_file(complaint, path);
 }
 
 bool ga_read_exactly(int file, void *bytes, size_t size)

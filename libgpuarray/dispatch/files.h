@@ -1,12 +1,21 @@
-/* File operations of the disk cache and the dump. They set errno, and record no failure. */
+/* File operations of the disk cache, the dump and records. Those that give no status set errno, and
+ * record no failure. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 
+#include <gpuarray/error.h>
+
+/* Records GA_ERR_IO, with errno as its cause. */
+ga_status ga_fail_on_file(const char *complaint, const char *path);
+
 /* Makes the folder, and any above it, for the user alone where they are missing. Returns its
  * descriptor, or -1. */
 int ga_open_folder(const char *path);
+
+/* The same for the folder that an environment variable names, or -1 if it names none. */
+ga_status ga_open_named_folder(const char *variable, int *folder);
 
 typedef struct ga_bytes {
     const void *start;

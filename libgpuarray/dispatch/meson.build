@@ -7,5 +7,6 @@ library_sources += files(
   'log.c',
   'programs.c',
   'range.c',
+  'record.c',
   'spirv.c',
 )

@@ -15,6 +15,8 @@ typedef struct ga_binding {
 
 struct ga_program {
     atomic_long references;
+    atomic_bool is_cached;
+    _Atomic int64_t last_use; /* the context's count of hits then */
     char *entry;
     cl_program handle;
     bool is_built;    /* so its source compiled, though that may lack the entry */

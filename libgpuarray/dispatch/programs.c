@@ -4,12 +4,16 @@
  * after that holds it. Asking also costs a further compilation. So there, programs stay unsaved
  * until the host next waits, and no launch is held up. That wait must leave no kernel in flight, in
  * any context: PoCL 3.1 aborts at the end of one whose source's binary was asked for as it ran. */
+#include <inttypes.h>
 #include <unistd.h>
+
+#include <gpuarray/cache.h>
 
 #include "base/cache.h"
 #include "base/memory.h"
 #include "dispatch/disk_cache.h"
 #include "dispatch/dump.h"
+#include "dispatch/record.h"
 #include "runtime/objects.h"
 
 enum { DEFAULT_CAPACITY = 512, MAX_UNSAVED = 256 };
@@ -25,7 +29,8 @@ typedef struct programs {
     ga_context *context;
     ga_cache *memory;
     ga_disk_cache disk;
-    int dump_folder;
+    int dump_folder, record_folder; /* or -1 */
+    atomic_bool is_strict;
     unsaved_program *_Atomic unsaved;
     atomic_int unsaved_count;
 } programs;
@@ -82,12 +87,30 @@ static void save_later(programs *all, ga_program *program, ga_bytes key)
 
 static void retain_value(void *program)
 {
-    ga_program_retain(program);
+    ga_program_retain(program)->is_cached = true;
 }
 
 static void release_value(void *program)
 {
+    ((ga_program *)program)->is_cached = false;
     ga_program_release(program);
+}
+
+static int64_t last_use_of(const void *program)
+{
+    return ((const ga_program *)program)->last_use;
+}
+
+bool ga_program_is_cached(const ga_program *program)
+{
+    return program->is_cached;
+}
+
+void ga_program_note_hit(ga_context *context, ga_program *program)
+{
+    const int64_t earlier =
+        atomic_fetch_add_explicit(&context->counters[GA_COUNT_CACHE_HITS], 1, memory_order_relaxed);
+    atomic_store_explicit(&program->last_use, earlier + 1, memory_order_relaxed);
 }
 
 static void destroy_programs(void *state)
@@ -99,7 +122,18 @@ static void destroy_programs(void *state)
     ga_disk_cache_close(&all->disk);
     if (all->dump_folder >= 0)
         close(all->dump_folder);
+    if (all->record_folder >= 0)
+        close(all->record_folder);
     free(all);
+}
+
+static ga_status read_strictness(programs *all)
+{
+    const char *value = getenv("GPUARRAY_CACHE_STRICT");
+    all->is_strict = value && strcmp(value, "1") == 0;
+    if (all->is_strict || !value || !*value || strcmp(value, "0") == 0)
+        return GA_OK;
+    return ga_fail(GA_ERR_ARGUMENT, "GPUARRAY_CACHE_STRICT is \"%s\", not 0 or 1", value);
 }
 
 static void *create_programs(ga_context *context)
@@ -109,9 +143,12 @@ static void *create_programs(ga_context *context)
         return NULL;
     all->context = context;
     all->disk = ga_disk_cache_open();
-    if (ga_dump_open(&all->dump_folder) == GA_OK)
-        all->memory =
-            ga_cache_new(DEFAULT_CAPACITY, &(ga_cache_values){retain_value, release_value});
+    all->record_folder = -1;
+    if (ga_open_named_folder("GPUARRAY_DUMP", &all->dump_folder) == GA_OK &&
+        ga_open_named_folder("GPUARRAY_RECORD", &all->record_folder) == GA_OK &&
+        read_strictness(all) == GA_OK)
+        all->memory = ga_cache_new(DEFAULT_CAPACITY,
+                                   &(ga_cache_values){retain_value, release_value, last_use_of});
     if (all->memory)
         return all;
     destroy_programs(all);
@@ -134,7 +171,7 @@ static ga_status programs_of(ga_queue *queue, programs **all)
 /* Only NVIDIA's log tells of a good build: its registers and spills. */
 static bool dumps_results(const programs *all, const ga_device *device)
 {
-    return all->dump_folder >= 0 && device->traits.is_nvidia;
+    return all->dump_folder >= 0 && device->traits.is_nvidia && !all->is_strict;
 }
 
 static ga_status write_build(const programs *all, const ga_device *device,
@@ -186,6 +223,22 @@ static ga_program *load(programs *all, const ga_build *build, ga_bytes key)
     return program;
 }
 
+static ga_status check_may_compile(const programs *all, const ga_device *device, const char *what,
+                                   const char *remedy)
+{
+    if (!all->is_strict)
+        return GA_OK;
+    return ga_fail(GA_ERR_BUILD, "the cache is strict, and %s would have to be compiled for %s: %s",
+                   what, device->name, remedy);
+}
+
+ga_status ga_check_may_compile(ga_queue *queue, const char *what, const char *remedy)
+{
+    programs *all;
+    GA_TRY(programs_of(queue, &all));
+    return check_may_compile(all, queue->device, what, remedy);
+}
+
 static ga_status load_or_compile(programs *all, const ga_build *build, ga_bytes key,
                                  ga_program **program)
 {
@@ -194,6 +247,10 @@ static ga_status load_or_compile(programs *all, const ga_build *build, ga_bytes 
     if (!dumps_results(all, build->device) && (*program = load(all, build, key)))
         return GA_OK;
 
+    GA_TRY(check_may_compile(all, build->device, build->entry,
+                             all->disk.folder < 0
+                                 ? "the disk cache is not in use"
+                                 : "record a run with GPUARRAY_RECORD, for `gpuarray prebuild`"));
     ga_context_count(all->context, GA_COUNT_BUILDS, 1);
     GA_TRY(ga_program_compile(build, program));
     if (dumps_results(all, build->device))
@@ -218,15 +275,21 @@ static ga_status make(programs *all, const ga_device *device, const ga_program_r
         status = write_disk_key(&key, &build);
     if (status == GA_OK)
         status = load_or_compile(all, &build, (ga_bytes){key.bytes, key.length}, program);
+    if (status == GA_OK && all->record_folder >= 0 && !(*program)->failure)
+        status = ga_record_write(all->record_folder, request);
     ga_text_free(&key);
     ga_text_free(&build.source);
     ga_text_free(&build.options);
     return status;
 }
 
-/* The lock keeps an older count from overwriting a newer. */
-static void count_cached(programs *all)
+/* Follows each change to the memory cache. The lock keeps an older count from overwriting a newer.
+ */
+static void settle(programs *all, size_t evictions)
 {
+    ga_context_count(all->context, GA_COUNT_EVICTIONS, (int64_t)evictions);
+    if (evictions > 0)
+        ga_context_after_eviction(all->context);
     pthread_mutex_lock(&all->context->lock);
     ga_context_set_count(all->context, GA_COUNT_CACHED_KERNELS,
                          (int64_t)ga_cache_count(all->memory));
@@ -244,10 +307,10 @@ static ga_status find_or_make(programs *all, const ga_device *device,
 
     ga_status status = key.status;
     if (status == GA_OK && (*program = ga_cache_find(all->memory, key.bytes, key.length))) {
-        ga_context_count(all->context, GA_COUNT_CACHE_HITS, 1);
+        ga_program_note_hit(all->context, *program);
     } else if (status == GA_OK && (status = make(all, device, request, program)) == GA_OK) {
-        ga_cache_insert(all->memory, key.bytes, key.length, *program);
-        count_cached(all);
+        (*program)->last_use = all->context->counters[GA_COUNT_CACHE_HITS];
+        settle(all, ga_cache_insert(all->memory, key.bytes, key.length, *program));
     }
     ga_text_free(&key);
     return status;
@@ -284,11 +347,39 @@ ga_status ga_program_get(ga_queue *queue, const ga_program_request *request, ga_
     return status;
 }
 
-ga_status ga_program_cache_set_capacity(ga_queue *queue, size_t capacity)
+ga_status ga_kernel_cache_set_capacity(ga_queue *q, int64_t kernels)
 {
+    GA_ENTER();
+    if (!q)
+        return ga_fail_null_argument("q");
     programs *all;
-    GA_TRY(programs_of(queue, &all));
-    ga_cache_set_capacity(all->memory, capacity);
-    count_cached(all);
+    GA_TRY(programs_of(q, &all));
+    if (kernels < 0)
+        return ga_fail(GA_ERR_ARGUMENT, "the capacity is %" PRId64 ", which is negative", kernels);
+    settle(all, ga_cache_set_capacity(all->memory, (size_t)kernels));
+    return GA_OK;
+}
+
+ga_status ga_kernel_cache_clear(ga_queue *q)
+{
+    GA_ENTER();
+    if (!q)
+        return ga_fail_null_argument("q");
+    programs *all;
+    GA_TRY(programs_of(q, &all));
+    ga_cache_clear(all->memory);
+    ga_context_after_eviction(all->context);
+    settle(all, 0);
+    return GA_OK;
+}
+
+ga_status ga_kernel_cache_set_strict(ga_queue *q, bool strict)
+{
+    GA_ENTER();
+    if (!q)
+        return ga_fail_null_argument("q");
+    programs *all;
+    GA_TRY(programs_of(q, &all));
+    all->is_strict = strict;
     return GA_OK;
 }

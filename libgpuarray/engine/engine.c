@@ -1,4 +1,5 @@
-/* The plan cache, in front of the planner. */
+/* The plan cache, in front of the planner. A plan stays only while the dispatcher's cache has all
+ * its programs, and its hits count as theirs, so that cache's capacity and counters cover both. */
 #include "engine/engine.h"
 
 #include "base/error.h"
@@ -25,9 +26,23 @@ static void release_plan(void *plan)
 
 static void *create_cache(ga_context *context)
 {
-    static const ga_cache_values plans = {retain_plan, release_plan};
+    static const ga_cache_values plans = {.retain = retain_plan, .release = release_plan};
     (void)context;
     return ga_cache_new(CACHED_PLANS, &plans);
+}
+
+static bool has_evicted_program(const void *value)
+{
+    const ga_plan *plan = value;
+    for (int k = 0; k < plan->step_count; k++)
+        if (plan->steps[k].program && !ga_program_is_cached(plan->steps[k].program))
+            return true;
+    return false;
+}
+
+static void drop_stale_plans(void *cache)
+{
+    ga_cache_drop_if(cache, has_evicted_program);
 }
 
 static ga_status bind(ga_bindings *bindings, const ga_queue *queue, const ga_job *job)
@@ -65,7 +80,12 @@ static ga_status make_built_plan(ga_queue *queue, const ga_job *job, const ga_bi
 static ga_status find_plan(ga_queue *queue, const ga_job *job, const ga_bindings *bindings,
                            ga_plan **plan)
 {
-    static const ga_slot_type slot = GA_CACHE_SLOT(create_cache);
+    static const ga_slot_type slot = {
+        .create = create_cache,
+        .trim = ga_clear_cache_slot,
+        .destroy = ga_free_cache_slot,
+        .after_eviction = drop_stale_plans,
+    };
     ga_context *context = ga_context_of(queue);
     ga_cache *cache = ga_context_slot(context, GA_SLOT_PLANS, &slot);
     if (!cache)
@@ -73,11 +93,15 @@ static ga_status find_plan(ga_queue *queue, const ga_job *job, const ga_bindings
 
     *plan = ga_cache_find(cache, bindings->key.bytes, bindings->key.length);
     if (*plan) {
-        ga_context_count(context, GA_COUNT_CACHE_HITS, (*plan)->step_count);
+        for (int k = 0; k < (*plan)->step_count; k++)
+            if ((*plan)->steps[k].program)
+                ga_program_note_hit(context, (*plan)->steps[k].program);
         return GA_OK;
     }
     GA_TRY(make_built_plan(queue, job, bindings, plan));
     ga_cache_insert(cache, bindings->key.bytes, bindings->key.length, *plan);
+    if (has_evicted_program(*plan)) /* asked only now, so that no eviction falls in between */
+        drop_stale_plans(cache);
     return GA_OK;
 }
 

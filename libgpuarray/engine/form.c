@@ -220,3 +220,11 @@ ga_status ga_form_build(ga_queue *queue, const ga_form *form, ga_program **progr
     };
     return ga_program_get(queue, &request, program);
 }
+
+bool ga_form_reads_output(const ga_form *form)
+{
+    for (int k = 0; k < form->instruction_count; k++)
+        if (form->instructions[k].kind == GA_DO_READ && form->instructions[k].source == 0)
+            return true;
+    return false;
+}

@@ -75,3 +75,6 @@ static inline size_t ga_form_size(int instruction_count)
 
 void ga_form_write_source(ga_text *source, const ga_form *form);
 ga_status ga_form_build(ga_queue *queue, const ga_form *form, ga_program **program);
+
+/* Whether the kernel works in place, and so has no other stream for that input. */
+bool ga_form_reads_output(const ga_form *form);

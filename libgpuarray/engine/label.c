@@ -56,10 +56,7 @@ static double bytes_of(const ga_blueprint *blueprint, int index)
 static int64_t count_bytes(const ga_blueprint *blueprint)
 {
     const ga_form *form = blueprint->form;
-    bool reads_output = false;
-    for (int k = 0; k < form->instruction_count; k++)
-        reads_output |= form->instructions[k].kind == GA_DO_READ && !form->instructions[k].source;
-    double bytes = reads_output ? bytes_of(blueprint, 0) : 0;
+    double bytes = ga_form_reads_output(form) ? bytes_of(blueprint, 0) : 0;
     for (int k = 0; k < form->stream_count; k++)
         bytes += bytes_of(blueprint, k);
     return (int64_t)fmin(bytes, (double)GA_MAX_SIZE);

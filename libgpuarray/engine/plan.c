@@ -142,6 +142,8 @@ void ga_plan_describe(const ga_plan *plan, ga_text *text)
 {
     for (const ga_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
         ga_text_format(text, "%s:", step->description);
+        if (step->form && ga_form_reads_output(step->form))
+            describe_memory(text, step->memories[0]);
         for (int k = 1; k < step->stream_count; k++)
             describe_memory(text, step->memories[k]);
         ga_text_add(text, " ->");

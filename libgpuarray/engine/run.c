@@ -7,6 +7,7 @@
 static ga_status bake_clfft(ga_plan *plan, ga_step *step, ga_queue *queue)
 {
     int64_t scratch_bytes;
+    GA_TRY(ga_check_may_compile(queue, "clFFT's kernels", "use the native engine"));
     GA_TRY(ga_clfft_bake(queue, &step->rows, &step->clfft, &scratch_bytes));
     return ga_plan_add_temporary(plan, scratch_bytes, 1, &step->memories[step->stream_count++]);
 }

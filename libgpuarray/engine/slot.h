@@ -13,8 +13,3 @@ static inline void ga_free_cache_slot(void *cache)
 {
     ga_cache_free(cache);
 }
-
-#define GA_CACHE_SLOT(create_cache)                                                          \
-    {                                                                                        \
-        .create = (create_cache), .trim = ga_clear_cache_slot, .destroy = ga_free_cache_slot \
-    }

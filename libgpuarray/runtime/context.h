@@ -23,7 +23,8 @@ typedef struct ga_slot_type {
     void *(*create)(ga_context *context); /* NULL with the failure recorded */
     void (*trim)(void *state);            /* let go of device memory; may be NULL */
     void (*destroy)(void *state);
-    void (*after_wait)(void *state); /* for chores that must not delay a launch; may be NULL */
+    void (*after_wait)(void *state);     /* for chores that must not delay a launch; may be NULL */
+    void (*after_eviction)(void *state); /* let go of programs no longer cached; may be NULL */
 } ga_slot_type;
 
 /* The slot's state, made on first use; NULL if that fails. Threads that race to be first may each

@@ -13,7 +13,7 @@
 #include "runtime/relay.h"
 #include "runtime/staging.h"
 
-enum { GA_COUNTERS = GA_COUNT_WAITS + 1, GA_READERS = 4, GA_MARKERS = 64 };
+enum { GA_COUNTERS = GA_COUNT_EVICTIONS + 1, GA_READERS = 4, GA_MARKERS = 64 };
 
 /* A place in a queue's sequence of commands. It names the queue by number, as it may outlive it. */
 typedef struct ga_moment {
@@ -113,6 +113,7 @@ bool ga_queue_has_passed(const ga_queue *queue, uint64_t command);
 /* Has the slots, and then the pool, let go of their idle device memory. */
 void ga_context_trim(ga_context *context);
 void ga_context_after_wait(ga_context *context);
+void ga_context_after_eviction(ga_context *context);
 
 static inline uint64_t ga_context_new_id(ga_context *context)
 {

@@ -189,10 +189,12 @@ ga_status ga_region_adopt(ga_context *context, cl_mem memory, ga_region *region)
         return ga_fail(GA_ERR_UNSUPPORTED,
                        "the buffer is CL_MEM_WRITE_ONLY, and kernels read arrays");
 
+    const size_t whole_bytes = size_of(whole, CL_MEM_SIZE);
     *region = (ga_region){
-        .buffer = ga_buffer_around(context, whole, (int64_t)size_of(whole, CL_MEM_SIZE)),
+        .buffer = ga_buffer_around(context, whole, (int64_t)whole_bytes),
         .start = size_of(memory, CL_MEM_OFFSET),
         .bytes = size_of(memory, CL_MEM_SIZE),
+        .whole_bytes = whole_bytes,
         .read_only = flags & CL_MEM_READ_ONLY,
     };
     return region->buffer ? GA_OK : ga_last_status();

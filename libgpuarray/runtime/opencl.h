@@ -8,6 +8,7 @@
 typedef struct ga_region {
     ga_buffer *buffer; /* a reference */
     size_t start, bytes;
+    size_t whole_bytes; /* of `buffer` */
     bool read_only;
 } ga_region;
 

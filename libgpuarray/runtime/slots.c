@@ -47,3 +47,12 @@ void ga_context_after_wait(ga_context *context)
             context->slots[slot].type->after_wait(state);
     }
 }
+
+void ga_context_after_eviction(ga_context *context)
+{
+    for (int slot = 0; slot < GA_SLOT_COUNT; slot++) {
+        void *state = context->slots[slot].state;
+        if (state && context->slots[slot].type->after_eviction)
+            context->slots[slot].type->after_eviction(state);
+    }
+}

@@ -197,6 +197,7 @@ static const char *plan_of(const ga_array *out, const ga_array *recipe)
 static void expect_launches(int wanted, const ga_array *out, const ga_array *recipe)
 {
     const char *plan = plan_of(out, recipe);
+    cr_expect_null(strstr(plan, ": ->"), "a launch has no input:\n%s", plan);
     int lines = 0;
     for (const char *c = plan; *c; c++)
         lines += *c == '\n';

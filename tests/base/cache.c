@@ -13,7 +13,7 @@ static void release(void *value)
     --*(int *)value;
 }
 
-static const ga_cache_values counted = {retain, release};
+static const ga_cache_values counted = {.retain = retain, .release = release};
 
 Test(cache, drops_the_least_recently_used)
 {

@@ -20,11 +20,12 @@ def cases_of(done):
 
 
 def test_json_describes_and_times_each_case(bench):
-    done = bench("--json", "--size", "1", "region", "sum-short", "tiny", "download")
+    ids = ["region", "sum-short", "tiny", "describe", "download"]
+    done = bench("--json", "--size", "1", *ids)
     assert done.returncode == 0, done.stdout + done.stderr
     assert json.loads(done.stdout)["device"]
     cases = cases_of(done)
-    assert list(cases) == ["region", "sum-short", "tiny", "download"]
+    assert list(cases) == ids
     assert all(case["ms"] > 0 and case["roof_ms"] > 0 for case in cases.values())
     assert cases["region"]["x"] == {"dtype": "f32", "shape": [512, 512]}
     assert cases["region"]["bytes"] == 2 * 510 * 510 * 4

@@ -52,6 +52,12 @@ def test_each_case_is_held_to_its_own_target(compare, tmp_path):
     assert rows["fft-48"]["ratio"] == 2
 
 
+@pytest.mark.parametrize(("ms", "verdict"), [(0.049, "met"), (0.051, "missed")])
+def test_a_limit_is_held_whatever_the_roof(compare, tmp_path, ms, verdict):
+    done = compare("--json", "--peers", "none", bench=canned(tmp_path / "bench", {"describe": ms}))
+    assert rows_of(done)["describe"]["verdict"] == verdict
+
+
 def test_a_peer_that_dies_keeps_the_cases_that_it_finished(compare, tmp_path):
     bench = canned(tmp_path / "bench", {"fft-64": 1, "fft-256": 1})
     canned(tmp_path / "bench-clfft", {"fft-64": 2}, ending="kill -KILL $$")

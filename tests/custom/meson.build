@@ -1,5 +1,6 @@
 test_sources += files(
   'arguments.c',
+  'cache.c',
   'description.c',
   'launch.c',
   'parameters.c',

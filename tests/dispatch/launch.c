@@ -75,7 +75,7 @@ static void *run_kernels_in_turn(void *argument)
 Test(launch, threads_keep_their_own_arguments_while_kernels_are_evicted)
 {
     ga_queue *queues[] = {open_queue(), open_queue()};
-    assert_ok(ga_program_cache_set_capacity(queues[0], 2));
+    assert_ok(ga_kernel_cache_set_capacity(queues[0], 2));
     worker workers[4];
     for (int i = 0; i < 4; i++) {
         ga_queue *queue = queues[i % 2];

@@ -52,6 +52,15 @@ Test(clfft, nothing_fuses_with_it)
                        "%s", plan);
 }
 
+Test(clfft, is_refused_by_a_strict_cache)
+{
+    const ga_array *z = ga_empty(queue, GA_C64, GA_SHAPE(2, 5));
+    assert_ok(ga_prepare(GA_NEW, ga_fft(GA_LAZY, z, BY_CLFFT())));
+    ga_queue_trim(queue); /* which drops the plan, and keeps the native kernels around it */
+    assert_ok(ga_kernel_cache_set_strict(queue, true));
+    assert_refused(ga_fft(GA_NEW, z, BY_CLFFT()), GA_ERR_BUILD, "clFFT's kernels would have to");
+}
+
 Test(clfft, a_length_that_it_cannot_do_is_refused_at_the_call)
 {
     const ga_array *x = ga_empty(queue, GA_F64, GA_SHAPE(34, 8));

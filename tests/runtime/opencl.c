@@ -176,6 +176,18 @@ Test(opencl, a_buffer_that_cannot_hold_the_array_is_refused)
     clReleaseMemObject(memory);
 }
 
+Test(opencl, an_array_may_not_reach_a_partial_last_word)
+{
+    cl_mem memory = clCreateBuffer(context, CL_MEM_READ_WRITE, 10, NULL, NULL);
+    cr_assert_not_null(ga_array_from_cl(queue, GA_U8, GA_SHAPE(7), memory, 1));
+    cr_assert_not_null(ga_array_from_cl(queue, GA_U8, GA_SHAPE(0), memory, 10));
+    cr_assert_null(ga_array_from_cl(queue, GA_U8, GA_SHAPE(8), memory, 1));
+    assert_failed(GA_ERR_UNSUPPORTED, "make the buffer 12 bytes long");
+    cr_assert_null(ga_array_from_cl(queue, GA_I16, GA_SHAPE(5), memory, 0));
+    assert_failed(GA_ERR_UNSUPPORTED, "partial word of a buffer of 10 bytes");
+    clReleaseMemObject(memory);
+}
+
 Test(opencl, events_cross_in_both_directions)
 {
     cl_event raw_gate = clCreateUserEvent(context, NULL);

@@ -56,6 +56,8 @@ def test_help_covers_each_command(gpuarray, name):
         "prebuild everything",
         "prebuild --dtype f31",
         "prebuild --dtype",
+        "prebuild --record",
+        "prebuild --record one --record two",
     ],
 )
 def test_a_mistake_in_the_arguments_exits_with_2(gpuarray, line):
@@ -132,8 +134,15 @@ def test_a_cache_that_is_not_used_is_said_to_be_so(gpuarray, cache):
     assert gpuarray("prebuild").returncode == 1
 
 
-def test_prebuild_leaves_nothing_to_build(gpuarray, cache):
-    done = gpuarray("prebuild", "copy", GPUARRAY_DEVICE="cpu")
+def test_prebuild_needs_a_folder_of_records(gpuarray, tmp_path):
+    for folder, message in ((tmp_path / "absent", "cannot read"), (tmp_path, "holds no records")):
+        done = gpuarray("prebuild", "--record", folder)
+        assert (done.returncode, message in done.stderr) == (1, True)
+
+
+def test_prebuild_leaves_nothing_to_build(gpuarray, cache, tmp_path):
+    records = tmp_path / "records"
+    done = gpuarray("prebuild", "copy", GPUARRAY_DEVICE="cpu", GPUARRAY_RECORD=str(records))
     assert output_of(done).endswith(": 3 built, 0 in the cache already\n")
     assert done.stderr.splitlines() == ["0/3 fill", "1/3 copy", "2/3 transpose", "3/3 done"]
     assert len(list(cache.iterdir())) == 3
@@ -147,3 +156,16 @@ def test_prebuild_leaves_nothing_to_build(gpuarray, cache):
             shown += piece
     assert output_of(done).endswith(": 0 built, 3 in the cache already\n")
     assert b"[" + b"#" * 10 + b" " * 20 + b"] 1/3" in shown
+
+    next(cache.iterdir()).unlink()
+    done = gpuarray(
+        "prebuild", "--record", records, GPUARRAY_DEVICE="cpu", GPUARRAY_CACHE_STRICT="1"
+    )
+    assert output_of(done).endswith(": 1 built, 2 in the cache already\n")
+    assert len(list(cache.iterdir())) == 3
+
+    (records / "a.record").write_bytes(b"gpuarray record 2\0")
+    done = gpuarray("prebuild", "--record", records, GPUARRAY_DEVICE="cpu")
+    assert done.returncode == 1
+    assert 'does not begin with "gpuarray record 1"' in done.stderr
+    assert "1 of 4 records were not built" in done.stderr

@@ -1,5 +1,9 @@
-/* The work is run, and not only prepared, as PoCL makes its machine code at the first launch. */
+/* The common work is run, and not only prepared, as PoCL makes its machine code at the first
+ * launch. */
+#include <dirent.h>
+#include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -72,7 +76,8 @@ static const struct job {
 
 typedef struct request {
     ga_dtype dtype;
-    unsigned groups; /* a bit for each */
+    unsigned groups;     /* a bit for each */
+    const char *records; /* their folder, or NULL */
 } request;
 
 static ga_status run_job(const struct job *job, const ga_array *a, const ga_array *b)
@@ -114,6 +119,47 @@ static ga_status run_jobs(ga_queue *q, const request *wanted)
     return status;
 }
 
+static int is_record(const struct dirent *file)
+{
+    const char *suffix = strrchr(file->d_name, '.');
+    return suffix && strcmp(suffix, GA_RECORD_SUFFIX) == 0;
+}
+
+/* A record that fails does not keep the others from being built. */
+static int build_records(ga_queue *q, const char *folder)
+{
+    struct dirent **files;
+    const int total = scandir(folder, &files, is_record, alphasort);
+    if (total < 0)
+        return fail("cannot read the folder \"%s\": %s", folder, strerror(errno));
+
+    int failures = 0;
+    for (int i = 0; i < total; i++) {
+        char path[PATH_MAX + sizeof files[i]->d_name];
+        snprintf(path, sizeof path, "%s/%s", folder, files[i]->d_name);
+        show_progress(i, total, files[i]->d_name);
+        if (ga_disk_cache_prebuild(q, path) != GA_OK) {
+            fail("%s", ga_last_error());
+            failures++;
+        }
+        free(files[i]);
+    }
+    free((void *)files);
+    if (total == 0)
+        return fail("\"%s\" holds no records: run a program with GPUARRAY_RECORD set to it",
+                    folder);
+    show_progress(total, total, "done");
+    return failures ? fail("%d of %d records were not built", failures, total) : EXIT_SUCCESS;
+}
+
+static int build(ga_queue *q, const request *wanted)
+{
+    if (ga_kernel_cache_set_strict(q, false) != GA_OK ||
+        (wanted->groups && run_jobs(q, wanted) != GA_OK))
+        return fail("%s", ga_last_error());
+    return wanted->records ? build_records(q, wanted->records) : EXIT_SUCCESS;
+}
+
 static int measure_cache(int64_t *bytes)
 {
     ga_disk_cache_info cache;
@@ -133,9 +179,9 @@ static int prebuild(const request *wanted)
     if (measure_cache(&cached) != EXIT_SUCCESS)
         return EXIT_FAILURE;
     ga_queue *q = ga_queue_open(NULL);
-    if (!q || run_jobs(q, wanted) != GA_OK) {
+    if (build(q, wanted) != EXIT_SUCCESS) {
         ga_queue_free(q);
-        return fail("%s", ga_last_error());
+        return EXIT_FAILURE;
     }
     const int64_t built = ga_counter(q, GA_COUNT_BUILDS);
     printf("%s: %" PRId64 " built, %" PRId64 " in the cache already\n",
@@ -174,6 +220,10 @@ static int run(int count, char **arguments)
     for (int i = 0; i < count; i++) {
         if (group_named(arguments[i])) {
             wanted.groups |= group_named(arguments[i]);
+        } else if (strcmp(arguments[i], "--record") == 0) {
+            if (wanted.records || ++i == count)
+                return refuse(&prebuild_command, "--record takes one folder");
+            wanted.records = arguments[i];
         } else if (strcmp(arguments[i], "--dtype") != 0) {
             return refuse(&prebuild_command, "there is no group or option \"%s\"", arguments[i]);
         } else {
@@ -182,16 +232,19 @@ static int run(int count, char **arguments)
                 return refuse(&prebuild_command, "\"%s\" is not a dtype, such as f32", name);
         }
     }
-    wanted.groups = wanted.groups ? wanted.groups : ~0U;
+    if (!wanted.groups && !wanted.records)
+        wanted.groups = ~0U;
     return prebuild(&wanted);
 }
 
 const subcommand prebuild_command = {
     .name = "prebuild",
-    .synopsis = "[--dtype DTYPE] [GROUP...]",
+    .synopsis = "[--record DIR] [--dtype DTYPE] [GROUP...]",
     .summary = "build kernels into the disk cache ahead of time",
-    .details = "Builds the common kernels, for the device that GPUARRAY_DEVICE chooses.\n\n"
-               "  --dtype DTYPE  of the arrays: f32 by default\n"
-               "  GROUP          copy, arithmetic, math, reduce or fft: all by default\n",
+    .details = "Builds kernels for the device that GPUARRAY_DEVICE chooses: by default, all the\n"
+               "groups of common ones.\n\n"
+               "  --record DIR   those that runs with GPUARRAY_RECORD=DIR have used\n"
+               "  GROUP          copy, arithmetic, math, reduce or fft\n"
+               "  --dtype DTYPE  of the groups' arrays: f32 by default\n",
     .run = run,
 };

@@ -118,14 +118,18 @@ static void release_buffer(void *buffer)
 
 static void *create_cache(ga_context *context)
 {
-    static const ga_cache_values buffers = {retain_buffer, release_buffer};
+    static const ga_cache_values buffers = {.retain = retain_buffer, .release = release_buffer};
     (void)context;
     return ga_cache_new(CACHED_TABLES, &buffers);
 }
 
 ga_status ga_fft_table_get(ga_queue *queue, const ga_fft_table *table, ga_buffer **buffer)
 {
-    static const ga_slot_type slot = GA_CACHE_SLOT(create_cache);
+    static const ga_slot_type slot = {
+        .create = create_cache,
+        .trim = ga_clear_cache_slot,
+        .destroy = ga_free_cache_slot,
+    };
     ga_cache *cache = ga_context_slot(ga_context_of(queue), GA_SLOT_TABLES, &slot);
     if (!cache)
         return GA_ERR_MEMORY;

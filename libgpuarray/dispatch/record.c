@@ -1,0 +1,137 @@
+/* A record is a file that holds the fields below, each with a terminator, then the source, and then
+ * the hash of all that. It leaves out the options that the dispatcher adds for a device. */
+#include "dispatch/record.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <gpuarray/cache.h>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/integer.h"
+#include "base/memory.h"
+#include "dispatch/files.h"
+#include "dispatch/spirv.h"
+
+enum { FORMAT, LIBRARY_VERSION, LANGUAGE, ENTRY, OPTIONS, FIELDS };
+
+static const char format[] = "gpuarray record 1", spirv[] = "SPIR-V";
+
+ga_status ga_record_write(int folder, const ga_program_request *request)
+{
+    const char *const fields[FIELDS] = {
+        [FORMAT] = format,
+        [LIBRARY_VERSION] = GA_VERSION,
+        [LANGUAGE] = request->is_spirv ? spirv : "OpenCL C",
+        [ENTRY] = request->entry,
+        [OPTIONS] = request->options ? request->options : "",
+    };
+    ga_text body = {0};
+    for (int i = 0; i < FIELDS; i++)
+        ga_text_append(&body, fields[i], strlen(fields[i]) + 1);
+    request->write_source(&body, request->subject);
+
+    const uint64_t hash = ga_hash(0, body.bytes, body.length);
+    const ga_bytes pieces[] = {{body.bytes, body.length}, {&hash, sizeof hash}};
+    char name[128];
+    snprintf(name, sizeof name, "%.64s-%016" PRIx64 GA_RECORD_SUFFIX, request->entry, hash);
+    ga_status status = body.status;
+    if (status == GA_OK && !ga_publish_file(folder, name, pieces, GA_LENGTH(pieces)))
+        status = ga_fail_on_file("GPUARRAY_RECORD: cannot write", name);
+    ga_text_free(&body);
+    return status;
+}
+
+/* The caller frees `*bytes`, after a failure too. A terminator follows them. */
+static ga_status read_whole(int file, const char *path, char **bytes, size_t *size)
+{
+    struct stat facts;
+    if (file < 0 || fstat(file, &facts) != 0)
+        return ga_fail_on_file("cannot read", path);
+    if (!S_ISREG(facts.st_mode))
+        return ga_fail(GA_ERR_IO, "\"%s\" is not a file", path);
+    if (facts.st_size > GA_MAX_RECORD_BYTES)
+        return ga_fail(GA_ERR_LIMIT, "\"%s\" is over %d bytes long", path, GA_MAX_RECORD_BYTES);
+    *size = (size_t)facts.st_size;
+    *bytes = ga_allocate(*size + 1, 1);
+    if (!*bytes)
+        return GA_ERR_MEMORY;
+    return ga_read_exactly(file, *bytes, *size) ? GA_OK : ga_fail_on_file("cannot read", path);
+}
+
+/* Takes the hash and the fields off `rest`, which leaves the source. */
+static bool split(ga_bytes *rest, const char *fields[FIELDS])
+{
+    if (rest->size < sizeof(uint64_t))
+        return false;
+    const char *at = rest->start, *end = at + rest->size - sizeof(uint64_t);
+    const uint64_t hash = ga_hash(0, at, (size_t)(end - at));
+    for (int i = 0; i < FIELDS; i++) {
+        fields[i] = at;
+        at = memchr(at, '\0', (size_t)(end - at));
+        if (!at++)
+            return false;
+    }
+    *rest = (ga_bytes){at, (size_t)(end - at)};
+    return memcmp(end, &hash, sizeof hash) == 0;
+}
+
+static void write_source(ga_text *source, const void *subject)
+{
+    const ga_bytes *recorded = subject;
+    ga_text_append(source, recorded->start, recorded->size);
+}
+
+static ga_status build(ga_queue *queue, const char *path, ga_bytes record)
+{
+    const char *fields[FIELDS];
+    ga_bytes source = record;
+    if (strcmp(record.start, format) != 0)
+        return ga_fail(GA_ERR_FORMAT, "\"%s\" does not begin with \"%s\"", path, format);
+    if (!split(&source, fields))
+        return ga_fail(GA_ERR_FORMAT, "the record \"%s\" is damaged", path);
+    if (strcmp(fields[LIBRARY_VERSION], GA_VERSION) != 0)
+        return ga_fail(
+            GA_ERR_UNSUPPORTED,
+            "\"%s\" was recorded by gpuarray %.32s, and this is %s: record the run again", path,
+            fields[LIBRARY_VERSION], GA_VERSION);
+
+    const ga_program_request request = {
+        .key = record.start,
+        .key_size = record.size,
+        .entry = fields[ENTRY],
+        .options = fields[OPTIONS],
+        .write_source = write_source,
+        .subject = &source,
+        .is_spirv = strcmp(fields[LANGUAGE], spirv) == 0,
+    };
+    if (request.is_spirv)
+        GA_TRY(ga_spirv_check(source.start, source.size));
+    ga_program *program;
+    GA_TRY(ga_program_get(queue, &request, &program));
+    ga_program_release(program);
+    return GA_OK;
+}
+
+ga_status ga_disk_cache_prebuild(ga_queue *q, const char *path)
+{
+    GA_ENTER();
+    if (!q)
+        return ga_fail_null_argument("q");
+    if (!path)
+        return ga_fail(GA_ERR_ARGUMENT, "path is NULL");
+    char *bytes = NULL;
+    size_t size = 0;
+    const int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    ga_status status = read_whole(file, path, &bytes, &size);
+    if (file >= 0)
+        close(file);
+    if (status == GA_OK && bytes)
+        status = build(q, path, (ga_bytes){bytes, size});
+    free(bytes);
+    return status == GA_OK ? ga_queue_finish(q) : status; /* PoCL's binaries are saved at a wait */
+}
