@@ -13,6 +13,7 @@ subdir('engine')
 subdir('array')
 subdir('custom')
 subdir('signal')
+subdir('io')
 
 private_includes = include_directories('.', '..')
 

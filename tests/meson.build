@@ -22,6 +22,7 @@ subdir('engine')
 subdir('array')
 subdir('custom')
 subdir('signal')
+subdir('io')
 subdir('tools')
 subdir('large')
 

@@ -31,6 +31,7 @@ has_package() {
     pocl-opencl-icd) grep -rq pocl /etc/OpenCL/vendors || [[ ${OCL_ICD_FILENAMES-} == *pocl* ]] ;;
     libclfft-dev) pkg-config --exists clFFT ;;
     libcriterion-dev) pkg-config --exists criterion ;;
+    libdlpack-dev) "${CC:-cc}" -E -x c - <<<'#include <dlpack/dlpack.h>' ;;
     libfftw3-dev) pkg-config --exists fftw3 ;;
     libpng-dev) pkg-config --exists libpng ;;
     libsndfile1-dev) pkg-config --exists sndfile ;;
@@ -70,7 +71,8 @@ need_build_packages() {
 
 # With these, every C file of the project is built.
 need_test_packages() {
-    need_build_packages libcriterion-dev libfftw3-dev libvkfft-dev oclgrind python3-venv "$@"
+    need_build_packages libcriterion-dev libdlpack-dev libfftw3-dev libvkfft-dev oclgrind \
+        python3-venv "$@"
 }
 
 # Makes .venv hold the given pip requirements, and NumPy 2: Debian 12 has 1.24.

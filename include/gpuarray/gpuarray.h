@@ -10,6 +10,7 @@
 #include <gpuarray/copy.h>
 #include <gpuarray/create.h>
 #include <gpuarray/device.h>
+#include <gpuarray/dlpack.h>
 #include <gpuarray/elementwise.h>
 #include <gpuarray/error.h>
 #include <gpuarray/event.h>
@@ -18,6 +19,7 @@
 #include <gpuarray/frequency.h>
 #include <gpuarray/kernel.h>
 #include <gpuarray/move.h>
+#include <gpuarray/npy.h>
 #include <gpuarray/operand.h>
 #include <gpuarray/print.h>
 #include <gpuarray/profile.h>

@@ -12,6 +12,15 @@ ga_buffer *ga_buffer_new(ga_queue *queue, int64_t bytes);
 ga_buffer *ga_buffer_retain(ga_buffer *buffer);
 void ga_buffer_release(ga_buffer *buffer);
 
+/* What the owner of adopted memory has lent with it. `end` is called once, with no lock held, when
+ * the buffer's last reference has gone. Work on the buffer may still be in flight. */
+typedef struct ga_loan {
+    struct ga_loan *next;
+    void (*end)(struct ga_loan *loan, ga_buffer *buffer);
+} ga_loan;
+bool ga_buffer_is_adopted(const ga_buffer *buffer);
+void ga_buffer_add_loan(ga_buffer *adopted, ga_loan *loan);
+
 /* Consumes `data` before it returns. A small write is staged, and does not wait for the queue. */
 ga_status ga_buffer_write(ga_queue *queue, ga_buffer *buffer, int64_t offset, const void *data,
                           int64_t bytes);

@@ -37,6 +37,7 @@ struct ga_buffer {
     uint64_t taken_by;        /* a queue's id */
     ga_link in_class, by_age; /* while idle */
     ga_link among_all;
+    ga_loan *loans;
 };
 
 struct ga_context {

@@ -265,8 +265,26 @@ ga_buffer *ga_buffer_around(ga_context *context, cl_mem memory, int64_t bytes)
                                  "the buffer's array was freed, and the pool has taken it back");
 }
 
+bool ga_buffer_is_adopted(const ga_buffer *buffer)
+{
+    return buffer->is_adopted;
+}
+
+void ga_buffer_add_loan(ga_buffer *adopted, ga_loan *loan)
+{
+    pthread_mutex_lock(&adopted->context->pool.lock);
+    loan->next = adopted->loans;
+    adopted->loans = loan;
+    pthread_mutex_unlock(&adopted->context->pool.lock);
+}
+
 static void give_back_adopted(ga_buffer *buffer)
 {
+    while (buffer->loans) {
+        ga_loan *loan = buffer->loans;
+        buffer->loans = loan->next;
+        loan->end(loan, buffer);
+    }
     ga_pool *pool = &buffer->context->pool;
     pthread_mutex_lock(&pool->lock);
     ga_list_remove(&buffer->among_all);

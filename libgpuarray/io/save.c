@@ -1,0 +1,109 @@
+#include <gpuarray/npy.h>
+#include <gpuarray/scope.h>
+#include <gpuarray/transfer.h>
+
+#include <string.h>
+
+#include "array/submit.h"
+#include "base/error.h"
+#include "base/integer.h"
+#include "base/memory.h"
+#include "io/npy_header.h"
+#include "io/piece.h"
+#include "io/replacement.h"
+#include "layout/rearrange.h"
+
+enum { MAX_VISITS = 1024 };
+
+/* Whether a part of a view costs only its share of the whole. With a reduction, a scan or an FFT
+ * inside, each part might repeat all the work. Shared nodes are met again, hence the count. */
+static bool is_divisible(const ga_view *view, int *visits)
+{
+    if (view->source != GA_SOURCE_NODE)
+        return true;
+    const ga_node *node = view->node;
+    bool divisible =
+        ++*visits <= MAX_VISITS &&
+        (node->kind == GA_NODE_MAP || node->kind == GA_NODE_GATHER || node->kind == GA_NODE_CONCAT);
+    for (int i = 0; i < node->input_count && divisible; i++)
+        divisible = is_divisible(&node->inputs[i], visits);
+    return divisible;
+}
+
+/* Like NumPy, saves in Fortran order just what lies in memory in that order and not in C's. Leaves
+ * the view's axes in the order of the file. */
+static ga_status write_header(ga_replacement *file, ga_view *view)
+{
+    ga_npy_header header = {.dtype = view->dtype, .rank = view->layout.rank};
+    memcpy(header.shape, view->layout.shape, (size_t)header.rank * sizeof *header.shape);
+    ga_layout reversed = view->layout;
+    GA_TRY(ga_layout_permute(&reversed, GA_ALL_AXES));
+    header.fortran_order = view->source == GA_SOURCE_BUFFER && ga_layout_is_contiguous(&reversed) &&
+                           !ga_layout_is_contiguous(&view->layout);
+    if (header.fortran_order)
+        view->layout = reversed;
+    char bytes[GA_NPY_MAX_HEADER_BYTES];
+    return ga_replacement_write(file, bytes, ga_npy_header_format(bytes, &header));
+}
+
+/* Narrows a layout to its next piece: the largest block of at most `limit` elements that begins at
+ * position `first` in C order, where the piece before it ended. */
+static void narrow_to_piece(ga_layout *layout, int64_t first, int64_t limit)
+{
+    int64_t inner = ga_layout_size(layout);
+    for (int axis = 0; axis < layout->rank; axis++) {
+        const int64_t extent = layout->shape[axis];
+        inner /= extent;
+        const int64_t start = first / inner % extent;
+        ga_layout_narrow(layout, axis, start, ga_clamped(limit / inner, 1, extent - start));
+        if (inner <= limit)
+            return;
+    }
+}
+
+static ga_status write_pieces(ga_replacement *file, const ga_array *whole, void *bytes)
+{
+    const int64_t size = ga_layout_size(&whole->view.layout);
+    const int64_t element = ga_dtype_bytes(whole->view.dtype);
+    for (int64_t done = 0; done < size;) {
+        ga_array piece = *whole;
+        narrow_to_piece(&piece.view.layout, done, GA_PIECE_BYTES / element);
+        const int64_t count = ga_layout_size(&piece.view.layout);
+        GA_TRY(ga_read(bytes, (size_t)(count * element), GA_AUTO, &piece));
+        GA_TRY(ga_replacement_write(file, bytes, (size_t)(count * element)));
+        done += count;
+    }
+    return GA_OK;
+}
+
+static ga_status write_array(ga_replacement *file, const ga_array *a)
+{
+    ga_array stored = {.view = a->view, .queue = a->queue}; /* borrows from `a` */
+    GA_TRY(write_header(file, &stored.view));
+    const int64_t size = ga_layout_size(&a->view.layout) * ga_dtype_bytes(a->view.dtype);
+    void *bytes = ga_allocate(1, (size_t)ga_lesser(size, GA_PIECE_BYTES));
+    const ga_status status = bytes ? write_pieces(file, &stored, bytes) : GA_ERR_MEMORY;
+    free(bytes);
+    return status;
+}
+
+static ga_status compute_and_write(ga_replacement *file, const ga_array *recipe)
+{
+    ga_array *computed = ga_submit(GA_NEW, &recipe->view, GA_CASTING_ASSIGNMENT, &recipe, 1);
+    const ga_status status = computed ? write_array(file, computed) : ga_last_status();
+    ga_free(computed);
+    return status;
+}
+
+ga_status ga_save(const char *npy_path, const ga_array *a)
+{
+    GA_ENTER();
+    GA_TRY(ga_handle_check(a, "a"));
+    if (!npy_path)
+        return ga_fail(GA_ERR_ARGUMENT, "the path is NULL");
+    ga_replacement file;
+    GA_TRY(ga_replacement_begin(&file, npy_path));
+    const bool divisible = is_divisible(&a->view, &(int){0});
+    return ga_replacement_end(&file,
+                              divisible ? write_array(&file, a) : compute_and_write(&file, a));
+}
