@@ -3,7 +3,8 @@
 
 #include "command.h"
 
-static const subcommand *const commands[] = {&info_command, &cache_command, &prebuild_command};
+static const subcommand *const commands[] = {&info_command, &cache_command, &prebuild_command,
+                                             &compare_command};
 
 static bool asks_for_help(const char *argument)
 {
@@ -17,7 +18,8 @@ static int print_help(void)
          "       gpuarray --version\n");
     for (int i = 0; i < LENGTH(commands); i++)
         printf("  %-10s%s\n", commands[i]->name, commands[i]->summary);
-    puts("\nThe exit status is 0 on success, 1 on failure, and 2 for a mistake in the arguments.");
+    puts("\nThe exit status is 0 on success, 1 on failure, and 2 for a mistake in the arguments.\n"
+         "That of compare is as cmp's: 1 for a difference, and 2 for any trouble.");
     return EXIT_SUCCESS;
 }
 
@@ -53,5 +55,8 @@ int main(int argc, char **argv)
 {
     ga_set_error_handler(NULL, NULL);
     const int status = run(argc - 1, argv + 1);
-    return fflush(stdout) == 0 && !ferror(stdout) ? status : fail("cannot write the output");
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    const int failure = fail("cannot write the output");
+    return status == EXIT_SUCCESS ? failure : status;
 }

@@ -1,4 +1,5 @@
-executable('gpuarray', 'cache.c', 'info.c', 'main.c', 'nvidia.c', 'output.c', 'prebuild.c',
+executable('gpuarray',
+  'cache.c', 'compare.c', 'info.c', 'main.c', 'nvidia.c', 'output.c', 'prebuild.c',
   c_args: strict_args,
   dependencies: [gpuarray, libdl],
   install: true,
