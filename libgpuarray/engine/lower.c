@@ -108,6 +108,11 @@ static int read_materialised(ga_lowering *lowering, const ga_node *node, ga_dtyp
 
 static int lower_map(ga_lowering *lowering, const ga_node *node, const ga_position *at)
 {
+    /* A core's store also runs on lanes that are dropped, so it must check none as an index. */
+    const int level = lowering->level;
+    if (node->map.op->id == GA_OP_CHECK_INDEX)
+        lowering->level = GA_NONE;
+
     int operands[GA_MAX_OPERANDS];
     for (int k = 0; k < node->input_count; k++) {
         operands[k] =
@@ -115,6 +120,7 @@ static int lower_map(ga_lowering *lowering, const ga_node *node, const ga_positi
         if (operands[k] == GA_NONE)
             return GA_NONE;
     }
+    lowering->level = level;
     return ga_stage_call(lowering->stage, node->map.op, node->dtype, operands, node->input_count);
 }
 
@@ -335,7 +341,7 @@ static void attempt(ga_lowering *lowering, const ga_target *target, const ga_vie
     }
 
     /* No core can scatter. */
-    lowering->level = GA_MAX_CORES;
+    lowering->level = GA_NONE;
     const ga_position *position_offsets = offsets_of(lowering, &positions->layout);
     const int scattered = lower_source(lowering, value, value_offsets, target->dtype);
     const int position = scattered == GA_NONE

@@ -25,7 +25,7 @@ typedef struct ga_lowering {
     ga_planner *planner;
     ga_stage *stage;
     ga_positions positions;
-    int level; /* the cores between here and the stage's result */
+    int level; /* the cores between here and the stage's result, or GA_NONE where none may be */
 
     /* Why it stopped: a failure, or a node that must go to a temporary before the next attempt. */
     ga_status status;

@@ -1,6 +1,7 @@
 test_sources += files(
   'binding.c',
   clfft.found() ? 'clfft.c' : 'clfft_absent.c',
+  'dropped_lanes.c',
   'fft_lengths.c',
   'fft_plans.c',
   'float_sums.c',
