@@ -53,6 +53,14 @@ Test(planner, crossing_layouts_go_through_tiles_unless_they_are_tiny)
     }
 }
 
+Test(planner, a_tile_loads_no_run_that_is_longer_than_its_lines)
+{
+    const ga_view *x = paper_permute(paper_array(GA_U8, GA_SHAPE(200, 2, 3)), GA_AXES(0, 2, 1));
+    const ga_plan *plan = paper_plan(&paper_devices[PAPER_GPU], NULL, x);
+    assert_plan(plan, "tile", 0);
+    cr_expect_leq(plan->steps[0].form->expressions[GA_LOAD].run, 3);
+}
+
 Test(planner, empty_work_launches_nothing)
 {
     FOR_EACH_DEVICE(device)

@@ -58,7 +58,7 @@ static void choose_runs(const ga_stage *stage, ga_tiling *tile)
 {
     const int loaded_axis = tile->first_stored - 1, stored_axis = tile->cell_axis - 1;
     const int load_run = widest_run(stage, tile->input, loaded_axis);
-    if (tile->loaded % load_run == 0 &&
+    if (tile->loaded % load_run == 0 && tile->loaded_size >= load_run &&
         (tile->loads_one_line || stage->shape[loaded_axis] % load_run == 0))
         tile->load_run = load_run;
 
