@@ -124,6 +124,7 @@ static ga_status plan_digit(ga_planner *planner, ga_stage *stage, const problem 
 {
     const bool is_lowest = digit == d->count - 1;
     ga_sweep sweep = p->whole;
+    sweep.is_digit = true;
     sweep.twice &= is_lowest;
     stage->roles[d->axes[digit]] = GA_ROLE_POINT;
 

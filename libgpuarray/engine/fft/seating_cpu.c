@@ -41,8 +41,8 @@ void ga_seat_on_cpu(ga_blueprint *blueprint, ga_seating *seating)
     const ga_sweep *sweep = seating->sweep;
 
     /* In a long transform, the elements of consecutive pairs are not consecutive. */
-    seating->across[GA_LOAD] |= sweep->whole_length && sweep->expressions[GA_LOAD].pairs;
-    seating->across[GA_STORE] |= sweep->whole_length && sweep->expressions[GA_STORE].pairs;
+    seating->across[GA_LOAD] |= sweep->is_digit && sweep->expressions[GA_LOAD].pairs;
+    seating->across[GA_STORE] |= sweep->is_digit && sweep->expressions[GA_STORE].pairs;
     const int bundles = choose_bundles(seating);
     seating->across[GA_STORE] |= ga_sweep_folds(sweep);
     seating->across[GA_MIDDLE] = true;

@@ -19,10 +19,10 @@ typedef struct ga_sweep {
     int64_t fold_limit;
     int64_t fold_rows; /* in all, for the description */
 
-    /* In a transform of several sweeps. */
-    bool twist_load, twist_store;
+    /* A transform of several sweeps takes one digit of a point's index in each. */
+    bool is_digit, twist_load, twist_store;
     int column_stream;
-    int64_t whole_length;
+    int64_t whole_length; /* of this digit and the lower ones; 0 if the sweep does not twist */
 } ga_sweep;
 
 static inline bool ga_sweep_has(const ga_sweep *sweep, ga_expression_id id)
