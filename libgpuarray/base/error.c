@@ -12,6 +12,7 @@ static _Thread_local struct {
     const char *call;
     ga_status last, unhandled;
     bool muted;
+    ga_status last_muted;
     char message[MESSAGE_BYTES];
 } thread;
 
@@ -66,8 +67,10 @@ static void note_unhandled(ga_status status)
 
 void ga_record_failure(ga_status status, const char *format, ...)
 {
-    if (thread.muted)
+    if (thread.muted) {
+        thread.last_muted = status;
         return;
+    }
 
     /* Built aside, as a value may be the previous message. */
     char message[MESSAGE_BYTES];
@@ -109,7 +112,7 @@ ga_status ga_swap_unhandled(ga_status status)
 
 ga_status ga_last_status(void)
 {
-    return thread.last;
+    return thread.muted ? thread.last_muted : thread.last;
 }
 
 const char *ga_last_error(void)

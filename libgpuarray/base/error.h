@@ -31,7 +31,7 @@ ga_status ga_fail_null_argument(const char *what);
     } while (0)
 
 /* While muted, this thread's failures are not recorded: for an attempt that has a fallback.
- * Returns the previous setting, to be restored. */
+ * Meanwhile ga_last_status gives the last of them. Returns the previous setting, to be restored. */
 bool ga_mute_failures(bool muted);
 
 /* The thread's first failure that nobody has cleared. A scope swaps it out, and later back in. */

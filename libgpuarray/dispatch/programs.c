@@ -163,9 +163,7 @@ static ga_status programs_of(ga_queue *queue, programs **all)
         .after_wait = save_unsaved,
     };
     *all = ga_context_slot(queue->context, GA_SLOT_PROGRAMS, &type);
-    if (*all)
-        return GA_OK;
-    return ga_last_status() != GA_OK ? ga_last_status() : GA_ERR_BUILD; /* none, if muted */
+    return *all ? GA_OK : ga_last_status();
 }
 
 /* Only NVIDIA's log tells of a good build: its registers and spills. */

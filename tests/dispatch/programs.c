@@ -128,6 +128,7 @@ Test(programs, a_failed_build_is_remembered_with_its_log)
     ga_program *program;
     const bool before = ga_mute_failures(true);
     cr_assert_eq(get_probe(queue, "void", "undeclared_name++;", NULL, &program), GA_ERR_BUILD);
+    cr_assert_eq(ga_last_status(), GA_ERR_BUILD);
     ga_mute_failures(before);
     cr_assert_eq(ga_last_status(), GA_OK);
 
