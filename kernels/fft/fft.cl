@@ -18,9 +18,9 @@
  *     STORE_MASK                are zeros, or are not stored
  *   FOLDS                       add up the stored values along FOLD_AXIS, while FOLD_MASK is
  *                               within its limit
- *   TWIST_LOAD, TWIST_STORE     the sweep is part of a transform of WHOLE_LENGTH: multiply point k
- * by that one's root to the power k * (the count of COLUMN_STREAM) TABLE_STREAM, ..._AT        the
- * table, and where its parts begin */
+ *   TWIST_LOAD, TWIST_STORE     the sweep is part of a transform of WHOLE_LENGTH: point k is
+ *                               multiplied by its root to the power k * (COLUMN_STREAM's count)
+ *   TABLE_STREAM, ..._AT        the table, and where its parts begin */
 
 enum {
     FOLD_AXIS = RANK - 3,

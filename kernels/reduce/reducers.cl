@@ -2,11 +2,11 @@
  * merge another state into it, and give its result. States go by pointer: x86 would pass a small
  * struct as a vector, and no loop over those is vectorised.
  *
- *   REDUCER        one of the names below
- *   FLOATING       the values are real or complex floats
- *   COMPLEX        they are complex
+ *   REDUCER         one of the names below
+ *   FLOATING        the values are real or complex floats
+ *   COMPLEX         they are complex
  *   LONG_POSITIONS  positions need 64 bits. Unlike WIDE, it is the same in both launches
- *   IDENTITY_WORD  where the result of no values is among the numbers */
+ *   IDENTITY_WORD   where the result of no values is among the numbers */
 
 #define SUM 0
 #define PRODUCT 1
