@@ -1,7 +1,8 @@
 /* Forward DFTs of up to 32 points, in place and in natural order.
  *
  *   VECTORS  a point holds eight transforms' values, not one's
- *   RADICES  the sizes that are used, as bits */
+ *   RADICES  the sizes that are used, as bits
+ *   POINTS   the most that a work-item holds */
 
 #if !VECTORS
 typedef real lanes_t;
@@ -175,33 +176,19 @@ DEFINE_COPRIME(24, 8, 3)
 DEFINE_COPRIME(28, 4, 7)
 DEFINE_COPRIME(30, 6, 5)
 
-/* `radix` is a constant. Of 1 point, nothing is to be done. */
-INLINE void dft(point *v, const int radix)
+/* Transforms `count` consecutive sets of `radix` points, among the first POINTS. Both are
+ * constants, but the loops' bounds are literal: a compiler would otherwise unroll every size before
+ * it picks one. */
+INLINE void butterflies_of(point *v, const int radix, const int count)
 {
-#define SIZE_CASE(n)                    \
+#define CASE(n)                         \
     if (RADICES >> n & 1 && radix == n) \
-        dft##n(v);
-    SIZE_CASE(2)
-    SIZE_CASE(3)
-    SIZE_CASE(4)
-    SIZE_CASE(5)
-    SIZE_CASE(6)
-    SIZE_CASE(7)
-    SIZE_CASE(8)
-    SIZE_CASE(9)
-    SIZE_CASE(10)
-    SIZE_CASE(11)
-    SIZE_CASE(12)
-    SIZE_CASE(13)
-    SIZE_CASE(14)
-    SIZE_CASE(15)
-    SIZE_CASE(16)
-    SIZE_CASE(18)
-    SIZE_CASE(20)
-    SIZE_CASE(21)
-    SIZE_CASE(24)
-    SIZE_CASE(25)
-    SIZE_CASE(28)
-    SIZE_CASE(30)
-    SIZE_CASE(32)
+        EACH(set, POINTS / n)           \
+            if (set < count)            \
+                dft##n(v + set * n);
+    // clang-format off
+    CASE(2) CASE(3) CASE(4) CASE(5) CASE(6) CASE(7) CASE(8) CASE(9) CASE(10) CASE(11) CASE(12)
+    CASE(13) CASE(14) CASE(15) CASE(16) CASE(18) CASE(20) CASE(21) CASE(24) CASE(25) CASE(28)
+    CASE(30) CASE(32)
+    // clang-format on
 }

@@ -29,15 +29,15 @@ INLINE void run_pass(const point *restrict in, point *restrict out,
     for (long block = 0; block < SIZE / radix; block += span) {
         NO_UNROLL
         for (long j = 0; j < span; j++) {
-            point v[MAX_RADIX];
-            EACH(m, MAX_RADIX) {
+            point v[POINTS];
+            EACH(m, POINTS) {
                 if (m < radix)
                     v[m] = in[block + j + m * (SIZE / radix)];
                 if (m < radix && m > 0 && span > 1)
                     v[m] = times(v[m], look_up(twiddles, j * (radix - 1) + m - 1));
             }
-            dft(v, radix);
-            EACH(m, MAX_RADIX)
+            butterflies_of(v, radix, 1);
+            EACH(m, POINTS)
                 if (m < radix)
                     out[block * radix + j + m * span] = v[m];
         }

@@ -79,9 +79,7 @@ INLINE complex_t joined(point p)
 
 INLINE void butterflies(point *v, const int radix)
 {
-    EACH(slot, POINTS)
-        if (in_use(radix, slot) && slot % radix == 0)
-            dft(v + slot, radix);
+    butterflies_of(v, radix, (SIZE / radix + ITEMS - 1) / ITEMS);
 }
 
 /* Of a butterfly's twiddles w^m, only those for m = 1, 2, 3 and 4, 8, 12, ... are looked up. */

@@ -151,8 +151,11 @@ static void factor(search *s, int count, int rest, int first)
 
 static void try_size(search *s, int64_t size)
 {
-    const bool on_cpu = s->traits->style == GA_STYLE_CPU;
-    if (size > (on_cpu ? CPU_ROW_BYTES / ga_dtype_bytes(s->dtype) : LONGEST_SWEEP))
+    const int64_t bytes = size * ga_dtype_bytes(s->dtype);
+    if (s->traits->style == GA_STYLE_CPU
+            ? bytes > CPU_ROW_BYTES
+            : bytes > ga_lesser(s->traits->local_bytes, GPU_GROUP_BYTES) ||
+                  size > (int64_t)s->traits->max_group_size * s->most_points)
         return;
     s->trial.size = (int)size;
     factor(s, 0, (int)size, 0);

@@ -55,7 +55,7 @@ void ga_seat_on_cpu(ga_blueprint *blueprint, ga_seating *seating)
     ga_blueprint_sharpen(blueprint, seating->row_axis, seating->row_axis);
     ga_blueprint_sharpen(blueprint, seating->point_axis, seating->element_axis);
     ga_blueprint_define(blueprint, "BUNDLES", bundles);
-    ga_blueprint_define(blueprint, "MAX_RADIX", seating->passes.radices[0]);
+    ga_blueprint_define(blueprint, "POINTS", seating->passes.radices[0]);
     for (ga_expression_id id = GA_LOAD; id <= GA_STORE; id++)
         if (ga_sweep_has(sweep, id))
             add_expression(blueprint, seating, id);
