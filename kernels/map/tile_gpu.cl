@@ -1,8 +1,7 @@
 /* A tile crosses local memory: in along the input's fast axes, and out along the output's.
  *
- *   PITCH   elements between the local array's lines, padded against bank conflicts
- *   PEELED  the output's lines are not aligned: each one's runs start where it is, and its two ends
- *           are stored apart */
+ *   PITCH        elements between the local array's lines, padded against bank conflicts
+ *   STORE_READS  the store reads arrays. No read can pass a write, so all writes then come last */
 
 enum {
     WARP = 32,
@@ -61,60 +60,32 @@ INLINE void fill_tile(const stage *s, tile_place place, const bool whole, local 
     }
 }
 
-/* The elements of a stored line that come before its first run. */
-INLINE int head_of(const stage *s, tile_place place, int line)
-{
-    return PEELED ? misalignment(s, find_stored(s, place, line, 0, 0), STORE_RUN) : 0;
-}
-
-INLINE void finish_run(const stage *s, cursor c, const bool whole, const local load_t *tile,
-                       spot at, store_t *values)
-{
-    load_t crossed[STORE_RUN];
-    UNROLL
-    for (int lane = 0; lane < STORE_RUN; lane++)
-        crossed[lane] = tile[(at.along + EXISTING(lane)) * PITCH + at.line * CELL + at.cell];
-    store(s, c, whole, crossed, values);
-}
-
 INLINE void drain_tile(const stage *s, tile_place place, const bool whole, const local load_t *tile)
 {
     const bool surplus = STORES * GROUP * STORE_RUN > TILE_SIZE;
-    const int lines = whole ? TILE_LOADED : place.loaded_extent;
-    const int length = whole ? TILE_STORED : place.stored_extent;
     cursor runs[STORES];
     store_t values[STORES][STORE_RUN];
     bool inside[STORES];
     UNROLL
     for (int item = 0; item < STORES; item++) {
-        spot at = spot_of(item, TILE_LOADED, TILE_STORED, STORE_RUN);
-        at.along += head_of(s, place, at.line);
-        inside[item] =
-            (whole && !surplus && !PEELED) || (at.along + STORE_RUN <= length && at.line < lines);
+        const spot at = spot_of(item, TILE_LOADED, TILE_STORED, STORE_RUN);
+        inside[item] = (whole && !surplus) ||
+                       (at.along < place.stored_extent && at.line < place.loaded_extent);
         runs[item] = find_stored(s, place, at.line, at.along, at.cell);
-        if (inside[item])
-            finish_run(s, runs[item], true, tile, at, values[item]);
+        if (!inside[item])
+            continue;
+        load_t crossed[STORE_RUN];
+        UNROLL
+        for (int lane = 0; lane < STORE_RUN; lane++)
+            crossed[lane] = tile[(at.along + lane) * PITCH + at.line * CELL + at.cell];
+        store(s, runs[item], true, crossed, values[item]);
+        if (!STORE_READS)
+            write(s, runs[item], true, values[item]);
     }
     UNROLL
     for (int item = 0; item < STORES; item++)
-        if (inside[item])
+        if (STORE_READS && inside[item])
             write(s, runs[item], true, values[item]);
-}
-
-INLINE void drain_ends(const stage *s, tile_place place, const local load_t *tile)
-{
-    for (int flat = ITEM_ID; flat < 2 * place.loaded_extent; flat += GROUP) {
-        const int line = flat >> 1, head = LESSER(head_of(s, place, line), place.stored_extent);
-        const int tail = (place.stored_extent - head) & (STORE_RUN - 1);
-        const spot at = {flat & 1 ? place.stored_extent - tail : 0, line, 0};
-        cursor c = find_stored(s, place, line, at.along, 0);
-        c.end = flat & 1 ? tail : head;
-        if (c.end > 0) {
-            store_t values[STORE_RUN];
-            finish_run(s, c, false, tile, at, values);
-            write(s, c, false, values);
-        }
-    }
 }
 
 STAGE_KERNEL(tile)
@@ -133,6 +104,4 @@ STAGE_KERNEL(tile)
         drain_tile(s, place, true, crossing);
     else
         drain_tile(s, place, false, crossing);
-    if (PEELED)
-        drain_ends(s, place, crossing);
 }

@@ -69,12 +69,6 @@ INLINE void read_shifted(uint *words, const int count, const global uchar *bytes
 #define OUTPUT_COMPLEX OUTPUT
 
 #ifdef WRITE_RUN
-/* How many elements on from the cursor the output is next aligned to a run. */
-INLINE int misalignment(const stage *s, cursor c, const int run)
-{
-    return -((index_t)(s->given.start[0] / sizeof(written_t)) + c.at[0]) & (run - 1);
-}
-
 INLINE void write(const stage *s, cursor c, const bool whole, const write_t *values)
 {
     enum { RUN = WRITE_RUN, RUN_AXIS = WRITE_AXIS };

@@ -157,7 +157,8 @@ ga_status ga_plan_tile(ga_planner *planner, ga_stage *stage, const ga_crossing *
     ga_blueprint_define(&blueprint, "TILE_STORED", tile.stored);
     ga_blueprint_define(&blueprint, "CELL", tile.cell);
     ga_blueprint_define(&blueprint, "PITCH", tile.pitch);
-    ga_blueprint_define(&blueprint, "PEELED", tile.peeled);
+    ga_blueprint_define(&blueprint, "STORE_READS",
+                        ga_stage_streams_of(stage, value, stage->result) != 0);
     ga_blueprint_define(&blueprint, "LOADS_ONE_LINE", tile.loads_one_line);
     ga_blueprint_define(&blueprint, "STORES_ONE_LINE", tile.stores_one_line);
     ga_blueprint_count(&blueprint, tile.loaded_size);
@@ -168,7 +169,7 @@ ga_status ga_plan_tile(ga_planner *planner, ga_stage *stage, const ga_crossing *
         stage->shape[tile.first_stored - 1] % tile.load_run ? GA_RUNS_ANYWHERE : GA_RUNS_EVENLY;
     ga_blueprint_expression(&blueprint, GA_LOAD, GA_NONE, value, tile.load_run,
                             tile.first_stored - 1);
-    blueprint.runs_start = tile.peeled ? GA_RUNS_PEELED : GA_RUNS_EVENLY;
+    blueprint.runs_start = GA_RUNS_EVENLY;
     ga_blueprint_expression(&blueprint, GA_STORE, value, stage->result, tile.store_run,
                             tile.cell_axis - 1);
     ga_blueprint_write(&blueprint);

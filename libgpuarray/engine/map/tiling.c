@@ -66,10 +66,6 @@ static void choose_runs(const ga_stage *stage, ga_tiling *tile)
     const int64_t lengths = stage->shape[stored_axis] | tile->stored | store_run;
     tile->store_run =
         ga_stage_aligned_run(stage, stage->out, stored_axis, (int)(lengths & -lengths));
-    tile->peeled =
-        tile->store_run < store_run && tile->stored >= 2 * GA_WARP && tile->stores_one_line;
-    if (tile->peeled)
-        tile->store_run = store_run;
 }
 
 static void choose_gpu(const ga_traits *traits, const ga_stage *stage, ga_tiling *tile)
@@ -98,7 +94,7 @@ static void choose_gpu(const ga_traits *traits, const ga_stage *stage, ga_tiling
 
     const int64_t runs = (int64_t)tile->loaded * tile->cell * tile->stored /
                          ga_lesser(tile->load_run, tile->store_run);
-    const int per_item = tile->bytes >= WORD_BYTES || (tile->peeled && tile->bytes == 1) ? 8 : 16;
+    const int per_item = tile->bytes >= WORD_BYTES ? 8 : tile->store_run > 1 || is_thin ? 16 : 32;
     tile->group =
         ga_group_size(traits, (int)ga_clamped(runs / per_item, LEAST_GROUP, LARGEST_GROUP));
 }

@@ -16,7 +16,6 @@ typedef struct ga_tiling {
     /* Chosen. */
     int loaded, stored; /* the tile's extents */
     int load_run, store_run, pitch, group;
-    bool peeled;
 } ga_tiling;
 
 void ga_choose_tiling(const ga_traits *traits, const ga_stage *stage, ga_tiling *tile);
