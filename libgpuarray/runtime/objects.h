@@ -81,7 +81,7 @@ struct ga_queue {
     ga_relay relay;
     bool relays; /* the device has memory of its own */
     ga_buffer *_Atomic faults;
-    _Atomic(cl_command_queue) bypass; /* reads `faults` past later work; made on first need */
+    _Atomic(cl_command_queue) bypass;
 
     /* Under the context's lock. Commands count from 1. */
     ga_link in_context;
@@ -120,3 +120,7 @@ static inline uint64_t ga_context_new_id(ga_context *context)
 {
     return ++context->last_id;
 }
+
+/* A second queue on the device, for what must not wait behind the queue's work. It is made on first
+ * need: NULL if it cannot be. */
+cl_command_queue ga_queue_bypass(ga_queue *queue);

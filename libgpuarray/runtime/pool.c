@@ -2,7 +2,6 @@
 
 #include "base/integer.h"
 #include "base/memory.h"
-#include "runtime/command.h"
 #include "runtime/host_buffer.h"
 #include "runtime/objects.h"
 
@@ -106,15 +105,16 @@ static void cancel_reservation(ga_context *context, int64_t capacity)
     shrink_and_unlock(context, INT64_MAX);
 }
 
+/* Not on the queue itself: there a failure would come too late, and behind a user event the
+ * migration crashes NVIDIA's driver. */
 static cl_int move_to_device(ga_queue *queue, ga_buffer *buffer)
 {
-    ga_command command;
-    if (ga_command_begin(&command, queue) != GA_OK)
-        return CL_INVALID_OPERATION;
-    cl_mem memory = ga_command_writes(&command, buffer);
-    command.code = clEnqueueMigrateMemObjects(
-        command.handle, 1, &memory, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL, NULL);
-    return ga_command_end(&command);
+    cl_command_queue bypass = ga_queue_bypass(queue);
+    if (!bypass)
+        return CL_OUT_OF_RESOURCES;
+    const cl_int code = clEnqueueMigrateMemObjects(
+        bypass, 1, &buffer->memory, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL, NULL);
+    return code == CL_SUCCESS ? clFinish(bypass) : code;
 }
 
 /* Drivers put off allocating until first use, when it is too late to make room, and PoCL then

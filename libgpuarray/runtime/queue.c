@@ -65,6 +65,21 @@ static void destroy(ga_queue *queue)
     ga_context_free(context);
 }
 
+cl_command_queue ga_queue_bypass(ga_queue *queue)
+{
+    cl_command_queue bypass = queue->bypass;
+    if (bypass)
+        return bypass;
+    cl_command_queue made =
+        clCreateCommandQueue(queue->context->handle, queue->device->handle, 0, NULL);
+    if (!made)
+        return NULL;
+    if (atomic_compare_exchange_strong(&queue->bypass, &bypass, made))
+        return made;
+    clReleaseCommandQueue(made);
+    return bypass;
+}
+
 static ga_status check_new(const ga_context *context, int device, unsigned flags)
 {
     if (!context)

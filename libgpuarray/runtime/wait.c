@@ -56,17 +56,8 @@ static cl_command_queue route_to_faults(ga_queue *queue, ga_work work)
     const ga_work all = ga_work_so_far(queue);
     if (all.last == work.last || all.last_to_fault != work.last_to_fault)
         return queue->handle;
-    cl_command_queue bypass = queue->bypass;
-    if (bypass)
-        return bypass;
-    cl_command_queue made =
-        clCreateCommandQueue(queue->context->handle, queue->device->handle, 0, NULL);
-    if (!made)
-        return queue->handle;
-    if (atomic_compare_exchange_strong(&queue->bypass, &bypass, made))
-        return made;
-    clReleaseCommandQueue(made);
-    return bypass;
+    cl_command_queue bypass = ga_queue_bypass(queue);
+    return bypass ? bypass : queue->handle;
 }
 
 /* Reads the fault buffer, and lowers it. */
