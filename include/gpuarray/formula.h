@@ -4,8 +4,7 @@
 #include <gpuarray/operand.h>
 
 #define GA_MAX_FORMULA_LENGTH 4096 /* bytes */
-#define GA_MAX_FORMULA_NESTING 64  /* brackets, calls and operators that wait for their right side \
-                                    */
+#define GA_MAX_FORMULA_NESTING 64  /* open brackets and calls, and operators that await a side */
 #define GA_MAX_FORMULA_ARGS 64     /* GA_ARGS takes 16; fill in a ga_args for more */
 
 /* ga_eval(out, "a, x, y -> a*x + sqrt(y)", GA_ARGS(2.0, x, y)) makes the same recipe as the calls

@@ -4,6 +4,7 @@
 #include "base/integer.h"
 #include "base/memory.h"
 #include "engine/fft/rewrite.h"
+#include "engine/hardware.h"
 
 /* A stage stops growing well inside its arrays, as its core adds to them. */
 enum {
@@ -138,35 +139,39 @@ static int lower_gather(ga_lowering *lowering, const ga_node *node, const ga_pos
 bool ga_concat_is_fused(const ga_node *node)
 {
     const int axis = node->concat_axis;
-    int64_t inner = 1;
+    const int64_t extent = node->inputs[0].layout.shape[axis];
+    int64_t bytes = extent * ga_dtype_bytes(node->dtype);
     for (int after = axis + 1; after < node->rank; after++)
-        inner *= node->shape[after];
+        bytes *= node->shape[after];
     for (int k = 0; k < node->input_count; k++)
-        if (node->inputs[k].layout.shape[axis] != 1)
+        if (node->inputs[k].layout.shape[axis] != extent)
             return false;
-    return node->input_count <= MOST_INTERLEAVED && inner * ga_dtype_bytes(node->dtype) < 32;
+    return node->input_count <= MOST_INTERLEAVED && bytes < GA_SECTOR_BYTES;
 }
 
-/* Of the positions `at` in a node, either the place along an axis or the position in the rest. */
+/* Of the positions `at` in a concatenation of equal inputs, either which input or where in it. */
 static __attribute__((noinline)) ga_position *project(ga_lowering *lowering, const ga_node *node,
-                                                      const ga_position *at, int axis, bool along)
+                                                      const ga_position *at, bool which)
 {
-    ga_layout layout = {.rank = node->rank};
-    int64_t weight = 1;
-    for (int k = node->rank - 1; k >= 0; k--) {
-        layout.shape[k] = node->shape[k];
-        layout.strides[k] = k == axis ? along : along ? 0 : weight;
-        weight *= k == axis ? 1 : node->shape[k];
-    }
+    const ga_layout *input = &node->inputs[0].layout;
+    int64_t outer = 1;
+    for (int axis = 0; axis < node->concat_axis; axis++)
+        outer *= input->shape[axis];
+    const int64_t piece = ga_layout_size(input) / outer;
+    const ga_layout layout = {
+        .rank = 3,
+        .shape = {outer, node->input_count, piece},
+        .strides = {which ? 0 : piece, which, !which},
+    };
     return ga_position_through(&lowering->positions, at, &layout, false);
 }
 
-/* Reads every input, and chooses by the place along the axis. */
+/* Reads every input, and chooses among them. */
 static int lower_interleaved(ga_lowering *lowering, const ga_node *node, const ga_position *at)
 {
     ga_stage *stage = lowering->stage;
-    const ga_position *along = project(lowering, node, at, node->concat_axis, true);
-    const ga_position *rest = project(lowering, node, at, node->concat_axis, false);
+    const ga_position *along = project(lowering, node, at, true);
+    const ga_position *rest = project(lowering, node, at, false);
     if (!along)
         return ga_lowering_stop(lowering, GA_ERR_MEMORY);
 

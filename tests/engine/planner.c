@@ -53,12 +53,19 @@ Test(planner, crossing_layouts_go_through_tiles_unless_they_are_tiny)
     }
 }
 
-Test(planner, a_tile_loads_no_run_that_is_longer_than_its_lines)
+Test(planner, a_batch_of_tiny_transposes_takes_no_tiles)
 {
-    const ga_view *x = paper_permute(paper_array(GA_U8, GA_SHAPE(200, 2, 3)), GA_AXES(0, 2, 1));
-    const ga_plan *plan = paper_plan(&paper_devices[PAPER_GPU], NULL, x);
-    assert_plan(plan, "tile", 0);
-    cr_expect_leq(plan->steps[0].form->expressions[GA_LOAD].run, 3);
+    const ga_view *x = paper_permute(paper_array(GA_U8, GA_SHAPE(2000, 2, 3)), GA_AXES(0, 2, 1));
+    FOR_EACH_DEVICE(device)
+    assert_plan(paper_plan(device, NULL, x), "map", 0);
+}
+
+Test(planner, narrow_columns_are_joined_in_one_launch)
+{
+    const ga_view *a = paper_array(GA_F32, GA_SHAPE(2000, 3));
+    const ga_view *b = paper_array(GA_F32, GA_SHAPE(2000, 3));
+    FOR_EACH_DEVICE(device)
+    assert_plan(paper_plan(device, NULL, paper_concat(a, b, 1)), "map", 0);
 }
 
 Test(planner, empty_work_launches_nothing)

@@ -158,9 +158,9 @@ ga_status ga_plan_map(ga_planner *planner, ga_stage *stage)
                   GA_ROLE_BIT(GA_ROLE_KEPT));
     simplify_copy(stage);
 
-    ga_crossing crossing;
-    if (!scatters && ga_find_crossing(traits, stage, &crossing))
-        return ga_plan_tile(planner, stage, &crossing);
+    ga_tiling tile;
+    if (!scatters && ga_find_tile(traits, stage, &tile))
+        return ga_plan_tile(planner, stage, &tile);
 
     ga_blueprint blueprint;
     GA_TRY(ga_blueprint_begin(&blueprint, planner, stage, &files[traits->style]));

@@ -5,7 +5,6 @@
 #include "base/error.h"
 #include "base/integer.h"
 #include "engine/blueprint.h"
-#include "engine/map/tiling.h"
 #include "kernels/embedded.h"
 
 static const ga_kernel_files files[] = {
@@ -15,8 +14,16 @@ static const ga_kernel_files files[] = {
 
 enum {
     NEAR_BYTES = 64,   /* neighbours this far apart gain nothing from being read together */
-    LEAST_SIZE = 1024, /* smaller arrays are not worth a kernel of their own */
+    LEAST_SIZE = 1024, /* a smaller block would leave a tile empty, and stays in the cache anyway */
 };
+
+typedef struct ga_crossing {
+    int stream;          /* the largest input that lies across the output */
+    int loaded_axis;     /* its fast axis */
+    int stored_axis;     /* the output's */
+    bool has_cell;       /* the last axis is short, and fastest in both */
+    ga_streams straight; /* the inputs that lie as the output does */
+} ga_crossing;
 
 /* Looks at the axes before `end`, of which the output is fastest along the last. */
 static bool find_crossing_before(const ga_stage *stage, int end, ga_crossing *crossing)
@@ -41,11 +48,11 @@ static bool find_crossing_before(const ga_stage *stage, int end, ga_crossing *cr
     return stream != GA_NONE;
 }
 
-bool ga_find_crossing(const ga_traits *traits, const ga_stage *stage, ga_crossing *crossing)
+static bool find_crossing(const ga_traits *traits, const ga_stage *stage, ga_crossing *crossing)
 {
     const int inner = stage->rank - 1;
     const bool has_room_for_cell = stage->rank < GA_MAX_RANK;
-    if (inner < 1 || !has_room_for_cell || ga_stage_size(stage, GA_ROLE_KEPT) < LEAST_SIZE)
+    if (inner < 1 || !has_room_for_cell)
         return false;
     if (find_crossing_before(stage, stage->rank, crossing))
         return true;
@@ -103,12 +110,12 @@ static bool is_one_line(const ga_stage *stage, ga_streams streams, int first, in
     return first + 1 == end;
 }
 
-/* `value` is the one that crosses the tile. */
-static ga_tiling arrange_axes(const ga_traits *traits, ga_stage *stage, const ga_crossing *crossing,
-                              int value)
+static ga_tiling arrange_axes(const ga_traits *traits, ga_stage *stage, const ga_crossing *crossing)
 {
+    const int value = find_crossing_value(stage, crossing);
     const ga_dtype dtype = ga_stage_dtype(stage, value);
-    ga_tiling tile = {.input = crossing->stream,
+    ga_tiling tile = {.value = value,
+                      .input = crossing->stream,
                       .bytes = ga_dtype_bytes(dtype == GA_F16 ? GA_F32 : dtype)};
 
     stage->roles[crossing->loaded_axis] = GA_ROLE_LOADED;
@@ -138,43 +145,57 @@ static ga_tiling arrange_axes(const ga_traits *traits, ga_stage *stage, const ga
     return tile;
 }
 
-ga_status ga_plan_tile(ga_planner *planner, ga_stage *stage, const ga_crossing *crossing)
+bool ga_find_tile(const ga_traits *traits, ga_stage *stage, ga_tiling *tile)
+{
+    ga_crossing crossing;
+    if (!find_crossing(traits, stage, &crossing))
+        return false;
+    *tile = arrange_axes(traits, stage, &crossing);
+    if (tile->loaded_size * tile->stored_size * tile->cell >= LEAST_SIZE) {
+        ga_choose_tiling(traits, stage, tile);
+        return true;
+    }
+
+    for (int axis = 0; axis < stage->rank; axis++)
+        stage->roles[axis] = GA_ROLE_KEPT;
+    ga_stage_tidy(stage, stage->out, GA_ROLE_BIT(GA_ROLE_KEPT));
+    return false;
+}
+
+ga_status ga_plan_tile(ga_planner *planner, const ga_stage *stage, const ga_tiling *tile)
 {
     const ga_traits *traits = planner->traits;
-    const int value = find_crossing_value(stage, crossing);
-    ga_tiling tile = arrange_axes(traits, stage, crossing, value);
-    ga_choose_tiling(traits, stage, &tile);
-    const int64_t loaded_tiles = ga_divide_up(tile.loaded_size, tile.loaded);
-    const int64_t stored_tiles = ga_divide_up(tile.stored_size, tile.stored);
+    const int64_t loaded_tiles = ga_divide_up(tile->loaded_size, tile->loaded);
+    const int64_t stored_tiles = ga_divide_up(tile->stored_size, tile->stored);
 
     ga_blueprint blueprint;
     GA_TRY(ga_blueprint_begin(&blueprint, planner, stage, &files[traits->style]));
-    ga_blueprint_sharpen(&blueprint, tile.first_stored - 1, tile.first_stored - 1);
-    ga_blueprint_sharpen(&blueprint, tile.cell_axis - 1, tile.cell_axis);
-    ga_blueprint_define(&blueprint, "FIRST_LOADED", tile.first_loaded);
-    ga_blueprint_define(&blueprint, "FIRST_STORED", tile.first_stored);
-    ga_blueprint_define(&blueprint, "TILE_LOADED", tile.loaded);
-    ga_blueprint_define(&blueprint, "TILE_STORED", tile.stored);
-    ga_blueprint_define(&blueprint, "CELL", tile.cell);
-    ga_blueprint_define(&blueprint, "PITCH", tile.pitch);
+    ga_blueprint_sharpen(&blueprint, tile->first_stored - 1, tile->first_stored - 1);
+    ga_blueprint_sharpen(&blueprint, tile->cell_axis - 1, tile->cell_axis);
+    ga_blueprint_define(&blueprint, "FIRST_LOADED", tile->first_loaded);
+    ga_blueprint_define(&blueprint, "FIRST_STORED", tile->first_stored);
+    ga_blueprint_define(&blueprint, "TILE_LOADED", tile->loaded);
+    ga_blueprint_define(&blueprint, "TILE_STORED", tile->stored);
+    ga_blueprint_define(&blueprint, "CELL", tile->cell);
+    ga_blueprint_define(&blueprint, "PITCH", tile->pitch);
     ga_blueprint_define(&blueprint, "STORE_READS",
-                        ga_stage_streams_of(stage, value, stage->result) != 0);
-    ga_blueprint_define(&blueprint, "LOADS_ONE_LINE", tile.loads_one_line);
-    ga_blueprint_define(&blueprint, "STORES_ONE_LINE", tile.stores_one_line);
-    ga_blueprint_count(&blueprint, tile.loaded_size);
-    ga_blueprint_count(&blueprint, tile.stored_size);
+                        ga_stage_streams_of(stage, tile->value, stage->result) != 0);
+    ga_blueprint_define(&blueprint, "LOADS_ONE_LINE", tile->loads_one_line);
+    ga_blueprint_define(&blueprint, "STORES_ONE_LINE", tile->stores_one_line);
+    ga_blueprint_count(&blueprint, tile->loaded_size);
+    ga_blueprint_count(&blueprint, tile->stored_size);
     ga_blueprint_count(&blueprint, loaded_tiles);
     ga_blueprint_count(&blueprint, stored_tiles);
     blueprint.runs_start =
-        stage->shape[tile.first_stored - 1] % tile.load_run ? GA_RUNS_ANYWHERE : GA_RUNS_EVENLY;
-    ga_blueprint_expression(&blueprint, GA_LOAD, GA_NONE, value, tile.load_run,
-                            tile.first_stored - 1);
+        stage->shape[tile->first_stored - 1] % tile->load_run ? GA_RUNS_ANYWHERE : GA_RUNS_EVENLY;
+    ga_blueprint_expression(&blueprint, GA_LOAD, GA_NONE, tile->value, tile->load_run,
+                            tile->first_stored - 1);
     blueprint.runs_start = GA_RUNS_EVENLY;
-    ga_blueprint_expression(&blueprint, GA_STORE, value, stage->result, tile.store_run,
-                            tile.cell_axis - 1);
+    ga_blueprint_expression(&blueprint, GA_STORE, tile->value, stage->result, tile->store_run,
+                            tile->cell_axis - 1);
     ga_blueprint_write(&blueprint);
     return ga_blueprint_finish(
-        &blueprint, ga_stage_size(stage, GA_ROLE_KEPT) * loaded_tiles * stored_tiles, tile.group,
-        "tiled map of %" PRId64 " x %" PRId64 " in tiles of %d x %d", tile.loaded_size,
-        tile.stored_size, tile.loaded, tile.stored);
+        &blueprint, ga_stage_size(stage, GA_ROLE_KEPT) * loaded_tiles * stored_tiles, tile->group,
+        "tiled map of %" PRId64 " x %" PRId64 " in tiles of %d x %d", tile->loaded_size,
+        tile->stored_size, tile->loaded, tile->stored);
 }

@@ -6,6 +6,7 @@
 
 typedef struct ga_tiling {
     /* Given. */
+    int value;     /* what crosses the tile */
     int input;     /* the stream that decides how the tile is loaded */
     int64_t bytes; /* of an element of the tile */
     int first_loaded, first_stored, cell_axis;
