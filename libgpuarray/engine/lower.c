@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/integer.h"
 #include "base/memory.h"
+#include "engine/blueprint.h"
 #include "engine/fft/rewrite.h"
 #include "engine/hardware.h"
 
@@ -11,8 +12,6 @@ enum {
     MOST_STREAMS = 24,
     MOST_INSTRUCTIONS = 256,
     MOST_NUMBERS = 64,
-    MAP_ARGUMENT_BYTES = 192, /* for counts, masks, tables and the like */
-    CORE_ARGUMENT_BYTES = 512,
     STREAM_COST = 8, /* in instructions */
     MOST_INTERLEAVED = 8,
 };
@@ -34,19 +33,33 @@ static int cost_of(const ga_stage *stage)
     return stage->instruction_count + STREAM_COST * stage->stream_count;
 }
 
+/* Allows for what planning may add: streams for faults, splits, masks and tables, and axes for
+ * cells, folds and digits. */
+static int64_t estimate_argument_bytes(const ga_stage *stage)
+{
+    enum { WORD = 8, ADDED_AXES = 2, ADDED_STREAMS = 2, FFT_STREAMS = 3, ADDED_WORDS = 3 };
+    const bool transforms =
+        stage->core_count > 0 && stage->cores[stage->core_count - 1].node->kind == GA_NODE_FFT;
+    const int64_t axes = stage->rank + ADDED_AXES;
+    const int64_t streams = stage->stream_count + ADDED_STREAMS + (transforms ? FFT_STREAMS : 0);
+
+    /* A stream has a pointer and a start besides its strides. */
+    int64_t words = streams * (2 + axes) + axes + GA_MAX_COUNTS + ADDED_WORDS;
+    for (int value = 0; value < stage->instruction_count; value++)
+        if (stage->instructions[value].kind == GA_DO_NUMBER)
+            words += ga_divide_up(ga_dtype_bytes(ga_stage_dtype(stage, value)), WORD);
+    return words * WORD;
+}
+
 static bool is_too_large(const ga_lowering *lowering)
 {
     const ga_stage *stage = lowering->stage;
-    int64_t bytes = (stage->core_count ? CORE_ARGUMENT_BYTES : MAP_ARGUMENT_BYTES) +
-                    (int64_t)stage->stream_count * (16 + 8 * (stage->rank + 2));
-    for (int value = 0; value < stage->instruction_count; value++)
-        if (stage->instructions[value].kind == GA_DO_NUMBER)
-            bytes += ga_larger(ga_dtype_bytes(ga_stage_dtype(stage, value)), 8);
-    const bool few = stage->stream_count <= 4 && stage->number_count <= 4;
+    const int64_t most_bytes =
+        ga_lesser(lowering->planner->traits->max_parameter_bytes, GA_MAX_ARGUMENT_BYTES);
+    const bool is_least = stage->stream_count <= 2 && stage->number_count <= 4;
     return stage->stream_count > MOST_STREAMS || stage->instruction_count > MOST_INSTRUCTIONS ||
            stage->number_count > MOST_NUMBERS || lowering->lowered_count > MOST_INSTRUCTIONS ||
-           (!few && bytes > ga_lesser(lowering->planner->traits->max_parameter_bytes,
-                                      GA_MAX_ARGUMENT_BYTES));
+           (!is_least && estimate_argument_bytes(stage) > most_bytes);
 }
 
 /* A stage that has grown too large gives up a large finished part, or else the part in hand. */

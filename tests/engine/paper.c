@@ -129,6 +129,15 @@ const ga_view *paper_scan(const ga_view *a, int axis)
     return total(GA_NODE_SCAN, a, axis, a->layout.shape[axis]);
 }
 
+const ga_view *paper_fft(const ga_view *a, int axis, int64_t length)
+{
+    const ga_fft_node fft = {GA_TRANSFORM_FORWARD, axis, length, .scale = 1};
+    ga_layout result = a->layout;
+    result.shape[axis] = length;
+    return node_like((ga_node){.kind = GA_NODE_FFT, .input_count = 1, .inputs = a, .fft = fft},
+                     &result);
+}
+
 const ga_plan *paper_plan(const ga_traits *device, const ga_view *out, const ga_view *value)
 {
     const ga_job job = {

@@ -28,6 +28,9 @@ const ga_view *paper_concat(const ga_view *a, const ga_view *b, int axis);
 const ga_view *paper_sum(const ga_view *a, int axis);
 const ga_view *paper_scan(const ga_view *a, int axis);
 
+/* Of a complex array, padded to `length`. */
+const ga_view *paper_fft(const ga_view *a, int axis, int64_t length);
+
 /* The plan for out[...] = value, where a NULL `out` is a new array. NULL if there is none. */
 const ga_plan *paper_plan(const ga_traits *device, const ga_view *out, const ga_view *value);
 

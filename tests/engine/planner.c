@@ -200,6 +200,18 @@ Test(planner, stages_are_cut_where_the_arguments_would_not_fit)
     }
 }
 
+Test(planner, a_cut_leaves_room_for_the_masks_and_digits_of_a_long_transform)
+{
+    const ga_ints shape = GA_SHAPE(1 << 16, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3);
+    const ga_traits *device = &paper_devices[PAPER_CPU];
+    const ga_view *sum = transposed(paper_array(GA_C64, shape));
+    for (int terms = 2; terms < 8; terms++) {
+        sum = paper_add(sum, transposed(paper_array(GA_C64, shape)));
+        assert_arguments_fit(device,
+                             paper_plan(device, NULL, paper_fft(sum, shape.n - 1, 1 << 17)));
+    }
+}
+
 Test(planner, stencils_of_stencils_do_not_multiply_out)
 {
     enum { ROUNDS = 60 };
