@@ -1,7 +1,7 @@
 /* The host reference: any recipe, computed again in plain C. */
 #pragma once
 
-#include <gpuarray/error.h>
+#include <gpuarray/compare.h>
 
 /* Computes `recipe` on the host, from what its input arrays hold now, and writes it to `data` in C
  * order. `nbytes` must be its size in `dtype`; GA_AUTO is the recipe's own dtype. An array that is
@@ -13,6 +13,16 @@
  *
  * Waits for the recipe's queue, and launches nothing. Every operation's whole result is held in
  * host memory until its last use. A failure leaves `data` as it was: GA_ERR_UNSUPPORTED for an
- * operation of your own, GA_ERR_BOUNDS for a bad index, and GA_ERR_LIMIT for a transform of over
- * 2^32 points. */
+ * operation of your own that has no host function, GA_ERR_BOUNDS for a bad index, and GA_ERR_LIMIT
+ * for a transform of over 2^32 points. */
 GA_API ga_status ga_reference(void *data, size_t nbytes, ga_dtype dtype, const ga_array *recipe);
+
+/* Compares `got` with the recipe's reference, cast to got's dtype, as ga_compare would. The shapes
+ * must be equal, and the recipe's inputs must hold what `got` was computed from. With GA_NEW for
+ * `got`, the recipe is run now. An array that is not a recipe is GA_ERR_ARGUMENT, and the other
+ * failures are ga_reference's.
+ *
+ * If `opts` sets no tolerance, each element is allowed the error that the recipe's operations can
+ * add up to for these very inputs, and `length` is ignored. Where rounding could change a result
+ * altogether, as at a tie in argmax, the report counts the element as unchecked. */
+GA_API ga_status ga_check(const ga_array *got, const ga_array *recipe, const ga_check_opts *opts);

@@ -15,6 +15,11 @@
 
 typedef struct ga_op ga_op;
 
+/* An operation on the host. `args` has one value for each parameter, cast to its dtype, and the
+ * result is cast to `dtype`; an integer wraps. It may be called any number of times, on any thread
+ * that checks, and with values near the real ones. */
+typedef ga_host_value ga_op_host(const ga_host_value *args, ga_dtype dtype, void *user);
+
 typedef struct ga_op_desc {
     size_t struct_size;
 
@@ -34,6 +39,15 @@ typedef struct ga_op_desc {
 
     ga_dtype least;  /* T is promoted with this too: GA_F32 makes it a float. May be GA_AUTO. */
     ga_dtype result; /* GA_AUTO is T */
+
+    /* Optional: what the body should give, for ga_reference, ga_check and GPUARRAY_VERIFY. `user`
+     * is passed to it, and must last as long as the operation and its recipes. */
+    ga_op_host *host;
+    void *user;
+
+    /* The error that the body may make, in epsilons of the largest of its float result and float
+     * arguments. 0 is 16, or 32 with complex numbers. Other results must be exact. */
+    double epsilons;
 } ga_op_desc;
 
 /* The literal dies with the enclosing block. */

@@ -49,7 +49,7 @@ static ga_status judge_pieces(ga_verdict *verdict, const ga_array *got, ga_expec
         ga_verdict_add(verdict, got_room, right, expected.bounds ? expected.bounds + at : NULL,
                        count);
     }
-    return ga_verdict_end(verdict) ? GA_OK : ga_verdict_fail(verdict, "");
+    return ga_verdict_end(verdict) ? GA_OK : ga_verdict_fail(verdict, "", "");
 }
 
 /* A recipe is run once, as each piece of it might cost as much as the whole. */

@@ -5,7 +5,7 @@
 #include "base/options.h"
 #include "recipe/user_op.h"
 
-GA_ASSERT_ENDS_WITH(ga_op_desc, result);
+GA_ASSERT_ENDS_WITH(ga_op_desc, epsilons);
 
 ga_op *ga_op_new(const ga_op_desc *desc)
 {

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "engine/planner.h"
 #include "engine/slot.h"
+#include "engine/verify.h"
 
 enum {
     CACHED_PLANS = 256,
@@ -119,9 +120,14 @@ static ga_status submit(ga_queue *queue, const ga_job *job, bool run)
     return status;
 }
 
-ga_status ga_engine_run(ga_queue *queue, const ga_job *job)
+static ga_status run_job(ga_queue *queue, const ga_job *job)
 {
     return submit(queue, job, true);
+}
+
+ga_status ga_engine_run(ga_queue *queue, const ga_job *job)
+{
+    return ga_queue_verifies(queue) ? ga_verify(queue, job, run_job) : run_job(queue, job);
 }
 
 ga_status ga_engine_prepare(ga_queue *queue, const ga_job *job)

@@ -27,6 +27,7 @@ library_sources += files(
   'run.c',
   'scan/scan.c',
   'stage.c',
+  'verify.c',
 )
 
 clfft = dependency('clFFT', required: get_option('clfft'))

@@ -1,6 +1,7 @@
 #include "recipe/user_op.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/error.h"
 #include "base/hash.h"
@@ -31,6 +32,9 @@ static ga_status check_description(const ga_op_desc *desc)
     /* Compilers let this pass, and the result would be garbage. */
     if (!strstr(desc->body, "return"))
         return ga_fail(GA_ERR_FORMAT, "the body of %s has no return statement", desc->name);
+    if (desc->epsilons < 0 || !isfinite(desc->epsilons))
+        return ga_fail(GA_ERR_ARGUMENT, "the epsilons of %s are negative or not finite",
+                       desc->name);
     if (desc->least != GA_AUTO)
         GA_TRY(ga_dtype_check(desc->least));
     return desc->result == GA_AUTO ? GA_OK : ga_dtype_check(desc->result);
@@ -104,6 +108,9 @@ static ga_status describe(ga_user_op *user, const ga_op_desc *desc)
     user->op = (ga_op){.id = GA_OP_USER, .name = user->name};
     user->least = desc->least;
     user->result = desc->result;
+    user->host = desc->host;
+    user->host_user = desc->user;
+    user->epsilons = desc->epsilons;
     memcpy(user->name, desc->name, strlen(desc->name));
     memcpy(user->body, desc->body, strlen(desc->body));
     GA_TRY(read_parameters(user, desc->params));
@@ -158,6 +165,22 @@ ga_status ga_user_op_signature(const ga_user_op *user, const ga_type *types,
         signature->operands[i] = user->parameters[i].dtype ? user->parameters[i].dtype : shared;
     signature->result = user->result ? user->result : shared;
     return GA_OK;
+}
+
+/* ---- On the host ---- */
+
+ga_value ga_user_op_on_host(const ga_user_op *user, const ga_value *operands, ga_dtype result)
+{
+    ga_host_value args[GA_MAX_OPERANDS];
+    for (int i = 0; i < user->op.arity; i++)
+        args[i] = (ga_host_value){operands[i].re, operands[i].im};
+    const ga_host_value x = user->host(args, result, user->host_user);
+    if (ga_dtype_is_complex(result))
+        return ga_value_complex(x.re, x.im);
+    if (!ga_dtype_is_integer(result) || !isfinite(x.re))
+        return ga_value_real(x.re);
+    const uint64_t magnitude = (uint64_t)fmodl(fabsl(x.re), 0x1p64L);
+    return ga_value_cast(result, ga_value_unsigned(x.re < 0 ? -magnitude : magnitude));
 }
 
 /* ---- Device code ---- */

@@ -22,6 +22,9 @@ typedef struct ga_user_op {
     char name[GA_MAX_OP_NAME + 1];
     ga_parameter parameters[GA_MAX_OPERANDS];
     ga_dtype least, result;
+    ga_op_host *host; /* may be NULL */
+    void *host_user;
+    double epsilons;
     char body[];
 } ga_user_op;
 
@@ -35,6 +38,9 @@ ga_user_op *ga_user_op_new(const ga_op_desc *desc);
 
 ga_status ga_user_op_signature(const ga_user_op *user, const ga_type *types,
                                ga_signature *signature);
+
+/* For an operation that has a host function. */
+ga_value ga_user_op_on_host(const ga_user_op *user, const ga_value *operands, ga_dtype result);
 
 void ga_user_op_emit_name(ga_text *source, const ga_user_op *user, const ga_signature *signature);
 void ga_user_op_emit_definition(ga_text *source, const ga_user_op *user,

@@ -9,7 +9,8 @@ typedef struct ga_host_view {
     const ga_view *view;
     const char *bytes; /* of a buffer or a node, from the element at position `first` */
     int64_t first;
-    ga_dtype stored; /* the view's dtype, or the one that a root's result was asked for in */
+    ga_dtype stored;      /* the view's dtype, or the one that a root's result was asked for in */
+    const double *bounds; /* of a node, in a run that carries them; else NULL */
 } ga_host_view;
 
 static inline ga_value ga_element_at(const ga_host_view *host, int64_t position)
@@ -36,6 +37,8 @@ typedef struct ga_host_result {
     ga_dtype dtype;
     char *bytes;
     ga_layout layout;
+    double *bounds;  /* zeroed, if they are wanted: see bound.h */
+    bool is_lenient; /* as for GA_BYSTANDER */
 } ga_host_result;
 
 static inline void ga_set_element(const ga_host_result *result, int64_t position, ga_value value)
@@ -79,6 +82,9 @@ static inline int64_t ga_walk_next(ga_walk *walk)
     }
     return position;
 }
+
+/* One element of a map whose operation has a host function, unrounded. */
+ga_value ga_map_on_host(const ga_node *node, const ga_value *operands);
 
 /* Fills a non-empty result from the node's inputs. One for each ga_node_kind. */
 typedef ga_status ga_evaluator(const ga_node *node, const ga_host_view *inputs,

@@ -3,12 +3,19 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/memory.h"
-#include "reference/elements.h"
+#include "reference/bound.h"
 
 static ga_evaluator *const evaluators[] = {
     [GA_NODE_MAP] = ga_evaluate_map,       [GA_NODE_GATHER] = ga_evaluate_gather,
     [GA_NODE_CONCAT] = ga_evaluate_concat, [GA_NODE_REDUCE] = ga_evaluate_reduce,
     [GA_NODE_SCAN] = ga_evaluate_scan,     [GA_NODE_FFT] = ga_evaluate_fft,
+};
+
+/* The other kinds' evaluators fill their own bounds. */
+static ga_bounder *const bounders[] = {
+    [GA_NODE_REDUCE] = ga_bound_reduce,
+    [GA_NODE_SCAN] = ga_bound_scan,
+    [GA_NODE_FFT] = ga_bound_fft,
 };
 
 /* A node's state in one run. */
@@ -20,6 +27,7 @@ typedef struct task {
     int readers; /* the views of it that are yet to be read */
     ga_dtype dtype;
     char *bytes;
+    double *bounds;
 } task;
 
 /* The root may be a draft over a recipe of the greatest size. */
@@ -27,6 +35,8 @@ enum { MOST_TASKS = GA_MAX_RECIPE_NODES + 1, SLOTS = 2 * GA_MAX_RECIPE_NODES };
 
 typedef struct run {
     ga_queue *queue;
+    ga_role role;
+    bool has_bounds;
     task *first;
     task tasks[SLOTS]; /* a hash table by node */
 } run;
@@ -68,7 +78,7 @@ static ga_status order_tasks(run *r, const ga_node *root, ga_dtype root_dtype)
 
 /* ---- Views ---- */
 
-static ga_status download(ga_queue *queue, ga_host_view *host)
+static ga_status download(const run *r, ga_host_view *host)
 {
     const int64_t size = ga_dtype_bytes(host->stored);
     int64_t last;
@@ -78,7 +88,8 @@ static ga_status download(ga_queue *queue, ga_host_view *host)
     if (!bytes)
         return GA_ERR_MEMORY;
     host->bytes = bytes;
-    return ga_buffer_read(queue, host->view->buffer, host->first * size, bytes, count * size);
+    return (r->role == GA_BYSTANDER ? ga_buffer_peek : ga_buffer_read)(
+        r->queue, host->view->buffer, host->first * size, bytes, count * size);
 }
 
 /* Close the view even if this fails. */
@@ -86,14 +97,23 @@ static ga_status open_view(run *r, const ga_view *view, ga_host_view *host)
 {
     *host = (ga_host_view){.view = view, .stored = view->dtype};
     if (view->source == GA_SOURCE_BUFFER && ga_layout_size(&view->layout) > 0)
-        return download(r->queue, host);
+        return download(r, host);
     if (view->source == GA_SOURCE_NODE) {
         const task *t = task_of(r, view->node);
         host->bytes = t->bytes;
+        host->bounds = t->bounds;
         if (view->dtype == view->node->dtype)
             host->stored = t->dtype;
     }
     return GA_OK;
+}
+
+static void drop_result(task *t)
+{
+    free(t->bytes);
+    free(t->bounds);
+    t->bytes = NULL;
+    t->bounds = NULL;
 }
 
 static void close_view(run *r, const ga_host_view *host)
@@ -103,10 +123,8 @@ static void close_view(run *r, const ga_host_view *host)
     if (host->view->source != GA_SOURCE_NODE)
         return;
     task *t = task_of(r, host->view->node);
-    if (--t->readers == 0) {
-        free(t->bytes);
-        t->bytes = NULL;
-    }
+    if (--t->readers == 0)
+        drop_result(t);
 }
 
 /* ---- Running ---- */
@@ -114,11 +132,15 @@ static void close_view(run *r, const ga_host_view *host)
 static ga_status evaluate(run *r, task *t)
 {
     const ga_node *node = t->node;
-    ga_host_result result = {.dtype = t->dtype};
+    ga_host_result result = {.dtype = t->dtype, .is_lenient = r->role == GA_BYSTANDER};
     ga_layout_contiguous(&result.layout, node->rank, node->shape);
     const int64_t size = ga_layout_size(&result.layout);
     result.bytes = t->bytes = ga_allocate((size_t)size, ga_dtype_size(t->dtype));
-    ga_host_view *inputs = t->bytes ? ga_allocate((size_t)node->input_count, sizeof *inputs) : NULL;
+    if (t->bytes && r->has_bounds)
+        result.bounds = t->bounds = ga_allocate((size_t)size, sizeof *t->bounds);
+    if (!t->bytes || (r->has_bounds && !t->bounds))
+        return GA_ERR_MEMORY;
+    ga_host_view *inputs = ga_allocate((size_t)node->input_count, sizeof *inputs);
     if (!inputs)
         return GA_ERR_MEMORY;
 
@@ -128,39 +150,45 @@ static ga_status evaluate(run *r, task *t)
         status = open_view(r, &node->inputs[opened], &inputs[opened]);
     if (status == GA_OK && size > 0)
         status = evaluators[node->kind](node, inputs, &result);
+    if (status == GA_OK && size > 0 && r->has_bounds && bounders[node->kind])
+        bounders[node->kind](node, inputs, &result);
     for (int i = 0; i < opened; i++)
         close_view(r, &inputs[i]);
     free(inputs);
     return status;
 }
 
-static ga_status copy_out(run *r, const ga_view *view, ga_dtype dtype, void *data)
+static ga_status copy_out(run *r, const ga_view *view, const ga_host_result *result)
 {
     ga_host_view host;
     const ga_status status = open_view(r, view, &host);
-    const ga_host_result result = {.dtype = dtype, .bytes = data};
     const int64_t size = status == GA_OK ? ga_layout_size(&view->layout) : 0;
     ga_walk walk = ga_walk_over(&view->layout);
-    for (int64_t at = 0; at < size; at++)
-        ga_set_element(&result, at, ga_element_at(&host, ga_walk_next(&walk)));
+    for (int64_t at = 0; at < size; at++) {
+        const ga_estimate x = ga_estimate_at(result->dtype, &host, ga_walk_next(&walk));
+        ga_set_element(result, at, x.value);
+        if (x.bound > 0 && result->bounds)
+            result->bounds[at] = result->dtype == GA_BOOL ? INFINITY : (double)x.bound;
+    }
     close_view(r, &host);
     return status;
 }
 
-static ga_status run_all(run *r, const ga_view *view, ga_dtype dtype, void *data)
+static ga_status run_all(run *r, const ga_view *view, const ga_host_result *result)
 {
     if (view->source == GA_SOURCE_NODE) {
         /* Integers must wrap, and bytes that are reinterpreted must be the node's own. */
         const ga_dtype own = view->node->dtype;
-        GA_TRY(
-            order_tasks(r, view->node, ga_dtype_is_float(own) && view->dtype == own ? dtype : own));
+        const bool skips_rounding = !r->has_bounds && ga_dtype_is_float(own) && view->dtype == own;
+        GA_TRY(order_tasks(r, view->node, skips_rounding ? result->dtype : own));
     }
     for (task *t = r->first; t; t = t->next)
         GA_TRY(evaluate(r, t));
-    return copy_out(r, view, dtype, data);
+    return copy_out(r, view, result);
 }
 
-ga_status ga_interpret(ga_queue *queue, const ga_view *view, ga_dtype dtype, void *data)
+static ga_status interpret(ga_queue *queue, const ga_view *view, ga_role role,
+                           const ga_host_result *result)
 {
     if (ga_layout_size(&view->layout) == 0)
         return GA_OK;
@@ -168,9 +196,34 @@ ga_status ga_interpret(ga_queue *queue, const ga_view *view, ga_dtype dtype, voi
     if (!r)
         return GA_ERR_MEMORY;
     r->queue = queue;
-    const ga_status status = run_all(r, view, dtype, data);
+    r->role = role;
+    r->has_bounds = result->bounds != NULL;
+    const ga_status status = run_all(r, view, result);
     for (task *t = r->first; t; t = t->next)
-        free(t->bytes);
+        drop_result(t);
     free(r);
     return status;
+}
+
+ga_status ga_interpret(ga_queue *queue, const ga_view *view, ga_dtype dtype, void *data)
+{
+    return interpret(queue, view, GA_CALLER, &(ga_host_result){.dtype = dtype, .bytes = data});
+}
+
+ga_status ga_foresee(ga_queue *queue, const ga_view *view, ga_dtype dtype, ga_role role,
+                     ga_forecast *forecast)
+{
+    const size_t size = (size_t)ga_layout_size(&view->layout);
+    forecast->bytes = ga_allocate(size, ga_dtype_size(dtype));
+    forecast->bounds = forecast->bytes ? ga_allocate(size, sizeof *forecast->bounds) : NULL;
+    if (!forecast->bounds)
+        return GA_ERR_MEMORY;
+    return interpret(queue, view, role,
+                     &(ga_host_result){dtype, forecast->bytes, .bounds = forecast->bounds});
+}
+
+void ga_forecast_free(ga_forecast *forecast)
+{
+    free(forecast->bytes);
+    free(forecast->bounds);
 }

@@ -186,7 +186,7 @@ static phrase excess_text(const ga_verdict *verdict)
     return p;
 }
 
-ga_status ga_verdict_fail(const ga_verdict *verdict, const char *preface)
+ga_status ga_verdict_fail(const ga_verdict *verdict, const char *preface, const char *ending)
 {
     const ga_check_report *report = &verdict->report;
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), before = uselocale(plain);
@@ -198,8 +198,8 @@ ga_status ga_verdict_fail(const ga_verdict *verdict, const char *preface)
         freelocale(plain);
     return ga_fail(GA_ERR_MISMATCH,
                    "%s%" PRId64 " of %" PRId64
-                   " elements differ; the worst, at %s, is %s where %s is expected; %s",
+                   " elements differ; the worst, at %s, is %s where %s is expected; %s%s",
                    preface, report->differing, report->size,
                    ga_shape_text(verdict->shape.rank, report->index).text, got.text, expected.text,
-                   excess.text);
+                   excess.text, ending);
 }

@@ -29,6 +29,6 @@ void ga_verdict_add(ga_verdict *verdict, const char *got, const char *expected,
 /* Completes the report, and says whether the elements have passed. */
 bool ga_verdict_end(ga_verdict *verdict);
 
-/* Records GA_ERR_MISMATCH for a verdict that has ended, with a message that opens with `preface`.
+/* Records GA_ERR_MISMATCH for a verdict that has ended, with these around its message.
  */
-ga_status ga_verdict_fail(const ga_verdict *verdict, const char *preface);
+ga_status ga_verdict_fail(const ga_verdict *verdict, const char *preface, const char *ending);

@@ -29,6 +29,10 @@ ga_status ga_buffer_write(ga_queue *queue, ga_buffer *buffer, int64_t offset, co
 ga_status ga_buffer_read(ga_queue *queue, ga_buffer *buffer, int64_t offset, void *data,
                          int64_t bytes);
 
+/* Waits too, but leaves the faults for the program's own next wait, and is not counted as one. */
+ga_status ga_buffer_peek(ga_queue *queue, ga_buffer *buffer, int64_t offset, void *data,
+                         int64_t bytes);
+
 /* These borrow `data` until the work has ended, and do not wait. On success `*event` is a new event
  * for that moment; `event` may be NULL. */
 ga_status ga_buffer_write_async(ga_queue *queue, ga_buffer *buffer, int64_t offset,

@@ -79,6 +79,7 @@ struct ga_queue {
     ga_staging staging;
     ga_recorder recorder;
     ga_relay relay;
+    bool verifies;
     bool relays; /* the device has memory of its own */
     ga_buffer *_Atomic faults;
     _Atomic(cl_command_queue) bypass;

@@ -18,10 +18,27 @@ static ga_status override_style(ga_kernel_style *style)
     return GA_OK;
 }
 
+static ga_status read_verify(bool *verifies)
+{
+    const char *setting = getenv("GPUARRAY_VERIFY");
+    *verifies = setting && strcmp(setting, "1") == 0;
+    if (setting && *setting && !*verifies && strcmp(setting, "0") != 0)
+        return ga_fail(GA_ERR_ARGUMENT, "GPUARRAY_VERIFY is \"%.100s\": use 1 or 0", setting);
+    return GA_OK;
+}
+
+bool ga_queue_verifies(const ga_queue *queue)
+{
+    return queue->verifies;
+}
+
 ga_queue *ga_queue_around(ga_context *context, const ga_device *device, cl_command_queue handle)
 {
     ga_traits traits = device->traits;
-    ga_queue *queue = override_style(&traits.style) == GA_OK ? ga_allocate(1, sizeof *queue) : NULL;
+    bool verifies;
+    if (override_style(&traits.style) != GA_OK || read_verify(&verifies) != GA_OK)
+        return NULL;
+    ga_queue *queue = ga_allocate(1, sizeof *queue);
     if (!queue)
         return NULL;
     clRetainCommandQueue(handle);
@@ -29,6 +46,7 @@ ga_queue *ga_queue_around(ga_context *context, const ga_device *device, cl_comma
     queue->context = ga_context_retain(context);
     queue->device = device;
     queue->traits = traits;
+    queue->verifies = verifies;
     queue->id = ga_context_new_id(context);
     atomic_init(&queue->references, 1);
     ga_staging_init(&queue->staging);

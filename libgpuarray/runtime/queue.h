@@ -14,6 +14,9 @@ void ga_queue_release(ga_queue *queue);
 ga_context *ga_context_of(const ga_queue *queue);
 const ga_traits *ga_queue_traits(const ga_queue *queue);
 
+/* Whether GPUARRAY_VERIFY was on when the queue was opened. */
+bool ga_queue_verifies(const ga_queue *queue);
+
 /* Where kernels note a bad index: three longs {raised, index, extent}. The queue lends it, and at
  * its next wait turns a raised fault into GA_ERR_BOUNDS and lowers it. NULL on failure. */
 ga_buffer *ga_queue_fault_buffer(ga_queue *queue);

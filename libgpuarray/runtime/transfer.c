@@ -146,6 +146,15 @@ ga_status ga_buffer_read(ga_queue *queue, ga_buffer *buffer, int64_t offset, voi
     return ga_after_wait(queue, work);
 }
 
+ga_status ga_buffer_peek(ga_queue *queue, ga_buffer *buffer, int64_t offset, void *data,
+                         int64_t bytes)
+{
+    const transfer copy = download(buffer, offset, data, bytes);
+    GA_TRY(check(&copy));
+    GA_TRY(note_access(queue, &copy));
+    return status_of(&copy, copy_now(queue, &copy));
+}
+
 static ga_status transfer_async(ga_queue *queue, transfer copy, ga_event **event)
 {
     GA_TRY(check(&copy));

@@ -1,4 +1,5 @@
 test_sources += files(
+  'check.c',
   'compare.c',
   'copy.c',
   'create.c',

@@ -12,6 +12,7 @@ test_sources += files(
   'position.c',
   'repeated_calls.c',
   'small_groups.c',
+  'verify.c',
 )
 
 # For repeated_calls.c, which counts them.

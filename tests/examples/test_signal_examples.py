@@ -31,6 +31,12 @@ def test_registration_finds_the_shift(run):
     assert "found a shift of (23, -41)" in output_of(run("registration"))
 
 
+def test_verifying_an_example_raises_no_alarm(run):
+    done = run("registration", GPUARRAY_VERIFY="1")
+    assert done.returncode == 0, done.stderr
+    assert re.fullmatch(r"GPUARRAY_VERIFY: [1-9]\d* operations, 0 wrong; .*\n", done.stderr)
+
+
 def test_the_solver_is_right_and_its_loop_costs_nothing(run):
     output = output_of(run("split_step"))
     assert 0 < error_in(output) < 1e-3

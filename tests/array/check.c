@@ -1,0 +1,149 @@
+/* The values that are checked here come from the host, so no kernel is built. */
+#include "array/fixture.h"
+
+#include <stdlib.h>
+
+ARRAY_SUITE(check);
+
+static ga_check_report report;
+
+static bool passes(const ga_array *got, const ga_array *recipe)
+{
+    const ga_status status = ga_check(got, recipe, GA_CHECK_OPTS(.report = &report));
+    cr_assert(status == GA_OK || status == GA_ERR_MISMATCH, "%s", ga_last_error());
+    ga_clear_error();
+    return status == GA_OK;
+}
+
+#define floats(...) vector_of(queue, GA_F32, __VA_ARGS__)
+#define formula(text, ...) ga_eval(GA_LAZY, text, GA_ARGS(__VA_ARGS__))
+
+Test(check, exact_operations_get_no_slack)
+{
+    const ga_array *recipe = formula("x -> -(x * x + 1)", floats(2, 0.5));
+    cr_assert(passes(floats(-5, -1.25), recipe));
+    cr_assert_not(passes(floats(-5, -1.25 - 0x1p-23), recipe));
+    cr_assert(report.differing == 1 && report.index[0] == 1 && report.allowed == 0);
+    assert_ok(ga_check(floats(-5, -1.3), recipe, GA_CHECK_OPTS(.absolute = 0.1)));
+}
+
+Test(check, cancellation_may_be_fused_or_not)
+{
+    const ga_array *recipe = formula("x, y -> x * x - y", floats(1 + 0x1p-13), floats(1 + 0x1p-12));
+    cr_assert(passes(floats(0), recipe));
+    cr_assert(passes(floats(0x1p-26), recipe));
+    cr_assert_not(passes(floats(1e-6), recipe));
+    cr_assert_not(passes(floats(NAN), recipe));
+
+    const ga_array *x = vector_of(queue, GA_F64, 1 + 0x1p-40);
+    recipe = formula("x, y -> x * x - y", x, vector_of(queue, GA_F64, 1 + 0x1p-39));
+    cr_assert(passes(vector_of(queue, GA_F64, 0x1p-80), recipe));
+}
+
+Test(check, only_close_calls_may_go_either_way)
+{
+    const ga_array *x = formula("x -> x * 10", floats(0.1, 0.15));
+    const ga_array *above = formula("x -> x > 1", x);
+    cr_assert(passes(vector_of(queue, GA_BOOL, 1, 1), above));
+    cr_assert_eq(report.unchecked, 1);
+    cr_assert_not(passes(vector_of(queue, GA_BOOL, 0, 0), above));
+
+    cr_assert(passes(vector_of(queue, GA_I32, 0, 1), x));
+    cr_assert_not(passes(vector_of(queue, GA_I32, 1, 0), x));
+    cr_assert(passes(floats(0, 1), formula("x -> floor(x)", x)));
+    cr_assert(passes(floats(7, 7), formula("x -> 7 if x > 1 else x", x)));
+    cr_assert_not(passes(floats(1, 1.5), formula("x -> 7 if x > 1 else x", x)));
+    cr_assert(passes(floats(NAN, sqrt(0.5)), formula("x -> sqrt(x - 1)", x)));
+
+    const ga_array *count = ga_count_nonzero(GA_LAZY, above, GA_ALL_AXES);
+    cr_assert(passes(array_of(queue, GA_I64, GA_SHAPE_0D, 2), count));
+    cr_assert_not(passes(array_of(queue, GA_I64, GA_SHAPE_0D, 3), count));
+}
+
+Test(check, argmax_is_open_only_at_a_near_tie)
+{
+    const ga_array *x = array_of(queue, GA_F32, GA_SHAPE(2, 2), 1, 1 + 0x1p-23, 1, 1.001);
+    const ga_array *recipe = ga_argmax(GA_LAZY, ga_exp(GA_LAZY, x), GA_AXES(1));
+    cr_assert(passes(vector_of(queue, GA_I64, 0, 1), recipe));
+    cr_assert_not(passes(vector_of(queue, GA_I64, 1, 0), recipe));
+    cr_assert_not(passes(vector_of(queue, GA_I64, 0, 1), ga_argmax(GA_LAZY, x, GA_AXES(1))));
+}
+
+/* The recipe's reference, with its last number multiplied by 1 + `error`. */
+static ga_array *spoilt(const ga_array *recipe, double error)
+{
+    const ga_dtype dtype = ga_dtype_of(recipe);
+    const size_t bytes = (size_t)ga_size(recipe) * ga_dtype_size(dtype);
+    float *values = malloc(bytes);
+    assert_ok(ga_reference(values, bytes, dtype, recipe));
+    values[bytes / sizeof *values - 1] *= (float)(1 + error);
+    ga_array *result = ga_from_host(queue, dtype, ga_shape(recipe), values);
+    free(values);
+    return result;
+}
+
+Test(check, every_kind_of_node_allows_rounding_and_no_more)
+{
+    const ga_array *x = ga_exp(GA_LAZY, noise(queue, GA_F32, GA_SHAPE(3, 20)));
+    const ga_array *recipes[] = {
+        formula("x -> log(x + 1) / sqrt(x) + x ** 1.5", x),
+        ga_sum(GA_LAZY, x, GA_AXES(1)),
+        ga_prod(GA_LAZY, x, GA_AXES(1)),
+        ga_mean(GA_LAZY, x, GA_AXES(0)),
+        ga_var(GA_LAZY, x, GA_AXES(1)),
+        ga_std(GA_LAZY, x, GA_ALL_AXES),
+        ga_max(GA_LAZY, x, GA_AXES(1)),
+        ga_cumulative_sum(GA_LAZY, x, 1),
+        ga_take(GA_LAZY, x, vector_of(queue, GA_I32, 2, -3), 1),
+        ga_concat(GA_LAZY, GA_ARGS(x, x), 0),
+        ga_rfft(GA_LAZY, x, GA_FFT_OPTS(.n = GA_INTS(17))),
+        ga_irfft(GA_LAZY, ga_rfft(GA_LAZY, x, NULL), NULL),
+        ga_imag(GA_LAZY, ga_cis(GA_LAZY, x)),
+    };
+    for (int i = 0; i < GA_LENGTH(recipes); i++) {
+        cr_assert(passes(spoilt(recipes[i], 2e-7), recipes[i]), "recipe %d", i);
+        cr_assert_eq(report.unchecked, 0, "recipe %d", i);
+        cr_assert_not(passes(spoilt(recipes[i], 2e-3), recipes[i]), "recipe %d", i);
+    }
+}
+
+static ga_host_value scaled_sum(const ga_host_value *args, ga_dtype dtype, void *user)
+{
+    (void)dtype;
+    return (ga_host_value){(args[0].re + args[1].re + args[2].re + args[3].re) * *(int *)user, 0};
+}
+
+Test(check, a_users_operation_brings_its_host_function)
+{
+    int scale = 2;
+    ga_op_desc desc =
+        *GA_OP_DESC(.name = "sum4", .params = "a, b, c, d", .body = "return (a + b + c + d) * 2;");
+    ga_op *bare = ga_op_new(&desc);
+    desc.host = scaled_sum;
+    desc.user = &scale;
+    ga_op *hosted = ga_op_new(&desc);
+    desc.epsilons = 1e5;
+    ga_op *sloppy = ga_op_new(&desc);
+
+    const ga_array *bytes = vector_of(queue, GA_I8, 1, 100), *x = floats(1);
+    assert_means(ga_op_apply(GA_LAZY, hosted, GA_ARGS(bytes, 1, 2, 3)), "i8 (2,)", 14, -44);
+    cr_assert(passes(floats(14.00001), ga_op_apply(GA_LAZY, hosted, GA_ARGS(x, 1, 2, 3))));
+    cr_assert_not(passes(floats(14.1), ga_op_apply(GA_LAZY, hosted, GA_ARGS(x, 1, 2, 3))));
+    cr_assert(passes(floats(14.1), ga_op_apply(GA_LAZY, sloppy, GA_ARGS(x, 1, 2, 3))));
+    ga_check(x, ga_op_apply(GA_LAZY, bare, GA_ARGS(x, 1, 2, 3)), NULL);
+    assert_failed(GA_ERR_UNSUPPORTED, "sum4 has no host function");
+    ga_op_free(bare);
+    ga_op_free(hosted);
+    ga_op_free(sloppy);
+}
+
+Test(check, bad_arguments_are_refused)
+{
+    const ga_array *x = floats(1, 2);
+    ga_check(GA_NEW, x, NULL);
+    assert_failed(GA_ERR_ARGUMENT, "ga_check: `recipe` is a plain array");
+    ga_check(floats(1), ga_exp(GA_LAZY, x), NULL);
+    assert_failed(GA_ERR_SHAPE, "got has shape (1,), but the recipe has (2,)");
+    ga_check(x, ga_cis(GA_LAZY, x), NULL);
+    assert_failed(GA_ERR_DTYPE, "imaginary part");
+}
