@@ -1,9 +1,10 @@
 #include "base/error.h"
 
-#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "base/handler.h"
 
 /* Room for the head of a build log. The buffer is fixed so that reporting never allocates. */
 enum { MESSAGE_BYTES = 4096 };
@@ -16,33 +17,11 @@ static _Thread_local struct {
     char message[MESSAGE_BYTES];
 } thread;
 
-static void print_to_stderr(ga_status status, const char *message, void *user)
-{
-    (void)status;
-    (void)user;
-    fprintf(stderr, "%s\n", message);
-}
-
-static pthread_mutex_t handler_lock = PTHREAD_MUTEX_INITIALIZER;
-static ga_error_handler *installed_handler = print_to_stderr;
-static void *installed_user;
+static ga_handler installed = GA_DEFAULT_HANDLER;
 
 void ga_set_error_handler(ga_error_handler *handler, void *user)
 {
-    pthread_mutex_lock(&handler_lock);
-    installed_handler = handler;
-    installed_user = user;
-    pthread_mutex_unlock(&handler_lock);
-}
-
-static void call_handler(ga_status status, const char *message)
-{
-    pthread_mutex_lock(&handler_lock);
-    ga_error_handler *handler = installed_handler;
-    void *user = installed_user;
-    pthread_mutex_unlock(&handler_lock);
-    if (handler)
-        handler(status, message, user);
+    ga_handler_set(&installed, handler, user);
 }
 
 bool ga_call_enter(const char *name)
@@ -85,7 +64,7 @@ void ga_record_failure(ga_status status, const char *format, ...)
     memcpy(thread.message, message, strlen(message) + 1);
     thread.last = status;
     note_unhandled(status);
-    call_handler(status, message);
+    ga_handler_call(&installed, status, message);
 }
 
 ga_status ga_fail_null_argument(const char *what)

@@ -3,6 +3,7 @@ library_sources += files(
   'arena.c',
   'cache.c',
   'error.c',
+  'handler.c',
   'hash.c',
   'memory.c',
   'options.c',

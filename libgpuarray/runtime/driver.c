@@ -3,12 +3,12 @@
 #include <pthread.h>
 #include <stdio.h>
 
+#include "base/handler.h"
 #include "base/integer.h"
 
-#define CODE(name, status)  \
-    {                       \
-#name, name, status \
-    }
+// clang-format off
+#define CODE(name, status) {#name, name, status}
+// clang-format on
 
 static const struct code {
     const char *name;
@@ -74,23 +74,11 @@ bool ga_driver_is_exhausted(cl_int code)
     return code == CL_OUT_OF_RESOURCES || look_up(code).status == GA_ERR_MEMORY;
 }
 
-static void print_to_stderr(ga_status status, const char *message, void *user)
-{
-    (void)status;
-    (void)user;
-    fprintf(stderr, "%s\n", message);
-}
-
-static pthread_mutex_t handler_lock = PTHREAD_MUTEX_INITIALIZER;
-static ga_error_handler *installed_handler = print_to_stderr;
-static void *installed_user;
+static ga_handler installed = GA_DEFAULT_HANDLER;
 
 void ga_set_driver_error_handler(ga_error_handler *handler, void *user)
 {
-    pthread_mutex_lock(&handler_lock);
-    installed_handler = handler;
-    installed_user = user;
-    pthread_mutex_unlock(&handler_lock);
+    ga_handler_set(&installed, handler, user);
 }
 
 void CL_CALLBACK ga_driver_announces(const char *words, const void *data, size_t size,
@@ -101,13 +89,7 @@ void CL_CALLBACK ga_driver_announces(const char *words, const void *data, size_t
     char message[1024];
     snprintf(message, sizeof message, "gpuarray: the driver of %s reports: %s",
              (const char *)device_name, words ? words : "");
-
-    pthread_mutex_lock(&handler_lock);
-    ga_error_handler *handler = installed_handler;
-    void *user = installed_user;
-    pthread_mutex_unlock(&handler_lock);
-    if (handler)
-        handler(GA_ERR_DEVICE, message, user);
+    ga_handler_call(&installed, GA_ERR_DEVICE, message);
 }
 
 bool ga_in_forked_child;

@@ -94,6 +94,7 @@ class Library:
         self.c = ctypes.CDLL(str(build_dir / "libgpuarray" / "libgpuarray-1.so"))
         self.c.ga_last_error.restype = c_char_p
         self.c.ga_shape.restype = Ints
+        self.c.ga_counter.restype = c_int64
         self.c.ga_scope_begin.restype = self.c.ga_explain.restype = c_int64
         self.c.ga_set_error_handler(None, None)
         self.style = style

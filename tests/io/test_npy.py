@@ -7,28 +7,14 @@ import struct
 import subprocess
 import sys
 import threading
-from ctypes import c_int64, c_void_p
+from ctypes import c_void_p
 
 import numpy as np
 import pytest
-from differential.library import DTYPES, LAZY, Failure, Library, operand
+from differential.library import DTYPES, LAZY, Failure, operand
 
 PIECE = 4 << 20
 ALLOCATIONS, BYTES_POOLED = 5, 7  # of ga_counter_id
-
-
-@pytest.fixture(scope="module")
-def opened(build_dir):
-    library = Library(build_dir, "")
-    library.c.ga_counter.restype = c_int64
-    yield library
-    library.close()
-
-
-@pytest.fixture
-def ga(opened):
-    with opened.scope():
-        yield opened
 
 
 @pytest.fixture

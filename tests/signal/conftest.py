@@ -8,20 +8,6 @@ import os
 
 import numpy as np
 import pytest
-from differential.library import Library
-
-
-@pytest.fixture(scope="session")
-def opened(build_dir):
-    library = Library(build_dir, os.environ.get("GPUARRAY_KERNEL_STYLE", ""))
-    yield library
-    library.close()
-
-
-@pytest.fixture
-def ga(opened):
-    with opened.scope():
-        yield opened
 
 
 @pytest.fixture
