@@ -205,7 +205,7 @@ static ga_status check_temporaries(const ga_plan *plan, int64_t most_bytes)
 static int cut_tall_parts(ga_planner *planner, const ga_view *view)
 {
     enum { TALLEST = 128 };
-    if (!view || view->source != GA_SOURCE_NODE)
+    if (view->source != GA_SOURCE_NODE)
         return 0;
     const ga_node *node = view->node;
     const ga_node_note *note = ga_planner_note(planner, node);
@@ -233,7 +233,7 @@ static ga_status plan_job(ga_planner *planner, bool detached)
     const ga_view *value = job->value, *positions = job->positions;
     if (ga_layout_size(&value->layout) == 0)
         return GA_OK;
-    if (cut_tall_parts(planner, value) < 0 || cut_tall_parts(planner, positions) < 0)
+    if (cut_tall_parts(planner, value) < 0 || (positions && cut_tall_parts(planner, positions) < 0))
         return ga_last_status();
 
     if (detached)

@@ -147,7 +147,7 @@ static ga_status parse_shape(parser *p)
     if (!accept(p, "("))
         return fail_expecting(p, "a tuple");
     for (int64_t size = 1; !accept(p, ")");) {
-        int64_t extent;
+        int64_t extent = 0;
         GA_TRY(parse_extent(p, &extent));
         if (header->rank == GA_MAX_RANK)
             return ga_fail(GA_ERR_LIMIT, "\"%s\" has a shape past the limit of %d axes", p->name,

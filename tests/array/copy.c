@@ -4,8 +4,7 @@ ARRAY_SUITE(copy);
 
 Test(copy, moves_and_sets_regions)
 {
-    FOR_EACH_STYLE(q)
-    {
+    FOR_EACH_STYLE (q) {
         ga_array *small = counted(q, GA_C64, GA_SHAPE(2, 3));
         ga_array *large = ga_zeros(q, GA_C64, GA_SHAPE(4, 4));
         cr_assert_eq(ga_copy_region(large, "1:2, 2:4", small, ":1, 1:3"), large);
@@ -54,8 +53,7 @@ static void assert_line(const ga_array *a, double first, double step)
 Test(copy, reads_an_overlapping_source_first)
 {
     const int64_t sizes[] = {6, 1000000};
-    FOR_EACH_STYLE(q)
-    {
+    FOR_EACH_STYLE (q) {
         for (int i = 0; i < GA_LENGTH(sizes); i++) {
             ga_array *a = counted(q, GA_I32, GA_SHAPE(sizes[i]));
             ga_copy_region(a, "1:", a, ":-1");
@@ -72,8 +70,7 @@ Test(copy, reads_an_overlapping_source_first)
 
 Test(copy, transposes_by_any_permutation)
 {
-    FOR_EACH_STYLE(q)
-    {
+    FOR_EACH_STYLE (q) {
         assert_array(ga_transpose(GA_NEW, counted(q, GA_C64, GA_SHAPE(2, 3)), GA_ALL_AXES),
                      "c64 (3, 2)", 0, 1, 6, 7, 2, 3, 8, 9, 4, 5, 10, 11);
         assert_array(ga_transpose(GA_NEW, counted(q, GA_I32, GA_SHAPE(3, 1)), GA_AXES(1, 0)),
@@ -92,8 +89,7 @@ Test(copy, transposes_by_any_permutation)
 
 Test(copy, pairs_operands_by_index_and_not_by_address)
 {
-    FOR_EACH_STYLE(q)
-    {
+    FOR_EACH_STYLE (q) {
         ga_array *in_c_order = counted(q, GA_I32, GA_SHAPE(2, 3));
         ga_array *columns = array_of(q, GA_I32, GA_SHAPE(3, 2), 0, 3, 1, 4, 2, 5);
         assert_array(ga_add(GA_NEW, in_c_order, ga_permute(columns, GA_ALL_AXES)), "i32 (2, 3)", 0,

@@ -64,8 +64,7 @@ Test(create, spaces_values_as_numpy_does)
 
 Test(create, makes_sequences_in_one_launch_without_fp64)
 {
-    FOR_EACH_STYLE(q)
-    {
+    FOR_EACH_STYLE (q) {
         q->traits.has_fp64 = false;
         new_launches();
         assert_array(ga_arange(GA_NEW, q, GA_I32, 7, 0, -2), "i32 (4,)", 7, 5, 3, 1);

@@ -66,8 +66,7 @@ Test(fft, axes_of_length_1_are_transformed_too)
 
 Test(fft, irfft_ignores_imaginary_dc_and_nyquist)
 {
-    FOR_EACH_STYLE(q)
-    {
+    FOR_EACH_STYLE (q) {
         const ga_array *spectrum =
             ga_on_queue(COMPLEXES(GA_SHAPE(3), 1 + 5 * I, 2 + I, 3 + 7 * I), q);
         EXPECT_VALUES(ga_irfft(GA_NEW, spectrum, NULL), FLOATS(GA_SHAPE(4), 2, -1, 0, 0));
@@ -107,8 +106,7 @@ Test(fft, ifft_undoes_fft_in_place_under_each_norm)
 
 Test(fft, n_cuts_and_pads_on_any_axes)
 {
-    FOR_EACH_STYLE(q)
-    {
+    FOR_EACH_STYLE (q) {
         expect_as_fftw(
             GA_TRANSFORM_REAL_FORWARD, noise(q, GA_I16, GA_SHAPE(5, 3, 9)),
             GA_FFT_OPTS(.axes = GA_AXES(-1, 0), .n = GA_INTS(6, 8), .norm = GA_NORM_ORTHO));
@@ -157,8 +155,7 @@ Test(fft, empty_arrays_and_no_axes_need_no_transform)
 
 Test(fft, a_recipe_of_views_goes_into_a_view_and_nowhere_else)
 {
-    FOR_EACH_STYLE(q)
-    {
+    FOR_EACH_STYLE (q) {
         const ga_array *view = ga_slice(noise(q, GA_C64, GA_SHAPE(25, 12)), "::-2, 1:");
         const ga_array *x =
             ga_multiply(GA_LAZY, ga_permute(view, GA_ALL_AXES), noise(q, GA_F32, GA_SHAPE(13)));
@@ -228,8 +225,7 @@ static ga_array *power_sum(ga_transform forward, const ga_array *x, const ga_arr
 
 Test(fft, pipelines_take_the_fewest_launches)
 {
-    FOR_EACH_STYLE(q)
-    {
+    FOR_EACH_STYLE (q) {
         ga_array *z = ga_empty(q, GA_C64, GA_SHAPE(256, 1024)),
                  *x = ga_empty(q, GA_F32, GA_SHAPE(256, 1024));
         const ga_array *h = ga_empty(q, GA_C64, GA_SHAPE(1024)), *half = ga_slice(h, ":513");
@@ -277,8 +273,7 @@ static void expect_steady(const ga_array *recipe)
 
 Test(fft, fused_filters_are_right_and_allocate_once)
 {
-    FOR_EACH_STYLE(q)
-    {
+    FOR_EACH_STYLE (q) {
         const ga_array *h = noise(q, GA_C64, GA_SHAPE(48));
         expect_steady(filtered(GA_TRANSFORM_FORWARD, noise(q, GA_C64, GA_SHAPE(37, 48)), h, NULL));
         expect_steady(filtered(GA_TRANSFORM_REAL_FORWARD, noise(q, GA_F32, GA_SHAPE(37, 94)), h,
@@ -288,8 +283,7 @@ Test(fft, fused_filters_are_right_and_allocate_once)
 
 Test(fft, fused_power_spectra_are_right_and_allocate_once)
 {
-    FOR_EACH_STYLE(q)
-    {
+    FOR_EACH_STYLE (q) {
         const ga_array *frames = ga_windows(noise(q, GA_I16, GA_SHAPE(5000)), 0, 128, 64);
         expect_steady(
             power_sum(GA_TRANSFORM_REAL_FORWARD, frames, noise(q, GA_F32, GA_SHAPE(128))));

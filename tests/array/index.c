@@ -4,8 +4,7 @@ ARRAY_SUITE(index);
 
 Test(index, takes_along_any_axis_in_one_launch)
 {
-    FOR_EACH_STYLE(q)
-    {
+    FOR_EACH_STYLE (q) {
         const ga_array *a = counted(q, GA_I32, GA_SHAPE(2, 3));
         const ga_array *indices = array_of(q, GA_I32, GA_SHAPE(2, 1), -1, 0);
         new_launches();
@@ -21,8 +20,7 @@ Test(index, takes_along_any_axis_in_one_launch)
 Test(index, puts_the_last_value_for_each_position)
 {
     enum { MANY = 100000 };
-    FOR_EACH_STYLE(q)
-    {
+    FOR_EACH_STYLE (q) {
         ga_array *a = counted(q, GA_I32, GA_SHAPE(2, 3));
         cr_assert_eq(ga_put(a, vector_of(q, GA_I32, 1, -1, 1, 0), vector_of(q, GA_I32, 7, 8, 9)),
                      a);

@@ -4,8 +4,7 @@ ARRAY_SUITE(join);
 
 Test(join, concatenates_and_stacks_views_and_recipes)
 {
-    FOR_EACH_STYLE(q)
-    {
+    FOR_EACH_STYLE (q) {
         ga_array *a = counted(q, GA_I32, GA_SHAPE(2, 2));
         ga_array *column = array_of(q, GA_U8, GA_SHAPE(2, 1), 8, 9);
         ga_array *none = ga_empty(q, GA_I32, GA_SHAPE(2, 0));

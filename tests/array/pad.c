@@ -37,8 +37,7 @@ Test(pad, folds_any_width_into_its_axis)
 
 Test(pad, extends_several_axes_in_one_launch)
 {
-    FOR_EACH_STYLE(q)
-    {
+    FOR_EACH_STYLE (q) {
         const ga_array *a = ga_slice(counted(q, GA_I32, GA_SHAPE(3, 3)), ":0:-1");
         const ga_ints before = GA_INTS(1, 0), after = GA_INTS(0, 2);
         new_launches();

@@ -16,8 +16,7 @@ static ga_array *chain(const ga_array *x, const ga_array *weights)
 
 Test(fusion, makes_a_chain_one_launch_and_adds_none_to_a_reduction)
 {
-    FOR_EACH_STYLE(q)
-    {
+    FOR_EACH_STYLE (q) {
         const ga_array *x = counted(q, GA_F32, GA_SHAPE(2, 4));
         ga_array *out = ga_empty(q, GA_F32, GA_SHAPE(2, 3));
         ga_array *sums = ga_empty(q, GA_F32, GA_SHAPE(2));

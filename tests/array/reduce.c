@@ -51,8 +51,7 @@ Test(reduction, checks_its_options)
 
 Test(reduction, sums_over_any_axes_of_any_view)
 {
-    FOR_EACH_STYLE(q)
-    {
+    FOR_EACH_STYLE (q) {
         ga_array *a = counted(q, GA_F32, GA_SHAPE(2, 3));
         assert_array(ga_sum(GA_NEW, ga_slice(a, "1"), GA_ALL_AXES), "f32 ()", 12);
         assert_array(ga_sum(GA_NEW, a, GA_ALL_AXES), "f32 ()", 15);
@@ -72,8 +71,7 @@ Test(reduction, sums_over_any_axes_of_any_view)
 
 Test(reduction, over_nothing_gives_the_identity_or_fails)
 {
-    FOR_EACH_STYLE(q)
-    {
+    FOR_EACH_STYLE (q) {
         const ga_array *none = ga_empty(q, GA_F32, GA_SHAPE(0));
         assert_array(ga_sum(GA_NEW, none, GA_ALL_AXES), "f32 ()", 0);
         assert_array(ga_prod(GA_NEW, none, GA_ALL_AXES), "f32 ()", 1);
@@ -93,8 +91,7 @@ Test(reduction, over_nothing_gives_the_identity_or_fails)
 
 Test(reduction, does_not_stall_or_overflow_in_a_narrow_dtype)
 {
-    FOR_EACH_STYLE(q)
-    {
+    FOR_EACH_STYLE (q) {
         ga_array *ones = ga_ones(q, GA_F32, GA_SHAPE(17825792, 2));
         assert_array(ga_sum(GA_NEW, ones, GA_AXES(0)), "f32 (2,)", 17825792, 17825792);
         ga_free(ones);
@@ -109,8 +106,7 @@ Test(reduction, does_not_stall_or_overflow_in_a_narrow_dtype)
 
 Test(reduction, picks_a_nan_or_else_the_first_extreme)
 {
-    FOR_EACH_STYLE(q)
-    {
+    FOR_EACH_STYLE (q) {
         const ga_array *gaps = vector_of(q, GA_F32, 2, NAN, 7, NAN);
         assert_array(ga_max(GA_NEW, gaps, GA_ALL_AXES), "f32 ()", NAN);
         assert_array(ga_min(GA_NEW, gaps, GA_ALL_AXES), "f32 ()", NAN);
@@ -133,8 +129,7 @@ Test(reduction, picks_a_nan_or_else_the_first_extreme)
 
 Test(reduction, finds_means_and_spreads_far_from_zero)
 {
-    FOR_EACH_STYLE(q)
-    {
+    FOR_EACH_STYLE (q) {
         const ga_array *a = array_of(q, GA_F32, GA_SHAPE(2, 3), 1, 2, 6, 100001, 100002, 100003);
         assert_near(ga_mean(GA_NEW, a, GA_AXES(1)), "f32 (2,)", 3, 100002);
         assert_near(ga_var(GA_NEW, a, GA_AXES(1)), "f32 (2,)", 14.0 / 3, 2.0 / 3);
@@ -147,8 +142,7 @@ Test(reduction, finds_means_and_spreads_far_from_zero)
 
 Test(reduction, takes_anything_but_zero_as_true)
 {
-    FOR_EACH_STYLE(q)
-    {
+    FOR_EACH_STYLE (q) {
         const ga_array *a = array_of(q, GA_F32, GA_SHAPE(3, 2), 0, -0.0, 0.5, 0, NAN, -1);
         assert_array(ga_any(GA_NEW, a, GA_AXES(1)), "bool (3,)", false, true, true);
         assert_array(ga_all(GA_NEW, a, GA_AXES(1)), "bool (3,)", false, false, true);
@@ -158,8 +152,7 @@ Test(reduction, takes_anything_but_zero_as_true)
 
 Test(reduction, accumulates_along_an_axis)
 {
-    FOR_EACH_STYLE(q)
-    {
+    FOR_EACH_STYLE (q) {
         ga_array *a = array_of(q, GA_I8, GA_SHAPE(2, 3), 1, 2, 3, 100, 100, -1);
         assert_array(ga_cumulative_sum(GA_NEW, a, -1), "i64 (2, 3)", 1, 3, 6, 100, 200, 199);
         assert_array(ga_cumulative_prod(GA_NEW, a, 0), "i64 (2, 3)", 1, 2, 3, 100, 200, -3);

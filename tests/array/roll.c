@@ -20,8 +20,7 @@ Test(roll, shifts_along_axes_or_in_c_order)
 
 Test(roll, works_in_place)
 {
-    FOR_EACH_STYLE(q)
-    {
+    FOR_EACH_STYLE (q) {
         ga_array *a = counted(q, GA_I32, GA_SHAPE(2, 3));
         assert_array(ga_roll(a, a, GA_INTS(-1), GA_AXES(1)), "i32 (2, 3)", 1, 2, 0, 4, 5, 3);
         assert_array(ga_roll(a, a, GA_INTS(1), GA_ALL_AXES), "i32 (2, 3)", 3, 4, 5, 0, 1, 2);

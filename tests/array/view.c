@@ -63,8 +63,7 @@ Test(view, of_an_array_or_a_recipe_has_the_same_elements)
 
 Test(view, in_any_shape_needs_a_recipe)
 {
-    FOR_EACH_STYLE(q)
-    {
+    FOR_EACH_STYLE (q) {
         ga_array *turned = ga_permute(counted(q, GA_I32, GA_SHAPE(2, 3)), GA_ALL_AXES);
         assert_refused(ga_reshape(turned, GA_SHAPE(6)), GA_ERR_SHAPE, "reshape ga_copy(GA_NEW, a)");
         ga_array *folded = ga_reshape(ga_copy(GA_LAZY, turned), GA_SHAPE(2, 3));

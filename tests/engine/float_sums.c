@@ -61,8 +61,7 @@ static void check_repeatability(ga_array *x)
 
 Test(float_sums, long_ones_are_accurate_keep_infinities_and_repeat_exactly)
 {
-    FOR_EACH_STYLE(q)
-    {
+    FOR_EACH_STYLE (q) {
         const ga_scope scope = ga_scope_begin();
         ga_array *x = ga_full(q, GA_F32, GA_SHAPE(LENGTH), 0.1);
         check_accuracy(q, x);

@@ -12,8 +12,7 @@ Test(label, names_the_operations_and_counts_each_element_once)
     const ga_view *b = paper_array(GA_F32, GA_SHAPE(300, 1000));
     const ga_view *row = paper_broadcast(paper_array(GA_F32, GA_SHAPE(1000)), a);
     const int64_t whole = 300 * 1000 * 4;
-    FOR_EACH_DEVICE(device)
-    {
+    FOR_EACH_DEVICE (device) {
         assert_label(paper_plan(device, NULL, paper_add(a, b))->steps, ": add, f32 f32 -> f32",
                      3 * whole);
         assert_label(paper_plan(device, a, paper_add(a, b))->steps, "add", 3 * whole);

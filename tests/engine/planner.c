@@ -21,8 +21,8 @@ Test(planner, a_chain_of_elementwise_work_and_views_is_one_map)
     const ga_view *x = matrix(), *row = paper_array(GA_F32, GA_SHAPE(512));
     const ga_view *sum = paper_add(paper_add(x, row), paper_number(2, x));
     const ga_view *value = paper_add(paper_slice(sum, "::-1, 1:"), paper_slice(x, ":, :-1"));
-    FOR_EACH_DEVICE(device)
-    assert_plan(paper_plan(device, NULL, value), "map", 0);
+    FOR_EACH_DEVICE (device)
+        assert_plan(paper_plan(device, NULL, value), "map", 0);
 }
 
 Test(planner, axes_that_continue_one_another_are_merged_in_any_order)
@@ -30,8 +30,7 @@ Test(planner, axes_that_continue_one_another_are_merged_in_any_order)
     const ga_ints shape = GA_SHAPE(30, 40, 50), order = GA_AXES(2, 0, 1);
     const ga_view *out = paper_slice(paper_permute(paper_array(GA_F32, shape), order), "::-1");
     const ga_view *in = paper_slice(paper_permute(paper_array(GA_I16, shape), order), "::-1");
-    FOR_EACH_DEVICE(device)
-    {
+    FOR_EACH_DEVICE (device) {
         const ga_plan *plan = paper_plan(device, out, in);
         assert_plan(plan, "map", 0);
         cr_expect_eq(plan->steps[0].form->rank, 1);
@@ -41,8 +40,7 @@ Test(planner, axes_that_continue_one_another_are_merged_in_any_order)
 Test(planner, crossing_layouts_go_through_tiles_unless_they_are_tiny)
 {
     const ga_view *cube = paper_array(GA_U8, GA_SHAPE(100, 200, 300));
-    FOR_EACH_DEVICE(device)
-    {
+    FOR_EACH_DEVICE (device) {
         assert_plan(paper_plan(device, NULL, transposed(matrix())), "tile", 0);
         assert_plan(paper_plan(device, transposed(matrix()), matrix()), "tile", 0);
         assert_plan(paper_plan(device, NULL, paper_add(matrix(), transposed(matrix()))), "tile", 0);
@@ -56,30 +54,29 @@ Test(planner, crossing_layouts_go_through_tiles_unless_they_are_tiny)
 Test(planner, a_batch_of_tiny_transposes_takes_no_tiles)
 {
     const ga_view *x = paper_permute(paper_array(GA_U8, GA_SHAPE(2000, 2, 3)), GA_AXES(0, 2, 1));
-    FOR_EACH_DEVICE(device)
-    assert_plan(paper_plan(device, NULL, x), "map", 0);
+    FOR_EACH_DEVICE (device)
+        assert_plan(paper_plan(device, NULL, x), "map", 0);
 }
 
 Test(planner, narrow_columns_are_joined_in_one_launch)
 {
     const ga_view *a = paper_array(GA_F32, GA_SHAPE(2000, 3));
     const ga_view *b = paper_array(GA_F32, GA_SHAPE(2000, 3));
-    FOR_EACH_DEVICE(device)
-    assert_plan(paper_plan(device, NULL, paper_concat(a, b, 1)), "map", 0);
+    FOR_EACH_DEVICE (device)
+        assert_plan(paper_plan(device, NULL, paper_concat(a, b, 1)), "map", 0);
 }
 
 Test(planner, empty_work_launches_nothing)
 {
-    FOR_EACH_DEVICE(device)
-    assert_plan(paper_plan(device, NULL, paper_array(GA_F32, GA_SHAPE(3, 0))), "", 0);
+    FOR_EACH_DEVICE (device)
+        assert_plan(paper_plan(device, NULL, paper_array(GA_F32, GA_SHAPE(3, 0))), "", 0);
 }
 
 Test(planner, elementwise_work_joins_the_core_before_and_after_it)
 {
     const ga_view *terms = paper_add(many_lines(), many_lines());
     const ga_view *sum = paper_sum(terms, 1), *scan = paper_scan(terms, 1);
-    FOR_EACH_DEVICE(device)
-    {
+    FOR_EACH_DEVICE (device) {
         assert_plan(paper_plan(device, NULL, paper_add(sum, paper_number(1, sum))), "reduce", 0);
         assert_plan(paper_plan(device, NULL, paper_add(scan, many_lines())), "scan", 0);
     }
@@ -88,8 +85,7 @@ Test(planner, elementwise_work_joins_the_core_before_and_after_it)
 Test(planner, a_long_line_is_split_and_needs_little_memory)
 {
     const ga_view *line = paper_array(GA_F32, GA_SHAPE(1 << 26));
-    FOR_EACH_DEVICE(device)
-    {
+    FOR_EACH_DEVICE (device) {
         const ga_plan *plan = paper_plan(device, NULL, paper_sum(line, 0));
         assert_plan(plan, "reduce reduce", 1);
         cr_expect_leq(plan->temporaries[0], 1 << 20);
@@ -104,15 +100,14 @@ Test(planner, a_long_line_is_split_and_needs_little_memory)
 Test(planner, a_reduction_that_is_broadcast_runs_once)
 {
     const ga_view *x = many_lines();
-    FOR_EACH_DEVICE(device)
-    assert_plan(paper_plan(device, NULL, paper_add(x, paper_sum(x, 1))), "reduce map", 1);
+    FOR_EACH_DEVICE (device)
+        assert_plan(paper_plan(device, NULL, paper_add(x, paper_sum(x, 1))), "reduce map", 1);
 }
 
 Test(planner, the_parts_of_a_join_go_straight_to_their_places)
 {
     const ga_view *column = paper_array(GA_F32, GA_SHAPE(5000, 1));
-    FOR_EACH_DEVICE(device)
-    {
+    FOR_EACH_DEVICE (device) {
         const ga_view *joined = paper_concat(matrix(), transposed(matrix()), 0);
         assert_plan(paper_plan(device, NULL, joined), "map tile", 0);
         cr_expect_eq(paper_plan(device, NULL, paper_concat(column, column, 1))->step_count, 1);
@@ -124,15 +119,14 @@ Test(planner, temporaries_whose_lives_do_not_meet_are_shared)
     const ga_view *y = many_lines();
     for (int k = 0; k < 6; k++)
         y = paper_scan(y, 1);
-    FOR_EACH_DEVICE(device)
-    assert_plan(paper_plan(device, NULL, y), "scan scan scan scan scan scan", 2);
+    FOR_EACH_DEVICE (device)
+        assert_plan(paper_plan(device, NULL, y), "scan scan scan scan scan scan", 2);
 }
 
 Test(planner, an_output_that_is_an_input_or_lies_beside_it_needs_no_temporary)
 {
     const ga_view *x = matrix(), *lines = many_lines();
-    FOR_EACH_DEVICE(device)
-    {
+    FOR_EACH_DEVICE (device) {
         assert_plan(paper_plan(device, x, paper_add(x, x)), "map", 0);
         assert_plan(paper_plan(device, x, paper_add(x, transposed(matrix()))), "tile", 0);
         assert_plan(paper_plan(device, lines, paper_scan(lines, 1)), "scan", 0);
@@ -148,8 +142,7 @@ Test(planner, any_other_overlap_goes_through_a_temporary)
 {
     const ga_view *x = matrix(), *top = paper_slice(x, ":256"), *bottom = paper_slice(x, "256:");
     const ga_view *lines = many_lines(), *column = paper_slice(lines, ":, :1");
-    FOR_EACH_DEVICE(device)
-    {
+    FOR_EACH_DEVICE (device) {
         assert_plan(paper_plan(device, paper_slice(x, "1:"), paper_slice(x, ":-1")), "map map", 1);
         assert_plan(paper_plan(device, x, paper_slice(x, "::-1")), "map map", 1);
         assert_plan(paper_plan(device, x, transposed(x)), "tile map", 1);
@@ -164,8 +157,7 @@ Test(planner, a_node_that_is_used_twice_is_computed_once)
     const ga_view *y = matrix();
     for (int k = 0; k < 50; k++)
         y = paper_add(y, y);
-    FOR_EACH_DEVICE(device)
-    {
+    FOR_EACH_DEVICE (device) {
         const ga_plan *plan = paper_plan(device, NULL, y);
         assert_plan(plan, "map", 0);
         cr_expect_eq(plan->steps[0].form->instruction_count, 1 + 50);
@@ -189,8 +181,7 @@ Test(planner, stages_are_cut_where_the_arguments_would_not_fit)
         numbers = paper_add(paper_number(k, numbers), numbers);
     }
     const ga_view *values[] = {arrays, numbers, paper_sum(arrays, 0), paper_scan(arrays, 1)};
-    FOR_EACH_DEVICE(device)
-    {
+    FOR_EACH_DEVICE (device) {
         for (int k = 0; k < 4; k++) {
             const ga_plan *plan = paper_plan(device, NULL, values[k]);
             assert_arguments_fit(device, plan);
@@ -219,8 +210,7 @@ Test(planner, stencils_of_stencils_do_not_multiply_out)
     for (int k = 0; k < ROUNDS; k++)
         y = paper_add(paper_add(paper_slice(y, "2:, 1:-1"), paper_slice(y, ":-2, 1:-1")),
                       paper_add(paper_slice(y, "1:-1, 2:"), paper_slice(y, "1:-1, :-2")));
-    FOR_EACH_DEVICE(device)
-    {
+    FOR_EACH_DEVICE (device) {
         const ga_plan *plan = paper_plan(device, NULL, y);
         assert_arguments_fit(device, plan);
         cr_expect_leq(plan->step_count, ROUNDS, "%d", plan->step_count);

@@ -19,7 +19,7 @@ def test_the_manuals_links_lead_somewhere(source_dir):
     links = [
         (page, target)
         for page in pages
-        for target in re.findall(r"\]\(([^):#]+)[^)]*\)", page.read_text(encoding="utf-8"))
+        for target in re.findall(r"\]\(([^):#]+)[#)]", page.read_text(encoding="utf-8"))
     ]
     assert links
     assert [link for link in links if not (link[0].parent / link[1]).exists()] == []
