@@ -1,8 +1,12 @@
 /* A work-item takes BUNDLES x 8 rows, neighbours on the last axis of rows, through a sweep. Where
  * memory is fast along the rows, blocks of them are turned into vectors by 8 x 8 transposes. Where
- * it is fast across, the expression's run is planar, and so a point of each bundle as it stands. */
+ * it is fast across, the expression's run is planar, and so a point of each bundle as it stands.
+ *
+ *   LOAD_PLANAR, STORE_PLANAR  the run is planar, as it is also along the rows if it computes */
 
 enum { ROW_AXIS = FOLD_AXIS - 1, ROWS = BUNDLES * LANES };
+
+typedef point bundle_t[PLACES];
 
 /* Narrows a run along `axis` to the lanes at which a counting stream is from 0 up to a limit.
  * Returns the first of them, and moves the cursor there. */
@@ -54,6 +58,19 @@ INLINE void transpose(lanes_t *v)
     }
 }
 
+/* Where one transpose's worth of a block lies: four points, or in a planar block one part of eight. */
+typedef struct {
+    int vector;     /* in each row's run */
+    int part, step; /* among the points' parts, and from each to the next */
+} chunk;
+
+INLINE chunk chunk_of(int number, const int block, const bool planar)
+{
+    const chunk interleaved = {number, 8 * number, 1};
+    const chunk apart = {(number & 1) * (block / 8) + (number >> 1), 16 * (number >> 1) + (number & 1), 2};
+    return planar ? apart : interleaved;
+}
+
 #define SCRATCH(type, name, count) type name[count] __attribute__((aligned(sizeof(point))))
 
 /* Lanes that are masked or missing are zeros. */
@@ -70,7 +87,7 @@ INLINE void load_run(const stage *s, cursor c, load_t *values)
 }
 
 #if LOAD_ACROSS
-INLINE void load_points(const stage *s, cursor rows, point **data)
+INLINE void load_points(const stage *s, cursor rows, bundle_t *data)
 {
     for (long k = 0; k < LENGTH + LOADS_NYQUIST; k++) {
         const cursor c = advance(s, rows, POINT_AXIS, k);
@@ -83,7 +100,7 @@ INLINE void load_points(const stage *s, cursor rows, point **data)
     }
 }
 #else
-INLINE void load_points(const stage *s, cursor rows, point **data)
+INLINE void load_points(const stage *s, cursor rows, bundle_t *data)
 {
     enum { COUNT = LENGTH + LOADS_NYQUIST, BLOCK = LOAD_RUN >> LOAD_PAIRS };
     for (int bundle = 0; bundle * LANES < rows.end; bundle++)
@@ -98,13 +115,14 @@ INLINE void load_points(const stage *s, cursor rows, point **data)
                 load_run(s, c, block + lane * LOAD_RUN);
             }
             NO_UNROLL
-            for (int k = 0; k < count; k += 4) {
-                lanes_t v[LANES];
+            for (int number = 0; number < (count + 7) / 8 * 2; number++) {
+                const chunk at = chunk_of(number, BLOCK, LOAD_PLANAR);
+                lanes_t v[LANES], *parts = (lanes_t *)(data[bundle] + first) + at.part;
                 EACH(lane, LANES)
-                    v[lane] = ((const lanes_t *)(block + lane * LOAD_RUN))[k / 4];
+                    v[lane] = ((const lanes_t *)(block + lane * LOAD_RUN))[at.vector];
                 transpose(v);
-                EACH(m, 4)
-                    data[bundle][first + k + m] = point_of(v[2 * m], v[2 * m + 1]);
+                EACH(m, LANES)
+                    parts[m * at.step] = v[m];
             }
         }
 }
@@ -136,7 +154,7 @@ INLINE void map_points(const stage *s, cursor rows, point *v)
 INLINE void store_run(const stage *s, cursor c, const result_t *results)
 {
     const int first = clip(s, &c, STORE_AXIS, STORE_MASK, STORE_LIMIT);
-    results = STORE_ACROSS ? (const result_t *)((const real *)results + first) : results + first;
+    results = STORE_PLANAR ? (const result_t *)((const real *)results + first) : results + first;
     store_t values[STORE_RUN];
     WHOLE_OR_NOT(c, STORE_RUN, (store(s, c, whole, results, values), write(s, c, whole, values)))
 }
@@ -144,7 +162,7 @@ INLINE void store_run(const stage *s, cursor c, const result_t *results)
 enum { STORED_POINTS = LENGTH + STORES_NYQUIST, STORED_PARTS = 1 + STORE_PAIRS };
 
 /* Gives point k of all rows as planes. Pairs come only from an inverse, and are conjugated here. */
-INLINE void results_across(point **data, long k, result_t *results)
+INLINE void results_across(bundle_t *data, long k, result_t *results)
 {
     lanes_t *planes = (lanes_t *)results;
     EACH(bundle, BUNDLES) {
@@ -162,7 +180,7 @@ INLINE cursor find_stored(const stage *s, cursor rows, long k, int part)
 typedef store_t sums_t[STORED_PARTS][ROWS];
 
 /* The store adds to its output. */
-INLINE void add_points(const stage *s, cursor rows, const bool whole, point **data, sums_t *sums)
+INLINE void add_points(const stage *s, cursor rows, const bool whole, bundle_t *data, sums_t *sums)
 {
     for (long k = 0; k < STORED_POINTS; k++) {
         SCRATCH(result_t, results, STORED_PARTS * ROWS);
@@ -176,7 +194,7 @@ INLINE void add_points(const stage *s, cursor rows, const bool whole, point **da
     }
 }
 #elif STORE_ACROSS
-INLINE void store_points(const stage *s, cursor rows, point **data)
+INLINE void store_points(const stage *s, cursor rows, bundle_t *data)
 {
     for (long k = 0; k < STORED_POINTS; k++) {
         SCRATCH(result_t, results, STORED_PARTS * ROWS);
@@ -186,7 +204,7 @@ INLINE void store_points(const stage *s, cursor rows, point **data)
     }
 }
 #else
-INLINE void store_points(const stage *s, cursor rows, point **data)
+INLINE void store_points(const stage *s, cursor rows, bundle_t *data)
 {
     enum { COUNT = STORED_POINTS, BLOCK = STORE_RUN >> STORE_PAIRS };
     for (int bundle = 0; bundle * LANES < rows.end; bundle++)
@@ -194,16 +212,15 @@ INLINE void store_points(const stage *s, cursor rows, point **data)
             const int count = COUNT % BLOCK ? LESSER(COUNT - first, BLOCK) : BLOCK;
             SCRATCH(result_t, block, LANES * STORE_RUN);
             NO_UNROLL
-            for (int k = 0; k < count; k += 4) {
+            for (int number = 0; number < (count + 7) / 8 * 2; number++) {
+                const chunk at = chunk_of(number, BLOCK, STORE_PLANAR);
+                const lanes_t *parts = (const lanes_t *)(data[bundle] + first) + at.part;
                 lanes_t v[LANES];
-                EACH(m, 4) {
-                    const point p = data[bundle][first + k + m];
-                    v[2 * m] = p.re;
-                    v[2 * m + 1] = STORE_PAIRS ? -p.im : p.im;
-                }
+                EACH(m, LANES)
+                    v[m] = STORE_PAIRS && m % 2 ? -parts[m * at.step] : parts[m * at.step];
                 transpose(v);
                 EACH(lane, LANES)
-                    ((lanes_t *)(block + lane * STORE_RUN))[k / 4] = v[lane];
+                    ((lanes_t *)(block + lane * STORE_RUN))[at.vector] = v[lane];
             }
             NO_UNROLL
             for (int lane = 0; lane < LESSER(rows.end - bundle * LANES, LANES); lane++) {
@@ -217,29 +234,29 @@ INLINE void store_points(const stage *s, cursor rows, point **data)
 #endif
 
 /* From the load up to the store. */
-INLINE void sweep(const stage *s, cursor rows, point **data, point **spare)
+INLINE void sweep(const stage *s, cursor rows, bundle_t *data, point *spare)
 {
     load_points(s, rows, data);
     for (int bundle = 0; bundle * LANES < rows.end; bundle++) {
         cursor c = advance(s, rows, ROW_AXIS, bundle * LANES);
         c.end = LESSER(rows.end - bundle * LANES, LANES);
-        point **v = data + bundle;
+        point *v = data[bundle];
 #if TWIST_LOAD
-        twist(*v, count_at(s, c, COLUMN_STREAM), stride_of(s, COLUMN_STREAM, ROW_AXIS));
+        twist(v, count_at(s, c, COLUMN_STREAM), stride_of(s, COLUMN_STREAM, ROW_AXIS));
 #endif
         if (LOADS_NYQUIST)
-            untangle(s, *v, true);
+            untangle(s, v, true);
         transform(s, v, spare);
         if (UNTANGLE)
-            untangle(s, *v, false);
+            untangle(s, v, false);
 #if TWICE
-        map_points(s, c, *v);
+        map_points(s, c, v);
         if (TANGLE)
-            untangle(s, *v, true);
+            untangle(s, v, true);
         transform(s, v, spare);
 #endif
 #if TWIST_STORE
-        twist(*v, count_at(s, c, COLUMN_STREAM), stride_of(s, COLUMN_STREAM, ROW_AXIS));
+        twist(v, count_at(s, c, COLUMN_STREAM), stride_of(s, COLUMN_STREAM, ROW_AXIS));
 #endif
     }
 }
@@ -247,10 +264,8 @@ INLINE void sweep(const stage *s, cursor rows, point **data, point **spare)
 STAGE_KERNEL(fft)
 {
     OPEN_STAGE(s);
-    point arrays[BUNDLES + 1][PLACES] __attribute__((aligned(sizeof(point))));
-    point *data[BUNDLES], *spare = arrays[BUNDLES];
-    for (int bundle = 0; bundle < BUNDLES; bundle++)
-        data[bundle] = arrays[bundle];
+    SCRATCH(bundle_t, data, BUNDLES);
+    SCRATCH(point, spare, SIZE);
     const cursor rows = locate_run(s, origin(), GROUP_ID, 0, FOLD_AXIS, ROWS, ROW_BLOCKS);
 
 #if FOLDS
@@ -258,7 +273,7 @@ STAGE_KERNEL(fft)
     for (index_t step = 0; step < EXTENT(FOLD_AXIS); step++) {
         cursor c = advance(s, rows, FOLD_AXIS, step);
         clip(s, &c, ROW_AXIS, FOLD_MASK, FOLD_LIMIT);
-        sweep(s, c, data, &spare);
+        sweep(s, c, data, spare);
         WHOLE_OR_NOT(c, ROWS, add_points(s, c, whole, data, sums))
     }
     for (long k = 0; k < STORED_POINTS; k++)
@@ -268,7 +283,7 @@ STAGE_KERNEL(fft)
             write(s, c, false, sums[k][part]);
         }
 #else
-    sweep(s, rows, data, &spare);
+    sweep(s, rows, data, spare);
     store_points(s, rows, data);
 #endif
 }

@@ -1,9 +1,8 @@
-/* Stockham's FFT on eight rows at once, a row in each lane of a vector. A pass reads one private
- * array and writes another. Everything here takes the points in *data, leaves them in *data, and
- * may exchange that array with *spare. */
+/* Stockham's FFT on eight rows at once, a row in each lane of a vector. A transform leaves
+ * the points in their array, and needs a spare one. */
 
-/* Room for Nyquist's point, and for transposes of four points at a time. */
-enum { LANES = 8, PLACES = SIZE + 5 };
+/* Room for Nyquist's point, and for transposes of eight points at a time. */
+enum { LANES = 8, PLACES = SIZE + 9 };
 
 #define OUT_OF_LINE static __attribute__((noinline))
 
@@ -14,25 +13,19 @@ INLINE point look_up(const global complex_t *table, long at)
     return point_of(parts[0], parts[1]);
 }
 
-INLINE void exchange(point **data, point **spare)
-{
-    point *const written = *spare;
-    *spare = *data;
-    *data = written;
-}
-
-/* Joins transforms of `span` points, `radix` at a time. */
+/* Of `size` points that lie `gap` apart, joins transforms of `span` points, `radix` at a time. */
 INLINE void run_pass(const point *restrict in, point *restrict out,
-                     const global complex_t *twiddles, const int span, const int radix)
+                     const global complex_t *twiddles, const int size, const int gap,
+                     const int span, const int radix)
 {
     NO_UNROLL
-    for (long block = 0; block < SIZE / radix; block += span) {
+    for (long block = 0; block < size / radix; block += span) {
         NO_UNROLL
         for (long j = 0; j < span; j++) {
             point v[POINTS];
             EACH(m, POINTS) {
                 if (m < radix)
-                    v[m] = in[block + j + m * (SIZE / radix)];
+                    v[m] = in[(block + j + m * (size / radix)) * gap];
                 if (m < radix && m > 0 && span > 1)
                     v[m] = times(v[m], look_up(twiddles, j * (radix - 1) + m - 1));
             }
@@ -44,48 +37,59 @@ INLINE void run_pass(const point *restrict in, point *restrict out,
     }
 }
 
-OUT_OF_LINE void fft_passes(point **data, point **spare, const global complex_t *twiddles)
+/* The last pass joins MIRROR0 transforms of PART points. Each of those goes through all the earlier
+ * passes before the next begins, and so stays in the first-level cache. */
+OUT_OF_LINE void fft_passes(point *data, point *spare, const global complex_t *table)
 {
-#define PASS(span, radix)                               \
-    if (radix > 1) {                                    \
-        run_pass(*data, *spare, twiddles, span, radix); \
-        exchange(data, spare);                          \
-        twiddles += span > 1 ? span * (radix - 1) : 0;  \
+    enum { PART = SIZE / MIRROR0 };
+    point scratch[2][PART] __attribute__((aligned(sizeof(point))));
+    const global complex_t *twiddles = table;
+
+    NO_UNROLL
+    for (long part = 0; part < MIRROR0; part++) {
+        const point *in = data + part;
+        twiddles = table;
+        if (PART == 1)
+            spare[part] = *in;
+#define PASS(number, span, radix)                                                        \
+    if (span < PART) {                                                                   \
+        point *out = span * radix == PART ? spare + part * PART : scratch[number % 2];   \
+        run_pass(in, out, twiddles, PART, span == 1 ? MIRROR0 : 1, span, radix);         \
+        in = out;                                                                        \
+        twiddles += span > 1 ? span * (radix - 1) : 0;                                   \
     }
-    PASS(1, RADIX0)
-    PASS(RADIX0, RADIX1)
-    PASS(RADIX0 * RADIX1, RADIX2)
-    PASS(RADIX0 * RADIX1 * RADIX2, RADIX3)
-    PASS(RADIX0 * RADIX1 * RADIX2 * RADIX3, RADIX4)
-    PASS(RADIX0 * RADIX1 * RADIX2 * RADIX3 * RADIX4, RADIX5)
+        PASS(0, 1, RADIX0)
+        PASS(1, RADIX0, RADIX1)
+        PASS(2, RADIX0 * RADIX1, RADIX2)
+        PASS(3, RADIX0 * RADIX1 * RADIX2, RADIX3)
+        PASS(4, RADIX0 * RADIX1 * RADIX2 * RADIX3, RADIX4)
+    }
+    run_pass(spare, data, twiddles, SIZE, 1, PART, MIRROR0);
 }
 
 /* Bluestein: a DFT is a convolution with a chirp, between two more chirps. */
-OUT_OF_LINE void chirp_transform(point **data, point **spare, const global complex_t *table)
+OUT_OF_LINE void chirp_transform(point *v, point *spare, const global complex_t *table)
 {
-    point *v = *data;
     for (long k = 0; k < LENGTH; k++)
         v[k] = times(v[k], look_up(table, CHIRP_AT + k));
     for (long k = LENGTH; k < SIZE; k++)
         v[k] = point_of(0, 0);
-    fft_passes(data, spare, table);
+    fft_passes(v, spare, table);
 
-    v = *data;
     for (long k = 0; k < SIZE; k++)
         v[k] = conjugate(times(v[k], look_up(table, FILTER_AT + k)));
-    fft_passes(data, spare, table);
+    fft_passes(v, spare, table);
 
-    v = *data;
     for (long k = 0; k < LENGTH; k++)
         v[k] = times(conjugate(v[k]), look_up(table, CHIRP_AT + k));
 }
 
-INLINE void transform(const stage *s, point **data, point **spare)
+INLINE void transform(const stage *s, point *v, point *spare)
 {
     if (BLUESTEIN)
-        chirp_transform(data, spare, TABLE);
+        chirp_transform(v, spare, TABLE);
     else
-        fft_passes(data, spare, TABLE);
+        fft_passes(v, spare, TABLE);
 }
 
 /* Point LENGTH of the pairs' transform is point 0 again; that of a real signal's spectrum is

@@ -17,22 +17,24 @@ static int choose_bundles(const ga_seating *seating)
     return (int)ga_pow2_below(ga_lesser(BUNDLES_BYTES / bytes, MOST_BUNDLES));
 }
 
+/* Along the rows, a complex run that is only copied is best left interleaved. */
 static void add_expression(ga_blueprint *blueprint, const ga_seating *seating, ga_expression_id id)
 {
     const ga_sweep_expression *expression = &seating->sweep->expressions[id];
+    int run = id == GA_MIDDLE ? GA_FFT_LANES : seating->rows, axis = seating->row_axis;
     if (!seating->across[id]) {
-        const int block = (int)ga_lesser(ga_round_up(seating->passes.length + 1, 4), BLOCK_POINTS);
-        ga_blueprint_expression(blueprint, id, expression->input, expression->output,
-                                block << expression->pairs,
-                                expression->pairs ? seating->element_axis : seating->point_axis);
-        return;
+        const int64_t points = ga_round_up(seating->passes.length + 1, GA_FFT_LANES);
+        run = (int)ga_lesser(points, BLOCK_POINTS) << expression->pairs;
+        axis = expression->pairs ? seating->element_axis : seating->point_axis;
     }
     ga_expression_form *form =
-        ga_blueprint_expression(blueprint, id, expression->input, expression->output,
-                                id == GA_MIDDLE ? GA_FFT_LANES : seating->rows, seating->row_axis);
-    form->planar_input = id != GA_LOAD;
-    form->planar_output = id != GA_STORE;
+        ga_blueprint_expression(blueprint, id, expression->input, expression->output, run, axis);
+    const bool planar = seating->across[id] || (!expression->pairs && form->count > 1);
+    form->planar_input = planar && id != GA_LOAD;
+    form->planar_output = planar && id != GA_STORE;
     form->adds = id == GA_STORE && ga_sweep_folds(seating->sweep);
+    if (id != GA_MIDDLE)
+        ga_blueprint_define(blueprint, id == GA_LOAD ? "LOAD_PLANAR" : "STORE_PLANAR", planar);
 }
 
 void ga_seat_on_cpu(ga_blueprint *blueprint, ga_seating *seating)
