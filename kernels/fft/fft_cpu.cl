@@ -58,7 +58,8 @@ INLINE void transpose(lanes_t *v)
     }
 }
 
-/* Where one transpose's worth of a block lies: four points, or in a planar block one part of eight. */
+/* Where one transpose's worth of a block lies: four points, or in a planar block one part of eight.
+ */
 typedef struct {
     int vector;     /* in each row's run */
     int part, step; /* among the points' parts, and from each to the next */
@@ -67,7 +68,8 @@ typedef struct {
 INLINE chunk chunk_of(int number, const int block, const bool planar)
 {
     const chunk interleaved = {number, 8 * number, 1};
-    const chunk apart = {(number & 1) * (block / 8) + (number >> 1), 16 * (number >> 1) + (number & 1), 2};
+    const chunk apart = {(number & 1) * (block / 8) + (number >> 1),
+                         16 * (number >> 1) + (number & 1), 2};
     return planar ? apart : interleaved;
 }
 
@@ -233,9 +235,20 @@ INLINE void store_points(const stage *s, cursor rows, bundle_t *data)
 }
 #endif
 
+/* A thread takes work-items in order. Fetching past an array's end does no harm. */
+INLINE preview preview_after(const stage *s, cursor rows)
+{
+    const long element_bytes = PREVIEW_BYTES >> LOAD_PAIRS;
+    const cursor c = FOLDS ? advance(s, rows, FOLD_AXIS, 1) : advance(s, rows, ROW_AXIS, ROWS);
+    const preview next = {s->base[PREVIEW_STREAM] + c.at[PREVIEW_STREAM] * element_bytes,
+                          stride_of(s, PREVIEW_STREAM, ROW_AXIS) * element_bytes};
+    return next;
+}
+
 /* From the load up to the store. */
 INLINE void sweep(const stage *s, cursor rows, bundle_t *data, point *spare)
 {
+    const preview next = preview_after(s, rows);
     load_points(s, rows, data);
     for (int bundle = 0; bundle * LANES < rows.end; bundle++) {
         cursor c = advance(s, rows, ROW_AXIS, bundle * LANES);
@@ -246,14 +259,14 @@ INLINE void sweep(const stage *s, cursor rows, bundle_t *data, point *spare)
 #endif
         if (LOADS_NYQUIST)
             untangle(s, v, true);
-        transform(s, v, spare);
+        transform(s, v, spare, next);
         if (UNTANGLE)
             untangle(s, v, false);
 #if TWICE
         map_points(s, c, v);
         if (TANGLE)
             untangle(s, v, true);
-        transform(s, v, spare);
+        transform(s, v, spare, next);
 #endif
 #if TWIST_STORE
         twist(v, count_at(s, c, COLUMN_STREAM), stride_of(s, COLUMN_STREAM, ROW_AXIS));

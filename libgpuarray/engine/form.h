@@ -41,7 +41,7 @@ typedef struct ga_stream_form {
     ga_axes zero_axes, unit_axes;
 } ga_stream_form;
 
-enum { GA_MAX_DEFINES = 56 };
+enum { GA_MAX_DEFINES = 64 };
 
 typedef struct ga_form {
     const ga_kernel_files *files;

@@ -23,16 +23,19 @@ def numbers():
     return lambda default: range(*map(int, chosen.split(":"))) if chosen else range(default)
 
 
-def open_library(build_dir, style):
+def open_library(build_dir, style, launches=False):
     assert np.lib.NumpyVersion(np.__version__) >= "2.0.0", "NumPy 1 promotes differently"
     library = Library(build_dir, style)
+    if launches and style == "cpu" and not library.is_on_cpu():
+        library.close()
+        pytest.skip("a GPU has too little private memory for the CPU style")
     yield library
     library.close()
 
 
 @pytest.fixture(scope="session", params=["cpu", "gpu"], ids="{}_style".format)
 def library(request, build_dir):
-    yield from open_library(build_dir, request.param)
+    yield from open_library(build_dir, request.param, launches=True)
 
 
 @pytest.fixture(scope="session")

@@ -83,7 +83,7 @@ def maps(case):
 
 def transposes(case):
     case.transposing = 0.9
-    shape = case.shape(case.form.choice([3000, 50000]), (2, 2, 3, 3, 4, 5))
+    shape = case.shape(case.form.choice([3000, 50000]), (2, 2, 2, 3, 3, 4, 5))
     deliver(case, shape, nested(case, *[FUSED] * case.form.randint(0, 2)))
 
 

@@ -101,6 +101,10 @@ class Library:
         with mock.patch.dict(os.environ, GPUARRAY_KERNEL_STYLE=style):
             self.queue = self.queue_open(c_void_p())
 
+    def is_on_cpu(self):
+        trait_type, device_cpu = 0, 2
+        return self.c.ga_device_trait(self.queue_device(self.queue), trait_type) == device_cpu
+
     def close(self):
         self.c.ga_queue_free(self.queue)
 

@@ -37,6 +37,21 @@ static void add_expression(ga_blueprint *blueprint, const ga_seating *seating, g
         ga_blueprint_define(blueprint, id == GA_LOAD ? "LOAD_PLANAR" : "STORE_PLANAR", planar);
 }
 
+/* Only consecutive elements of whole rows are fetched ahead. */
+static void define_preview(ga_blueprint *blueprint, const ga_seating *seating)
+{
+    const ga_stage *stage = blueprint->stage;
+    const bool pairs = seating->sweep->expressions[GA_LOAD].pairs;
+    const int stream = ga_sweep_main_stream(stage, seating->sweep, GA_LOAD);
+    const bool previews = stream != GA_NONE && seating->rows == GA_FFT_LANES &&
+                          seating->passes.size == seating->passes.length &&
+                          stage->streams[stream].strides[seating->point_axis] == 1 + pairs;
+    ga_blueprint_define(blueprint, "PREVIEW_STREAM",
+                        previews ? ga_blueprint_stream(blueprint, stream) : 0);
+    ga_blueprint_define(blueprint, "PREVIEW_BYTES",
+                        previews ? ga_dtype_bytes(stage->streams[stream].dtype) << pairs : 0);
+}
+
 void ga_seat_on_cpu(ga_blueprint *blueprint, ga_seating *seating)
 {
     const ga_stage *stage = blueprint->stage;
@@ -61,4 +76,5 @@ void ga_seat_on_cpu(ga_blueprint *blueprint, ga_seating *seating)
     for (ga_expression_id id = GA_LOAD; id <= GA_STORE; id++)
         if (ga_sweep_has(sweep, id))
             add_expression(blueprint, seating, id);
+    define_preview(blueprint, seating);
 }
