@@ -32,7 +32,8 @@ typedef struct ga_check_opts {
     size_t struct_size;
     double absolute, relative, ulps;
 
-    /* A limit on the report's `l2`. If it is the only tolerance, it alone judges finite values. */
+    /* A limit on the report's `l2`. If it is the only tolerance and `exact` is not set, it alone
+     * judges finite values. */
     double l2;
 
     /* For results of sums or transforms, the terms in each. Above 1, it makes the default for
