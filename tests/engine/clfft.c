@@ -1,6 +1,7 @@
 /* The clFFT engine. Its kernels build slowly, so the tests share a few lengths. */
 #include <pthread.h>
 #include <string.h>
+#include <time.h>
 
 #include <gpuarray/opencl.h>
 
@@ -124,6 +125,20 @@ Test(clfft, threads_bake_run_and_drop_plans_at_once)
     }
 }
 
+/* A driver's thread may let go of the last command only after the wait for it has ended. */
+static cl_uint settled_references(cl_context context)
+{
+    enum { MOST_PAUSES = 5000 };
+    cl_uint references = 0;
+    for (int pause = 0; pause < MOST_PAUSES; pause++) {
+        clGetContextInfo(context, CL_CONTEXT_REFERENCE_COUNT, sizeof references, &references, NULL);
+        if (references == 1)
+            break;
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    }
+    return references;
+}
+
 Test(clfft_lifetime, it_lets_go_of_a_context_and_works_in_the_next)
 {
     fourier_pair pair = make_pair(3, 5);
@@ -137,8 +152,7 @@ Test(clfft_lifetime, it_lets_go_of_a_context_and_works_in_the_next)
         cr_expect_leq(error_on_pair(q, &pair, trial), 5e-7);
         ga_queue_free(q);
 
-        cl_uint references = 0;
-        clGetContextInfo(context, CL_CONTEXT_REFERENCE_COUNT, sizeof references, &references, NULL);
+        const cl_uint references = settled_references(context);
         cr_expect_eq(references, 1, "%u references", references);
         clReleaseContext(context);
     }
