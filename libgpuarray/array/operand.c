@@ -89,14 +89,6 @@ ga_type ga_operand_type(const ga_operand *operand)
     return (ga_type){past_i64 ? GA_U64 : defaults[operand->kind], true};
 }
 
-ga_dtype ga_operands_promote(const ga_operand *operands, int count)
-{
-    ga_type types[GA_MAX_OPERANDS] = {0};
-    for (int i = 0; i < count; i++)
-        types[i] = ga_operand_type(&operands[i]);
-    return ga_types_promote(types, count);
-}
-
 static ga_status check_number(ga_value value, ga_dtype dtype)
 {
     if (value.kind == GA_KIND_COMPLEX && !ga_dtype_is_complex(dtype) && dtype != GA_BOOL)

@@ -20,9 +20,6 @@ ga_value ga_operand_value(const ga_operand *operand);
 
 ga_type ga_operand_type(const ga_operand *operand);
 
-/* NumPy's result_type, of 1 to GA_MAX_OPERANDS operands. */
-ga_dtype ga_operands_promote(const ga_operand *operands, int count);
-
 /* An array's own view, borrowed, or a number as a 0-d view. A weak number takes the dtype `wanted`,
  * or its default for GA_AUTO; the others keep theirs. GA_ERR_DTYPE if an integer does not fit an
  * integer dtype, or a complex number would lose its imaginary part. */

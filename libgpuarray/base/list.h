@@ -33,12 +33,3 @@ static inline void ga_list_remove(ga_link *link)
     link->previous->next = link->next;
     link->next->previous = link->previous;
 }
-
-/* The list must not be empty. */
-static inline ga_link *ga_list_pop_oldest(ga_link *list)
-{
-    ga_link *oldest = list->previous;
-    list->previous = oldest->previous;
-    list->previous->next = list;
-    return oldest;
-}

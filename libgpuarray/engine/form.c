@@ -174,8 +174,9 @@ static void write_expression(ga_text *source, const ga_form *form, int id)
                    dtype_of(&program[last]), last);
 }
 
-void ga_form_write_source(ga_text *source, const ga_form *form)
+static void write_source(ga_text *source, const void *subject)
 {
+    const ga_form *form = subject;
     define(source, "GROUP", form->group);
     define(source, "RANK", form->rank);
     define(source, "COUNTS", form->counts);
@@ -197,11 +198,6 @@ void ga_form_write_source(ga_text *source, const ga_form *form)
             write_expression(source, form, id);
     for (int k = 0; k < GA_LENGTH(form->files->texts) && form->files->texts[k]; k++)
         ga_text_add(source, form->files->texts[k]);
-}
-
-static void write_source(ga_text *source, const void *form)
-{
-    ga_form_write_source(source, form);
 }
 
 ga_status ga_form_build(ga_queue *queue, const ga_form *form, ga_program **program)

@@ -73,7 +73,6 @@ static inline size_t ga_form_size(int instruction_count)
     return sizeof(ga_form) + (size_t)instruction_count * sizeof(ga_instruction);
 }
 
-void ga_form_write_source(ga_text *source, const ga_form *form);
 ga_status ga_form_build(ga_queue *queue, const ga_form *form, ga_program **program);
 
 /* Whether the kernel works in place, and so has no other stream for that input. */
