@@ -99,3 +99,54 @@ configure() {
     fi
     echo "$*" >"$directory/.options"
 }
+
+# run_steps STEP...: runs every step, whichever fail, and ends on the sum of their totals. A step is
+# a command with its arguments; one that does not end on "N passed, N failed" counts as one check.
+run_steps() {
+    local step words log status start good bad passed=0 failed=0 summary=()
+    log=$(mktemp) || return
+    for step in "$@"; do
+        say "$step"
+        read -ra words <<<"$step"
+        start=$SECONDS
+        "${words[@]}" 2>&1 | tee "$log"
+        status=${PIPESTATUS[0]}
+
+        good=$((status == 0)) bad=0
+        if [[ $(tail -n 1 "$log") =~ ^([0-9]+)\ passed,\ ([0-9]+)\ failed$ ]]; then
+            good=${BASH_REMATCH[1]} bad=${BASH_REMATCH[2]}
+        fi
+        ((bad > 0 || (status == 0 && good > 0))) || bad=1
+        passed=$((passed + good)) failed=$((failed + bad))
+        summary+=("$step" "$good" "$bad" $((SECONDS - start)))
+    done
+    rm -f "$log"
+    printf '%-24s %5d good %3d bad %5d s\n' "${summary[@]}"
+    echo "$passed passed, $failed failed"
+    ((failed == 0))
+}
+
+# build_tests DIRECTORY [OPTION...]: installs all that the tests need, and builds them there.
+build_tests() {
+    need_test_packages pocketsphinx-testdata &&
+        need_python_packages scipy pytest pytest-xdist &&
+        configure "$1" -Dexamples=enabled -Dtests=enabled "${@:2}" &&
+        ninja -C "$1"
+}
+
+# record FOLDER NAME COMMAND...: leaves the command's output and exit status for tools/totals.py.
+record() {
+    local stem=$1/$2
+    "${@:3}" 2>&1 | tee "$stem.log"
+    echo "${PIPESTATUS[0]}" >"$stem.status"
+}
+
+# run_criterion FOLDER PROGRAM [OPTION...] and run_pytest FOLDER [OPTION...] record their runs there.
+run_criterion() {
+    record "$1" criterion "${@:2}" --xml="$1/criterion.xml"
+}
+
+run_pytest() {
+    record "$1" pytest "$venv/bin/python" -m pytest -q -n auto --maxprocesses=4 --dist=worksteal \
+        --junitxml="$1/pytest.xml" "${@:2}"
+}
