@@ -67,7 +67,7 @@ void ga_record_failure(ga_status status, const char *format, ...)
     ga_handler_call(&installed, status, message);
 }
 
-ga_status ga_fail_null_argument(const char *what)
+ga_status ga_record_null_argument(const char *what)
 {
     if (thread.last == GA_OK)
         return ga_fail(GA_ERR_ARGUMENT, "%s is NULL", what);

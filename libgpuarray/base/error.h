@@ -20,7 +20,16 @@ void ga_record_failure(ga_status status, const char *format, ...) GA_PRINTF_(2, 
 
 /* For a NULL handle given as the argument `what`: keeps the recorded failure, which is taken to be
  * its cause, or records GA_ERR_ARGUMENT if there is none. */
-ga_status ga_fail_null_argument(const char *what);
+#define ga_fail_null_argument(what) ga_never_ok(ga_record_null_argument(what))
+ga_status ga_record_null_argument(const char *what);
+
+/* Shows static analysis that a status is a failure. */
+static inline ga_status ga_never_ok(ga_status status)
+{
+    if (status == GA_OK)
+        __builtin_unreachable();
+    return status;
+}
 
 /* Returns from the calling function unless `call` gives GA_OK. */
 #define GA_TRY(call)                       \

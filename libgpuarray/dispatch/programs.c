@@ -162,6 +162,8 @@ static ga_status programs_of(ga_queue *queue, programs **all)
         .destroy = destroy_programs,
         .after_wait = save_unsaved,
     };
+    if (!queue)
+        return ga_fail_null_argument("q");
     *all = ga_context_slot(queue->context, GA_SLOT_PROGRAMS, &type);
     return *all ? GA_OK : ga_last_status();
 }
@@ -348,8 +350,6 @@ ga_status ga_program_get(ga_queue *queue, const ga_program_request *request, ga_
 ga_status ga_kernel_cache_set_capacity(ga_queue *q, int64_t kernels)
 {
     GA_ENTER();
-    if (!q)
-        return ga_fail_null_argument("q");
     programs *all;
     GA_TRY(programs_of(q, &all));
     if (kernels < 0)
@@ -361,8 +361,6 @@ ga_status ga_kernel_cache_set_capacity(ga_queue *q, int64_t kernels)
 ga_status ga_kernel_cache_clear(ga_queue *q)
 {
     GA_ENTER();
-    if (!q)
-        return ga_fail_null_argument("q");
     programs *all;
     GA_TRY(programs_of(q, &all));
     ga_cache_clear(all->memory);
@@ -374,8 +372,6 @@ ga_status ga_kernel_cache_clear(ga_queue *q)
 ga_status ga_kernel_cache_set_strict(ga_queue *q, bool strict)
 {
     GA_ENTER();
-    if (!q)
-        return ga_fail_null_argument("q");
     programs *all;
     GA_TRY(programs_of(q, &all));
     all->is_strict = strict;
