@@ -28,6 +28,13 @@ GA_API const char *ga_context_describe(const ga_context *context);
 GA_API bool ga_context_equal(const ga_context *a, const ga_context *b);
 GA_API uint64_t ga_context_hash(const ga_context *context);
 
+/* Caps the device memory that the context holds: arrays, temporaries, plans' tables and the pool,
+ * which add up to GA_COUNT_BYTES_IN_USE plus GA_COUNT_BYTES_POOLED. A call that would pass the cap
+ * trims as ga_queue_trim does, tries once more, and then fails with GA_ERR_MEMORY. 0 is the default
+ * and the most: all the memory of the smallest device. Arrays stay if they are over a new budget.
+ * Does not wait. The budget ends with the context. */
+GA_API ga_status ga_context_set_budget(ga_context *context, int64_t bytes);
+
 /* The handler for the errors that a driver announces by itself, in any context but an adopted one.
  * It gets GA_ERR_DEVICE and the driver's words. It may run on any thread, even in the middle of a
  * call, and must not call the library. It only adds detail: work that fails also fails the wait for

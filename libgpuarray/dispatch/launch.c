@@ -46,6 +46,18 @@ static void pass(ga_command *command, ga_program *program, int index, const ga_a
         command->code = bind_buffer(program, index, argument->buffer);
 }
 
+/* Gives how many it passed before a failure. */
+static int pass_all(ga_command *command, ga_program *program, const ga_argument *arguments,
+                    int count)
+{
+    for (int i = 0; i < count; i++) {
+        pass(command, program, i, &arguments[i]);
+        if (command->code != CL_SUCCESS)
+            return i;
+    }
+    return count;
+}
+
 static bool is_empty(const ga_grid *grid)
 {
     for (int axis = 0; axis < grid->rank; axis++) {
@@ -81,12 +93,27 @@ static cl_int end(ga_command *command, const ga_command_events *events)
     return events ? ga_command_end_with(command, events) : ga_command_end(command);
 }
 
-static ga_label default_label(const ga_program *program, const ga_argument *arguments, int count)
+static ga_label default_label(const ga_program *program, const ga_argument *arguments)
 {
     ga_label label = {program->entry, 0};
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < program->parameter_count; i++)
         label.bytes += arguments[i].buffer ? (int64_t)arguments[i].size : 0;
     return label;
+}
+
+static void enqueue(ga_command *command, const ga_program *program, const ga_grid *grid,
+                    const ga_argument *arguments, const ga_label *label)
+{
+    ga_queue *queue = command->queue;
+    queue->last_launch = command->number;
+    cl_event recorded = NULL;
+    command->code =
+        clEnqueueNDRangeKernel(command->handle, program->kernel, (cl_uint)grid->rank, NULL,
+                               grid->global, grid->local[0] ? grid->local : NULL, 0, NULL,
+                               ga_is_recording(&queue->recorder) ? &recorded : command->event);
+    if (recorded)
+        ga_recorder_add(&queue->recorder, recorded,
+                        label ? *label : default_label(program, arguments), command->event);
 }
 
 /* Inlined, so that a launch with no events tests for none. */
@@ -103,26 +130,20 @@ launch(ga_queue *queue, ga_program *program, const ga_grid *grid, const ga_argum
         return events ? ga_command_only_events(queue, events) : GA_OK;
 
     ga_command command;
-    GA_TRY(events ? ga_command_begin_with(&command, queue, events)
-                  : ga_command_begin(&command, queue));
-    for (int i = 0; i < count; i++) {
-        pass(&command, program, i, &arguments[i]);
-        if (command.code != CL_SUCCESS) {
-            const cl_int code = end(&command, events);
-            return ga_fail(status_for(code), "cannot pass argument %d to kernel %s: %s (%d)", i,
-                           program->entry, ga_driver_code_name(code), code);
-        }
-    }
-    queue->last_launch = command.number;
-    cl_event recorded = NULL;
-    command.code =
-        clEnqueueNDRangeKernel(command.handle, program->kernel, (cl_uint)grid->rank, NULL,
-                               grid->global, grid->local[0] ? grid->local : NULL, 0, NULL,
-                               ga_is_recording(&queue->recorder) ? &recorded : command.event);
-    if (recorded)
-        ga_recorder_add(&queue->recorder, recorded,
-                        label ? *label : default_label(program, arguments, count), command.event);
-    if (end(&command, events) != CL_SUCCESS)
+    int passed;
+    bool retried = false;
+    do {
+        GA_TRY(events ? ga_command_begin_with(&command, queue, events)
+                      : ga_command_begin(&command, queue));
+        passed = pass_all(&command, program, arguments, count);
+        if (passed == count)
+            enqueue(&command, program, grid, arguments, label);
+    } while (end(&command, events) != CL_SUCCESS && ga_should_retry(queue, command.code, &retried));
+
+    if (passed < count)
+        return ga_fail(status_for(command.code), "cannot pass argument %d to kernel %s: %s (%d)",
+                       passed, program->entry, ga_driver_code_name(command.code), command.code);
+    if (command.code != CL_SUCCESS)
         return fail_to_launch(program, grid, command.code);
     ga_context_count(queue->context, GA_COUNT_LAUNCHES, 1);
     return GA_OK;

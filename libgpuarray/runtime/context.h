@@ -6,12 +6,10 @@
 void ga_context_count(ga_context *context, ga_counter_id id, int64_t change);
 void ga_context_set_count(ga_context *context, ga_counter_id id, int64_t value);
 
-/* Caps the device memory that the context holds, in use and pooled. At first: all there is. */
-void ga_context_set_budget(ga_context *context, int64_t bytes);
-
 /* An upper layer keeps its per-context state in a slot. Slots are trimmed and destroyed from the
  * last to the first. Buffers and programs that a slot holds do not keep the context alive.
- * Any ga_buffer_new may trim the slots, so do not call it under a lock that `trim` takes. */
+ * Any allocation, launch or transfer may trim the slots, so make none under a lock that `trim`
+ * takes. */
 typedef enum ga_slot {
     GA_SLOT_PROGRAMS,
     GA_SLOT_TABLES,

@@ -14,12 +14,23 @@ ga_event *ga_event_draft(ga_context *context, ga_queue *queue)
     return event;
 }
 
+/* Takes over the duty to signal a user event, and hands it back on failure. */
+static cl_int signal_taken(ga_event *event)
+{
+    const cl_int code = clSetUserEventStatus(event->handle, CL_COMPLETE);
+    if (code == CL_SUCCESS)
+        event->context->unsignalled_events--;
+    else
+        event->awaits_signal = true;
+    return code;
+}
+
 void ga_event_free(ga_event *event)
 {
     if (!event || ga_in_forked_child)
         return;
     if (event->awaits_signal) /* else nothing could ever free the queues that it holds up */
-        clSetUserEventStatus(event->handle, CL_COMPLETE);
+        signal_taken(event);
     if (event->handle)
         clReleaseEvent(event->handle);
     ga_queue_release(event->queue);
@@ -172,6 +183,7 @@ ga_event *ga_user_event(ga_context *context)
     cl_int code;
     event->handle = clCreateUserEvent(context->handle, &code);
     event->awaits_signal = code == CL_SUCCESS;
+    context->unsignalled_events += code == CL_SUCCESS;
     if (ga_driver_status(code, "create an event") == GA_OK)
         return event;
     ga_event_free(event);
@@ -187,7 +199,7 @@ ga_status ga_event_signal(ga_event *event)
     if (!atomic_exchange(&event->awaits_signal, false))
         return ga_fail(GA_ERR_ARGUMENT,
                        "the event is not from ga_user_event, or was signalled before");
-    return ga_driver_status(clSetUserEventStatus(event->handle, CL_COMPLETE), "signal the event");
+    return ga_driver_status(signal_taken(event), "signal the event");
 }
 
 ga_status ga_event_poll(ga_event *event, bool *ended)

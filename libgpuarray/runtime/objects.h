@@ -55,6 +55,7 @@ struct ga_context {
 
     ga_emulator_log *emulator_log; /* NULL on any other device */
     ga_pool pool;
+    atomic_int unsignalled_events;
     _Atomic uint64_t last_id;
     _Atomic int64_t counters[GA_COUNTERS];
     struct {
@@ -116,6 +117,14 @@ bool ga_queue_has_passed(const ga_queue *queue, uint64_t command);
 void ga_context_trim(ga_context *context);
 void ga_context_after_wait(ga_context *context);
 void ga_context_after_eviction(ga_context *context);
+
+/* For when the driver is out of memory: trims, and waits for the work that still holds what was
+ * released, unless a user event might hold that work up. Call it with no lock held. */
+void ga_queue_make_room(ga_queue *queue);
+
+/* Some drivers allocate a buffer only for the first command that uses it. If that is why a command
+ * failed, and it is not `*retried` yet, this makes room for a second try. */
+bool ga_should_retry(ga_queue *queue, cl_int code, bool *retried);
 
 static inline uint64_t ga_context_new_id(ga_context *context)
 {

@@ -68,8 +68,12 @@ void *ga_host_alloc(ga_queue *q, size_t nbytes)
         return NULL;
     memory->bytes = nbytes ? nbytes : 1;
     ga_context_count(context, GA_COUNT_ALLOCATIONS, 1);
-    const cl_int code =
+    cl_int code =
         ga_pin(context->handle, q->handle, memory->bytes, &memory->buffer, &memory->address);
+    if (ga_driver_is_exhausted(code)) {
+        ga_queue_make_room(q);
+        code = ga_pin(context->handle, q->handle, memory->bytes, &memory->buffer, &memory->address);
+    }
     if (code != CL_SUCCESS) {
         free(memory);
         return ga_fail_null(ga_driver_is_exhausted(code) ? GA_ERR_MEMORY : GA_ERR_DEVICE,

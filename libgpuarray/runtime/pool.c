@@ -43,13 +43,14 @@ static void remove_idle(ga_pool *pool, ga_buffer *buffer)
     pool->bytes_idle -= buffer->capacity;
 }
 
-/* Ends every change to the pool. The oldest idle buffers past `idle_bytes` go back to the driver,
- * which keeps each until the work on it has ended. */
+/* Ends every change to the pool. The oldest idle buffers past `idle_bytes` or the budget go back to
+ * the driver, which keeps each until the work on it has ended. */
 static void shrink_and_unlock(ga_context *context, int64_t idle_bytes)
 {
     ga_pool *pool = &context->pool;
     ga_link dropped;
     ga_list_init(&dropped);
+    idle_bytes = ga_lesser(idle_bytes, pool->budget - pool->bytes_in_use);
     while (pool->bytes_idle > ga_larger(idle_bytes, 0)) {
         ga_buffer *oldest = GA_ITEM_OF(pool->by_age.previous, ga_buffer, by_age);
         remove_idle(pool, oldest);
@@ -94,7 +95,7 @@ static bool reserve(ga_queue *queue, int64_t capacity, ga_buffer **idle)
         remove_idle(pool, *idle);
     if (fits)
         pool->bytes_in_use += capacity;
-    shrink_and_unlock(queue->context, pool->budget - pool->bytes_in_use);
+    shrink_and_unlock(queue->context, INT64_MAX);
     return fits;
 }
 
@@ -181,10 +182,32 @@ static ga_buffer *take(ga_queue *queue, int64_t capacity, cl_int *code)
 
 static ga_buffer *take_after_trim(ga_queue *queue, int64_t capacity, cl_int *code)
 {
-    ga_context_trim(queue->context);
-    if (*code != CL_SUCCESS)
-        clFinish(queue->handle); /* work in flight still holds what was released */
+    if (*code == CL_SUCCESS)
+        ga_context_trim(queue->context);
+    else
+        ga_queue_make_room(queue);
     return take(queue, capacity, code);
+}
+
+static void record_refusal(ga_queue *queue, int64_t bytes, cl_int code)
+{
+    ga_pool *pool = &queue->context->pool;
+    pthread_mutex_lock(&pool->lock);
+    const int64_t in_use = pool->bytes_in_use, budget = pool->budget;
+    pthread_mutex_unlock(&pool->lock);
+
+    if (code == CL_SUCCESS)
+        ga_record_failure(GA_ERR_MEMORY,
+                          "out of memory on %s for %" PRId64 " bytes, with %" PRId64
+                          " in use of a budget of %" PRId64,
+                          queue->device->name, bytes, in_use, budget);
+    else if (ga_driver_is_exhausted(code))
+        ga_record_failure(GA_ERR_MEMORY,
+                          "out of memory on %s for %" PRId64 " bytes, with %" PRId64
+                          " in use: %s (%d)",
+                          queue->device->name, bytes, in_use, ga_driver_code_name(code), code);
+    else
+        ga_driver_status(code, "allocate a buffer");
 }
 
 ga_buffer *ga_buffer_new(ga_queue *queue, int64_t bytes)
@@ -207,15 +230,9 @@ ga_buffer *ga_buffer_new(ga_queue *queue, int64_t bytes)
     ga_buffer *buffer = take(queue, capacity, &code);
     if (!buffer)
         buffer = take_after_trim(queue, capacity, &code);
-    if (buffer)
-        return buffer;
-
-    if (code == CL_SUCCESS || ga_driver_is_exhausted(code))
-        return ga_fail_null(
-            GA_ERR_MEMORY, "out of memory on %s for %" PRId64 " bytes, with %" PRId64 " in use",
-            queue->device->name, bytes, (int64_t)context->counters[GA_COUNT_BYTES_IN_USE]);
-    ga_driver_status(code, "allocate a buffer");
-    return NULL;
+    if (!buffer)
+        record_refusal(queue, bytes, code);
+    return buffer;
 }
 
 static bool retain_if_live(ga_buffer *buffer)
@@ -319,22 +336,36 @@ void ga_buffer_release(ga_buffer *buffer)
     shrink_and_unlock(buffer->context, buffer->context->emulator_log ? 0 : idle_limit(pool));
 }
 
-void ga_context_set_budget(ga_context *context, int64_t bytes)
+ga_status ga_context_set_budget(ga_context *context, int64_t bytes)
 {
-    pthread_mutex_lock(&context->pool.lock);
-    context->pool.budget = bytes;
-    shrink_and_unlock(context, bytes - context->pool.bytes_in_use);
+    GA_ENTER();
+    if (!context)
+        return ga_fail_null_argument("the context");
+    if (bytes < 0)
+        return ga_fail(GA_ERR_ARGUMENT, "the budget is %" PRId64 ", which is negative", bytes);
+    GA_TRY(ga_refuse_forked_child());
+
+    ga_pool *pool = &context->pool;
+    pthread_mutex_lock(&pool->lock);
+    pool->budget = bytes ? ga_lesser(bytes, pool->memory_bytes) : pool->memory_bytes;
+    const bool is_over = pool->bytes_in_use > pool->budget;
+    shrink_and_unlock(context, idle_limit(pool));
+    if (is_over)
+        ga_context_trim(context);
+    return GA_OK;
 }
 
 void ga_pool_init(ga_pool *pool, ga_devices devices)
 {
-    *pool = (ga_pool){.max_buffer_bytes = INT64_MAX, .is_host_memory = true, .budget = INT64_MAX};
+    *pool =
+        (ga_pool){.memory_bytes = INT64_MAX, .max_buffer_bytes = INT64_MAX, .is_host_memory = true};
     for (int i = 0; i < devices.n; i++) {
         const ga_device *device = devices.v[i];
         pool->max_buffer_bytes = ga_lesser(pool->max_buffer_bytes, device->traits.max_buffer_bytes);
         pool->is_host_memory &= device->type == GA_DEVICE_CPU;
-        pool->budget = ga_lesser(pool->budget, device->memory_bytes);
+        pool->memory_bytes = ga_lesser(pool->memory_bytes, device->memory_bytes);
     }
+    pool->budget = pool->memory_bytes;
     pthread_mutex_init(&pool->lock, NULL);
     ga_list_init(&pool->all);
     ga_list_init(&pool->by_age);

@@ -11,7 +11,7 @@ enum { GA_CLASSES_PER_DOUBLING = 8, GA_SIZE_CLASSES = 64 * GA_CLASSES_PER_DOUBLI
 
 typedef struct ga_pool {
     /* Any device of the context may get any buffer, so these hold for all of them. */
-    int64_t max_buffer_bytes;
+    int64_t memory_bytes, max_buffer_bytes;
     bool is_host_memory;
 
     pthread_mutex_t lock;

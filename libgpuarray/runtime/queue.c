@@ -163,6 +163,22 @@ void ga_queue_trim(ga_queue *q)
         ga_context_trim(q->context);
 }
 
+void ga_queue_make_room(ga_queue *queue)
+{
+    ga_context_trim(queue->context);
+    if (queue->context->unsignalled_events == 0)
+        clFinish(queue->handle);
+}
+
+bool ga_should_retry(ga_queue *queue, cl_int code, bool *retried)
+{
+    if (code != CL_MEM_OBJECT_ALLOCATION_FAILURE || *retried)
+        return false;
+    ga_queue_make_room(queue);
+    *retried = true;
+    return true;
+}
+
 ga_context *ga_context_of(const ga_queue *queue)
 {
     return queue->context;

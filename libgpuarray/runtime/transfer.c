@@ -69,7 +69,7 @@ static cl_int enqueue(ga_queue *queue, const transfer *copy, cl_bool blocking, c
 }
 
 /* The driver recognises pinned memory by its address, and takes it as it is. */
-static cl_int copy_now(ga_queue *queue, const transfer *copy)
+static cl_int try_copy_now(ga_queue *queue, const transfer *copy)
 {
     if (!queue->relays || copy->bytes < GA_RELAY_BYTES ||
         ga_is_pinned(queue->context, copy->uploads ? copy->source : copy->target))
@@ -81,6 +81,16 @@ static cl_int copy_now(ga_queue *queue, const transfer *copy)
     cl_event opening = ga_recorder_open_span(queue);
     const cl_int code = ga_relay_run(&queue->relay, queue->context->handle, &relayed);
     ga_recorder_close_span(queue, opening, label_of(copy));
+    return code;
+}
+
+static cl_int copy_now(ga_queue *queue, const transfer *copy)
+{
+    cl_int code;
+    bool retried = false;
+    do
+        code = try_copy_now(queue, copy);
+    while (ga_should_retry(queue, code, &retried));
     return code;
 }
 
@@ -109,7 +119,7 @@ static ga_status write_blocking(ga_queue *queue, const transfer *copy)
     return note_access(queue, copy);
 }
 
-static ga_status write_staged(ga_queue *queue, transfer copy)
+static cl_int try_write_staged(ga_queue *queue, transfer copy)
 {
     pthread_mutex_lock(&queue->staging.lock);
     void *room;
@@ -122,7 +132,17 @@ static ga_status write_staged(ga_queue *queue, transfer copy)
         code = ga_command_end(&command);
     }
     pthread_mutex_unlock(&queue->staging.lock);
-    return status_of(&copy, code);
+    return code;
+}
+
+static ga_status write_staged(ga_queue *queue, const transfer *copy)
+{
+    cl_int code;
+    bool retried = false;
+    do
+        code = try_write_staged(queue, *copy);
+    while (ga_should_retry(queue, code, &retried));
+    return status_of(copy, code);
 }
 
 ga_status ga_buffer_write(ga_queue *queue, ga_buffer *buffer, int64_t offset, const void *data,
@@ -132,7 +152,7 @@ ga_status ga_buffer_write(ga_queue *queue, ga_buffer *buffer, int64_t offset, co
     GA_TRY(check(&copy));
     if (bytes == 0)
         return GA_OK;
-    return bytes <= GA_MAX_STAGED_BYTES ? write_staged(queue, copy) : write_blocking(queue, &copy);
+    return bytes <= GA_MAX_STAGED_BYTES ? write_staged(queue, &copy) : write_blocking(queue, &copy);
 }
 
 ga_status ga_buffer_read(ga_queue *queue, ga_buffer *buffer, int64_t offset, void *data,
@@ -160,11 +180,14 @@ static ga_status transfer_async(ga_queue *queue, transfer copy, ga_event **event
     GA_TRY(check(&copy));
     const ga_command_events events = {.ended = event};
     ga_command command;
-    GA_TRY(ga_command_begin_with(&command, queue, &events));
-    (copy.uploads ? ga_command_writes : ga_command_reads)(&command, copy.buffer);
-    if (command.code == CL_SUCCESS)
-        command.code = enqueue(queue, &copy, CL_FALSE, command.event);
-    return status_of(&copy, ga_command_end_with(&command, &events));
+    bool retried = false;
+    do {
+        GA_TRY(ga_command_begin_with(&command, queue, &events));
+        (copy.uploads ? ga_command_writes : ga_command_reads)(&command, copy.buffer);
+        if (command.code == CL_SUCCESS)
+            command.code = enqueue(queue, &copy, CL_FALSE, command.event);
+    } while (ga_should_retry(queue, ga_command_end_with(&command, &events), &retried));
+    return status_of(&copy, command.code);
 }
 
 ga_status ga_buffer_write_async(ga_queue *queue, ga_buffer *buffer, int64_t offset,

@@ -9,16 +9,20 @@ typedef struct fault {
     cl_long raised, index, extent;
 } fault;
 
-static ga_buffer *new_fault_buffer(ga_context *context)
+static ga_buffer *new_fault_buffer(ga_queue *queue)
 {
+    ga_context *context = queue->context;
     ga_buffer *faults = ga_allocate(1, sizeof *faults);
     if (!faults)
         return NULL;
     fault lowered = {0};
     cl_int code;
     ga_context_count(context, GA_COUNT_ALLOCATIONS, 1);
-    faults->memory = clCreateBuffer(context->handle, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
-                                    sizeof lowered, &lowered, &code);
+    bool retried = false;
+    do {
+        faults->memory = clCreateBuffer(context->handle, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
+                                        sizeof lowered, &lowered, &code);
+    } while (ga_should_retry(queue, code, &retried));
     if (ga_driver_status(code, "allocate a buffer") != GA_OK) {
         free(faults);
         return NULL;
@@ -42,7 +46,7 @@ ga_buffer *ga_queue_fault_buffer(ga_queue *queue)
     ga_buffer *faults = queue->faults;
     if (faults || ga_refuse_forked_child() != GA_OK)
         return faults;
-    ga_buffer *created = new_fault_buffer(queue->context);
+    ga_buffer *created = new_fault_buffer(queue);
     if (!created || atomic_compare_exchange_strong(&queue->faults, &faults, created))
         return created;
     ga_fault_buffer_free(created);

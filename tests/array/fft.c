@@ -297,7 +297,7 @@ Test(fft, plans_stay_within_a_budget_and_go_with_a_trim)
     const int64_t budget = 80 << 10;
     ga_array *x = noise(queue, GA_C64, GA_SHAPE(256, 16));
     const int64_t start = ga_counter(queue, GA_COUNT_BYTES_IN_USE);
-    ga_context_set_budget(ga_context_of(queue), budget);
+    assert_ok(ga_context_set_budget(ga_queue_context(queue), budget));
 
     /* Each has a plan of its own, each length a table, and the overlap takes a temporary. */
     for (int rows = 129; rows < 256; rows += 7) {
@@ -308,9 +308,21 @@ Test(fft, plans_stay_within_a_budget_and_go_with_a_trim)
                           ga_counter(queue, GA_COUNT_BYTES_POOLED),
                       budget);
     }
+    cr_expect_gt(ga_counter(queue, GA_COUNT_BYTES_IN_USE), start);
     ga_queue_trim(queue);
     cr_expect_eq(ga_counter(queue, GA_COUNT_BYTES_IN_USE), start);
     cr_expect_eq(ga_counter(queue, GA_COUNT_BYTES_POOLED), 0);
+
+    /* With room for one table, each length drives out the last. */
+    const int64_t tight = start + 256;
+    assert_ok(ga_context_set_budget(ga_queue_context(queue), tight));
+    for (int round = 0; round < 6; round++) {
+        ga_array *rows = ga_slice(x, ":200, :%d", 14 + round % 3);
+        cr_assert(ga_fft(rows, rows, NULL), "%s", ga_last_error());
+        cr_expect_eq(ga_counter(queue, GA_COUNT_BYTES_IN_USE), tight);
+    }
+    assert_ok(ga_context_set_budget(ga_queue_context(queue), start));
+    cr_expect_eq(ga_counter(queue, GA_COUNT_BYTES_IN_USE), start);
 }
 
 /* ---- Errors ---- */

@@ -48,16 +48,61 @@ Test(pool, rounds_a_size_up_by_less_than_an_eighth)
     }
 }
 
+static ga_array *empty_mebibytes(int64_t count)
+{
+    return ga_empty(queue, GA_U8, GA_SHAPE(count * mebibyte));
+}
+
 Test(pool, does_not_starve_its_user_or_outgrow_its_bound)
 {
-    ga_context_set_budget(ga_context_of(queue), 64 * mebibyte);
+    assert_ok(ga_context_set_budget(ga_queue_context(queue), 64 * mebibyte));
     for (int64_t size = 20; size <= 40; size++) {
-        ga_buffer *buffer = ga_buffer_new(queue, size * mebibyte);
-        cr_assert_not_null(buffer, "%s", ga_last_error());
+        ga_array *a = empty_mebibytes(size);
+        cr_assert_not_null(a, "%s", ga_last_error());
         cr_assert_leq(bytes_held(), 64 * mebibyte);
-        ga_buffer_release(buffer);
+        ga_free(a);
         cr_assert_leq(bytes_held(), 32 * mebibyte);
     }
+}
+
+Test(pool, a_call_past_the_budget_fails_and_the_next_small_one_works)
+{
+    assert_ok(ga_context_set_budget(ga_queue_context(queue), 4 * mebibyte));
+    ga_array *held = empty_mebibytes(3);
+    cr_assert_null(empty_mebibytes(2));
+    assert_failed(GA_ERR_MEMORY, "2097152 bytes, with 3145728 in use of a budget of 4194304");
+
+    int32_t value = 0;
+    ga_array *small = ga_from_host(queue, GA_I32, GA_SHAPE(1), &(int32_t){7});
+    assert_ok(ga_read(&value, sizeof value, GA_AUTO, small));
+    cr_assert_eq(value, 7);
+
+    assert_ok(ga_context_set_budget(ga_queue_context(queue), 0));
+    ga_array *large = empty_mebibytes(2);
+    cr_assert_not_null(large);
+    ga_free(large);
+    ga_free(small);
+    ga_free(held);
+}
+
+Test(pool, arrays_outlast_a_lower_budget_and_the_pool_does_not)
+{
+    ga_array *large = empty_mebibytes(8), *small = empty_mebibytes(1);
+    ga_free(empty_mebibytes(2));
+    assert_ok(ga_context_set_budget(ga_queue_context(queue), 4 * mebibyte));
+    cr_assert_eq(bytes_held(), 9 * mebibyte);
+    ga_free(small);
+    cr_assert_eq(bytes_held(), 8 * mebibyte);
+    ga_free(large);
+    cr_assert_eq(bytes_held(), 0);
+}
+
+Test(pool, a_budget_needs_a_context_and_no_sign)
+{
+    cr_assert_eq(ga_context_set_budget(NULL, 1), GA_ERR_ARGUMENT);
+    assert_failed(GA_ERR_ARGUMENT, "ga_context_set_budget: the context is NULL");
+    cr_assert_eq(ga_context_set_budget(ga_queue_context(queue), -5), GA_ERR_ARGUMENT);
+    assert_failed(GA_ERR_ARGUMENT, "the budget is -5");
 }
 
 static ga_buffer *hoard;
