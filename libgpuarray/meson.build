@@ -14,6 +14,7 @@ subdir('array')
 subdir('custom')
 subdir('signal')
 subdir('io')
+subdir('tune')
 
 private_includes = include_directories('.', '..')
 

@@ -23,6 +23,7 @@ subdir('array')
 subdir('custom')
 subdir('signal')
 subdir('io')
+subdir('tune')
 subdir('tools')
 subdir('large')
 

@@ -31,6 +31,7 @@
 #include <gpuarray/scope.h>
 #include <gpuarray/spectral.h>
 #include <gpuarray/transfer.h>
+#include <gpuarray/tune_device.h>
 #include <gpuarray/types.h>
 #include <gpuarray/user_op.h>
 #include <gpuarray/version.h>

@@ -2,6 +2,7 @@ library_sources += files(
   'address_map.c',
   'arena.c',
   'cache.c',
+  'cache_folder.c',
   'error.c',
   'handler.c',
   'hash.c',

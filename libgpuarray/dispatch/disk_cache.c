@@ -15,13 +15,14 @@
 
 #include <gpuarray/cache.h>
 
+#include "base/cache_folder.h"
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/integer.h"
 
 enum { DEFAULT_MAX_BYTES = 512 << 20, HASH_DIGITS = 16, NAME_BYTES = 80 };
 
-static const char suffix[] = ".kernel";
+static const char folder_name[] = "kernels", suffix[] = ".kernel";
 
 typedef struct header {
     char format[8];
@@ -38,25 +39,6 @@ static void name_entry(char name[NAME_BYTES], ga_bytes key)
     snprintf(name, NAME_BYTES, "%016" PRIx64 "%s", ga_hash(0, key.start, key.size), suffix);
 }
 
-static bool find_folder(char path[PATH_MAX])
-{
-    static const struct {
-        const char *variable, *below;
-        bool absolute_only;
-    } places[] = {
-        {"GPUARRAY_CACHE_DIR", "kernels", false},
-        {"XDG_CACHE_HOME", "gpuarray/kernels", true},
-        {"HOME", ".cache/gpuarray/kernels", true},
-    };
-    for (int i = 0; i < GA_LENGTH(places); i++) {
-        const char *root = getenv(places[i].variable);
-        if (root && *root && (*root == '/' || !places[i].absolute_only))
-            return strcmp(root, "off") != 0 &&
-                   snprintf(path, PATH_MAX, "%s/%s", root, places[i].below) < PATH_MAX;
-    }
-    return false;
-}
-
 /* Binaries are code that this process will run, so nobody else may be able to plant one. */
 static bool is_private(int folder)
 {
@@ -68,7 +50,7 @@ static bool is_private(int folder)
 ga_disk_cache ga_disk_cache_open(void)
 {
     char path[PATH_MAX];
-    int folder = find_folder(path) ? ga_open_folder(path) : -1;
+    int folder = ga_find_cache_folder(folder_name, path) ? ga_open_folder(path) : -1;
     if (folder >= 0 && !is_private(folder)) {
         close(folder);
         folder = -1;
@@ -214,7 +196,7 @@ static ga_status visit(ga_disk_cache_info *info, int *folder)
     _Static_assert(sizeof info->folder >= PATH_MAX, "room for any path");
     *info = (ga_disk_cache_info){.max_bytes = DEFAULT_MAX_BYTES};
     *folder = -1;
-    if (!find_folder(info->folder)) {
+    if (!ga_find_cache_folder(folder_name, info->folder)) {
         info->folder[0] = '\0';
         info->state = GA_DISK_CACHE_OFF;
         return GA_OK;

@@ -48,7 +48,8 @@ static void drop_stale_plans(void *cache)
 
 static ga_status bind(ga_bindings *bindings, const ga_queue *queue, const ga_job *job)
 {
-    const uintptr_t device[] = {(uintptr_t)ga_queue_device(queue), ga_queue_traits(queue)->style};
+    const ga_traits *traits = ga_queue_traits(queue);
+    const uint64_t device[] = {(uintptr_t)ga_queue_device(queue), traits->style, traits->tuning};
     return ga_bind(bindings, job, device, sizeof device);
 }
 

@@ -7,6 +7,7 @@ library_sources += files(
   'event.c',
   'filter.c',
   'host_buffer.c',
+  'knobs.c',
   'opencl.c',
   'partition.c',
   'pinned.c',
@@ -21,5 +22,6 @@ library_sources += files(
   'staging.c',
   'traits.c',
   'transfer.c',
+  'tuned.c',
   'wait.c',
 )

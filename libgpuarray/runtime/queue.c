@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "runtime/objects.h"
+#include "runtime/tuned.h"
 #include "runtime/wait.h"
 
 static ga_status override_style(ga_kernel_style *style)
@@ -35,6 +36,7 @@ bool ga_queue_verifies(const ga_queue *queue)
 ga_queue *ga_queue_around(ga_context *context, const ga_device *device, cl_command_queue handle)
 {
     ga_traits traits = device->traits;
+    traits.tuning = ga_tuned_load(device);
     bool verifies;
     if (override_style(&traits.style) != GA_OK || read_verify(&verifies) != GA_OK)
         return NULL;
@@ -187,6 +189,11 @@ ga_context *ga_context_of(const ga_queue *queue)
 const ga_traits *ga_queue_traits(const ga_queue *queue)
 {
     return &queue->traits;
+}
+
+void ga_queue_set_tuning(ga_queue *queue, ga_tuning tuning)
+{
+    queue->traits.tuning = tuning;
 }
 
 const ga_device *ga_queue_device(const ga_queue *q)

@@ -14,6 +14,9 @@ void ga_queue_release(ga_queue *queue);
 ga_context *ga_context_of(const ga_queue *queue);
 const ga_traits *ga_queue_traits(const ga_queue *queue);
 
+/* In place of the stored one, while no other thread uses the queue. */
+void ga_queue_set_tuning(ga_queue *queue, ga_tuning tuning);
+
 /* Whether GPUARRAY_VERIFY was on when the queue was opened. */
 bool ga_queue_verifies(const ga_queue *queue);
 

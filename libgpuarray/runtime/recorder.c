@@ -5,8 +5,8 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "runtime/objects.h"
 
 typedef struct ga_pending_work {
@@ -20,13 +20,6 @@ typedef struct ga_pending_work {
 } pending_work;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-
-static int64_t host_time(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
 
 static bool read_time(cl_event event, cl_profiling_info moment, int64_t *time)
 {
@@ -89,7 +82,7 @@ static pending_work *append(ga_recorder *recorder, cl_event event, ga_label labe
         return NULL;
     clRetainEvent(event);
     work->event = event;
-    work->noted = host_time();
+    work->noted = ga_nanoseconds();
     work->bytes = label.bytes;
     memcpy(work->name, label.name, length);
     *(recorder->oldest ? &recorder->newest->next : &recorder->oldest) = work;

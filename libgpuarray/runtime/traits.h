@@ -9,6 +9,10 @@ typedef enum ga_kernel_style {
     GA_STYLE_CPU, /* one work-item a group, which loops over vectors */
 } ga_kernel_style;
 
+/* A setting for each knob of runtime/knobs.h. */
+typedef uint64_t ga_tuning;
+enum { GA_DEFAULT_TUNING = 0 };
+
 typedef struct ga_traits {
     ga_kernel_style style;
     int compute_units;
@@ -18,4 +22,5 @@ typedef struct ga_traits {
     int64_t max_buffer_bytes;
     bool has_fp64;
     bool is_nvidia; /* takes inline PTX, and static local arrays past `local_bytes` */
+    ga_tuning tuning;
 } ga_traits;

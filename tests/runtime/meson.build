@@ -10,6 +10,7 @@ test_sources += files(
   'profile.c',
   'queue.c',
   'transfer.c',
+  'tuned.c',
 )
 
 # For context.c, which plays the driver's part.

@@ -2,30 +2,9 @@ import contextlib
 import os
 import pty
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
-
-
-@pytest.fixture
-def cache(tmp_path):
-    return tmp_path / "cache" / "kernels"
-
-
-@pytest.fixture
-def gpuarray(build_dir, cache):
-    def run(*arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **environment):
-        defaults = {"GPUARRAY_CACHE_DIR": str(cache.parent), "GPUARRAY_DEVICE": ""}
-        return subprocess.run(
-            [build_dir / "tools/gpuarray/gpuarray", *arguments],
-            stdout=stdout,
-            stderr=stderr,
-            text=True,
-            env=os.environ | defaults | environment,
-        )
-
-    return run
 
 
 def output_of(done):
@@ -38,7 +17,7 @@ def test_the_version_is_the_projects(gpuarray, source_dir):
     assert output_of(gpuarray("--version")) == f"gpuarray {version}\n"
 
 
-@pytest.mark.parametrize("name", ["info", "cache", "prebuild"])
+@pytest.mark.parametrize("name", ["info", "cache", "prebuild", "tune"])
 def test_help_covers_each_command(gpuarray, name):
     assert f"\n  {name} " in output_of(gpuarray("--help"))
     assert output_of(gpuarray(name, "-h")).startswith(f"usage: gpuarray {name}")

@@ -19,7 +19,8 @@ typedef struct subcommand {
     int (*run)(int count, char **arguments);
 } subcommand;
 
-extern const subcommand cache_command, compare_command, info_command, prebuild_command;
+extern const subcommand cache_command, compare_command, info_command, prebuild_command,
+    tune_command;
 
 /* Each prints a line to stderr, and gives the exit status that goes with it. */
 int fail(const char *format, ...) GA_PRINTF_(1, 2);

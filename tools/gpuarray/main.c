@@ -4,7 +4,7 @@
 #include "command.h"
 
 static const subcommand *const commands[] = {&info_command, &cache_command, &prebuild_command,
-                                             &compare_command};
+                                             &tune_command, &compare_command};
 
 static bool asks_for_help(const char *argument)
 {

@@ -4,6 +4,7 @@
 
 #include "base/integer.h"
 #include "engine/hardware.h"
+#include "runtime/knobs.h"
 
 /* The sizes in kernels/fft/butterflies.cl, falling. */
 static const int butterflies[] = {32, 30, 28, 25, 24, 21, 20, 18, 16, 15, 14, 13,
@@ -85,6 +86,13 @@ static int count_places(const ga_fft_passes *passes, int count)
     return most;
 }
 
+/* In passes, for a butterfly that no longer fits the registers. */
+static double spill_cost(const search *s, ga_knob_id knob, int radix)
+{
+    const int largest = ga_knob_value(s->traits->tuning, knob);
+    return 0.64 * (double)ga_larger(radix - largest, 0) / largest;
+}
+
 /* The unit is one pass with every work-item busy. Many registers cost occupancy, and few work-items
  * to a row cost coalescing. */
 static void weigh_gpu(search *s, int count, int items)
@@ -97,7 +105,8 @@ static void weigh_gpu(search *s, int count, int items)
         const int radix = trial->radices[k];
         const int points = (int)ga_divide_up(trial->size / radix, items) * radix;
         trial->points = (int)ga_larger(trial->points, points);
-        cost += (double)points * items / trial->size + 0.0002 * radix * radix;
+        cost += (double)points * items / trial->size + 0.0002 * radix * radix +
+                spill_cost(s, GA_KNOB_GPU_FFT_RADIX, radix);
     }
     if (trial->points > s->most_points || !ga_fft_rows_fit(s->traits, s->dtype, trial, 1))
         return;
@@ -112,11 +121,10 @@ static void weigh(search *s, int count)
 {
     ga_fft_passes *trial = &s->trial;
     if (s->traits->style == GA_STYLE_CPU) {
-        /* Past eight, a butterfly no longer fits the vector registers. */
         double cost = 0;
         for (int k = 0; k < count; k++)
             cost += 1 + 0.001 * trial->radices[k] * trial->radices[k] +
-                    0.08 * (double)ga_larger(trial->radices[k] - 8, 0);
+                    spill_cost(s, GA_KNOB_CPU_FFT_RADIX, trial->radices[k]);
         offer(s, cost);
         return;
     }

@@ -1,20 +1,21 @@
 #include "base/integer.h"
 #include "engine/fft/seating.h"
+#include "runtime/knobs.h"
 
 enum {
-    MOST_BUNDLES = 4,
     BUNDLES_BYTES = 256 << 10, /* within the second-level cache */
     BLOCK_POINTS = 64,         /* of each row, that are transposed at a time */
 };
 
 /* More bundles make longer runs across the rows. */
-static int choose_bundles(const ga_seating *seating)
+static int choose_bundles(const ga_seating *seating, ga_tuning tuning)
 {
     if (ga_sweep_folds(seating->sweep) || !(seating->across[GA_LOAD] || seating->across[GA_STORE]))
         return 1;
     const int64_t bytes =
         (int64_t)GA_FFT_LANES * seating->passes.size * ga_dtype_bytes(seating->sweep->dtype);
-    return (int)ga_pow2_below(ga_lesser(BUNDLES_BYTES / bytes, MOST_BUNDLES));
+    const int most = ga_knob_value(tuning, GA_KNOB_CPU_FFT_BUNDLES);
+    return (int)ga_pow2_below(ga_lesser(BUNDLES_BYTES / bytes, most));
 }
 
 /* Along the rows, a complex run that is only copied is best left interleaved. */
@@ -60,7 +61,7 @@ void ga_seat_on_cpu(ga_blueprint *blueprint, ga_seating *seating)
     /* In a long transform, the elements of consecutive pairs are not consecutive. */
     seating->across[GA_LOAD] |= sweep->is_digit && sweep->expressions[GA_LOAD].pairs;
     seating->across[GA_STORE] |= sweep->is_digit && sweep->expressions[GA_STORE].pairs;
-    const int bundles = choose_bundles(seating);
+    const int bundles = choose_bundles(seating, blueprint->planner->traits->tuning);
     seating->across[GA_STORE] |= ga_sweep_folds(sweep);
     seating->across[GA_MIDDLE] = true;
 

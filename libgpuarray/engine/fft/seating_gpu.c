@@ -1,6 +1,7 @@
 #include "base/integer.h"
 #include "engine/fft/seating.h"
 #include "engine/hardware.h"
+#include "runtime/knobs.h"
 
 /* Pads rows so that work-items that run together meet different banks. */
 static int choose_pitch(const ga_seating *seating, bool across)
@@ -28,10 +29,11 @@ static int64_t rows_across(const ga_stage *stage, const ga_seating *seating)
 
 static int choose_rows(const ga_blueprint *blueprint, const ga_seating *seating, bool across)
 {
+    const ga_traits *traits = blueprint->planner->traits;
+    const int group = ga_knob_value(traits->tuning, GA_KNOB_GPU_FFT_GROUP);
     int64_t rows = across ? rows_across(blueprint->stage, seating)
-                          : ga_larger(GA_GROUP_SIZE / 2 / seating->passes.items, 1);
-    while (rows > 1 && !ga_fft_rows_fit(blueprint->planner->traits, seating->sweep->dtype,
-                                        &seating->passes, rows))
+                          : ga_larger(group / seating->passes.items, 1);
+    while (rows > 1 && !ga_fft_rows_fit(traits, seating->sweep->dtype, &seating->passes, rows))
         rows /= 2;
     return (int)rows;
 }

@@ -7,17 +7,14 @@
 #include "engine/hardware.h"
 #include "engine/map/tile.h"
 #include "kernels/embedded.h"
+#include "runtime/knobs.h"
 
 static const ga_kernel_files files[] = {
     {"map", GA_STYLE_GPU, {ga_cl_map_map_gpu}},
     {"map", GA_STYLE_CPU, {ga_cl_map_map_cpu}},
 };
 
-enum {
-    STACKED_LINES = 4,
-    CPU_RUN = 512,
-    CPU_ITEM_ELEMENTS = 1 << 15,
-};
+enum { CPU_ITEM_ELEMENTS = 1 << 15 };
 
 static bool can_pair_elements(const ga_stage *stage, const ga_stream *stream)
 {
@@ -82,7 +79,7 @@ static bool moves_along(const ga_stream *stream, int axis)
 
 /* Each work-item needs a widest access's worth of bytes in flight. Misaligned words are best taken
  * one at a time; smaller elements are worth peeling each line for. */
-static traversal choose_traversal(const ga_stage *stage)
+static traversal choose_traversal(const ga_stage *stage, ga_tuning tuning)
 {
     const int inner = stage->rank - 1;
     const ga_stream *out = &stage->streams[stage->out];
@@ -105,9 +102,10 @@ static traversal choose_traversal(const ga_stage *stage)
         chosen.peeled = true;
     }
 
-    chosen.stacked =
-        inner > 0 && stage->shape[inner - 1] >= 4 * STACKED_LINES && rereads_lines(stage);
-    chosen.items = chosen.stacked ? STACKED_LINES : (int)ga_clamped(widest / chosen.run, 1, 8);
+    const int lines = ga_knob_value(tuning, GA_KNOB_GPU_MAP_LINES);
+    const int runs = ga_knob_value(tuning, GA_KNOB_GPU_MAP_ACCESSES) * widest / chosen.run;
+    chosen.stacked = inner > 0 && stage->shape[inner - 1] / lines >= 4 && rereads_lines(stage);
+    chosen.items = chosen.stacked ? lines : (int)ga_clamped(runs, 1, 8);
     return chosen;
 }
 
@@ -115,7 +113,7 @@ static int64_t deal_on_gpu(ga_blueprint *blueprint, int group, int *run)
 {
     const ga_stage *stage = blueprint->stage;
     const int inner = stage->rank - 1;
-    const traversal chosen = choose_traversal(stage);
+    const traversal chosen = choose_traversal(stage, blueprint->planner->traits->tuning);
     const int64_t lines = ga_stage_size(stage, GA_ROLE_KEPT) / stage->shape[inner];
     const int64_t per_line =
         ga_divide_up(stage->shape[inner] + (chosen.peeled ? chosen.run - 1 : 0), chosen.run);
@@ -139,7 +137,7 @@ static int64_t deal_on_cpu(ga_blueprint *blueprint, int *run)
 {
     const ga_stage *stage = blueprint->stage;
     const int64_t extent = stage->shape[stage->rank - 1];
-    *run = CPU_RUN;
+    *run = ga_knob_value(blueprint->planner->traits->tuning, GA_KNOB_CPU_MAP_RUN);
     const int64_t per_line = ga_divide_up(extent, *run);
     const int64_t runs = ga_stage_size(stage, GA_ROLE_KEPT) / extent * per_line;
     const int64_t per_item = CPU_ITEM_ELEMENTS / ga_lesser(extent, *run);
@@ -165,7 +163,8 @@ ga_status ga_plan_map(ga_planner *planner, ga_stage *stage)
     ga_blueprint blueprint;
     GA_TRY(ga_blueprint_begin(&blueprint, planner, stage, &files[traits->style]));
     const bool on_gpu = traits->style == GA_STYLE_GPU;
-    const int group = on_gpu ? ga_group_size(traits, GA_GROUP_SIZE) : 1;
+    const int group =
+        on_gpu ? ga_group_size(traits, ga_knob_value(traits->tuning, GA_KNOB_GPU_MAP_GROUP)) : 1;
     int run;
     const int64_t groups =
         on_gpu ? deal_on_gpu(&blueprint, group, &run) : deal_on_cpu(&blueprint, &run);

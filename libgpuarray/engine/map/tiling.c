@@ -3,10 +3,10 @@
 #include "base/integer.h"
 #include "engine/blueprint.h"
 #include "engine/hardware.h"
+#include "runtime/knobs.h"
 
 enum {
-    THIN = 16, /* a set this short gets a tile of just its size */
-    GPU_TILE_BYTES = 16 << 10,
+    THIN = 16,            /* a set this short gets a tile of just its size */
     THIN_GPU_TILE = 4096, /* elements: thin tiles move one at a time */
     WORD_BYTES = 4,
 };
@@ -71,7 +71,8 @@ static void choose_runs(const ga_stage *stage, ga_tiling *tile)
 static void choose_gpu(const ga_traits *traits, const ga_stage *stage, ga_tiling *tile)
 {
     enum { MOST_PER_ITEM = 32, LEAST_GROUP = 64, LARGEST_GROUP = 512 };
-    const int64_t room = ga_lesser(GPU_TILE_BYTES, traits->local_bytes / 2) / tile->bytes;
+    const int wanted_bytes = ga_knob_value(traits->tuning, GA_KNOB_GPU_TILE_BYTES);
+    const int64_t room = ga_lesser(wanted_bytes, traits->local_bytes / 2) / tile->bytes;
     const int area = (int)ga_pow2_below(
         ga_lesser(room, (int64_t)MOST_PER_ITEM * traits->max_group_size) / tile->cell);
     const int side = 1 << (__builtin_ctz((unsigned)area) / 2);
@@ -94,14 +95,16 @@ static void choose_gpu(const ga_traits *traits, const ga_stage *stage, ga_tiling
 
     const int64_t runs = (int64_t)tile->loaded * tile->cell * tile->stored /
                          ga_lesser(tile->load_run, tile->store_run);
-    const int per_item = tile->bytes >= WORD_BYTES ? 8 : tile->store_run > 1 || is_thin ? 16 : 32;
+    const int per_word = tile->bytes >= WORD_BYTES ? 1 : tile->store_run > 1 || is_thin ? 2 : 4;
+    const int per_item = per_word * ga_knob_value(traits->tuning, GA_KNOB_GPU_TILE_ITEMS);
     tile->group =
         ga_group_size(traits, (int)ga_clamped(runs / per_item, LEAST_GROUP, LARGEST_GROUP));
 }
 
-static void choose_cpu(ga_tiling *tile)
+static void choose_cpu(const ga_traits *traits, ga_tiling *tile)
 {
-    const int side = tile->bytes <= WORD_BYTES ? 128 : 64;
+    const int words = ga_knob_value(traits->tuning, GA_KNOB_CPU_TILE_SIDE);
+    const int side = tile->bytes <= WORD_BYTES ? words : words / 2;
     const int line = (int)(GA_CPU_LINE_BYTES / tile->bytes);
     shape_tile(tile, side, side * side);
     tile->load_run = tile->loaded;
@@ -115,5 +118,5 @@ void ga_choose_tiling(const ga_traits *traits, const ga_stage *stage, ga_tiling 
     if (traits->style == GA_STYLE_GPU)
         choose_gpu(traits, stage, tile);
     else
-        choose_cpu(tile);
+        choose_cpu(traits, tile);
 }

@@ -6,6 +6,7 @@
 #include "engine/hardware.h"
 #include "engine/reduce/reducer.h"
 #include "kernels/embedded.h"
+#include "runtime/knobs.h"
 
 static const ga_kernel_files files[] = {
     {"reduce", GA_STYLE_GPU, {ga_cl_reduce_reducers, ga_cl_reduce_reduce, ga_cl_reduce_reduce_gpu}},
@@ -67,7 +68,9 @@ static int choose_reduced_lanes(const reduction *r, int group)
 
 static void choose_gpu(const ga_traits *traits, const ga_stage *stage, reduction *r)
 {
-    enum { BYTES_IN_FLIGHT = 64, TOTALS_BYTES = 64, LEAST_STEPS = 4, GROUPS_PER_UNIT = 16 };
+    enum { TOTALS_BYTES = 64, LEAST_STEPS = 4 };
+    const int in_flight = ga_knob_value(traits->tuning, GA_KNOB_GPU_REDUCE_BYTES);
+    const int64_t per_unit = ga_knob_value(traits->tuning, GA_KNOB_GPU_REDUCE_GROUPS);
     const int64_t state = ga_reducer_state_bytes(&stage->cores[0].node->reduce);
     const int64_t size = r->walked == GA_NONE ? 4 : ga_dtype_bytes(stage->streams[r->walked].dtype);
     const int group =
@@ -78,7 +81,7 @@ static void choose_gpu(const ga_traits *traits, const ga_stage *stage, reduction
 
     const int64_t run_bytes = r->run * size;
     const int64_t most_items = r->merging ? 4 : run_bytes == 1 ? 16 : 8;
-    r->items = (int)ga_lesser(ga_clamped(BYTES_IN_FLIGHT / run_bytes, 1, most_items),
+    r->items = (int)ga_lesser(ga_clamped(in_flight / run_bytes, 1, most_items),
                               ga_pow2_above(r->reduced_count));
 
     const int lanes = choose_reduced_lanes(r, group);
@@ -90,27 +93,21 @@ static void choose_gpu(const ga_traits *traits, const ga_stage *stage, reduction
 
     const int64_t step = (int64_t)lanes * r->items;
     const int64_t blocks = ga_larger(ga_divide_up(r->kept_count, r->kept_lanes), 1);
-    const int64_t wanted = ga_larger((int64_t)GROUPS_PER_UNIT * traits->compute_units / blocks, 1);
+    const int64_t wanted = ga_larger(per_unit * traits->compute_units / blocks, 1);
     const int64_t splits = ga_clamped(r->reduced_count / (LEAST_STEPS * step), 1, wanted);
     r->split_length = ga_round_up(ga_divide_up(r->reduced_count, splits), step);
 }
 
 static void choose_cpu(const ga_traits *traits, const ga_stage *stage, reduction *r)
 {
-    enum {
-        COLUMNS_RUN = 4096,
-        ROW_RUN = 128,
-        SHORT = 16,
-        ITEM_ELEMENTS = 1 << 16,
-        LEAST_STEPS = 64
-    };
+    enum { COLUMNS_RUN = 4096, SHORT = 16, ITEM_ELEMENTS = 1 << 16, LEAST_STEPS = 64 };
 
     /* Strided runs beat short ones, as long as a work-item stays within the cache. */
     const int64_t kept = stage->shape[r->kept_axes - 1], reduced = stage->shape[stage->rank - 1];
     const bool turned =
         r->columns ? kept < SHORT && reduced > kept : reduced < SHORT && kept > reduced;
     r->columns ^= turned;
-    r->run = r->columns ? COLUMNS_RUN : ROW_RUN;
+    r->run = r->columns ? COLUMNS_RUN : ga_knob_value(traits->tuning, GA_KNOB_CPU_REDUCE_RUN);
     r->group = r->items = r->kept_lanes = 1;
     count_runs(stage, r);
 

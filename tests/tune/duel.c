@@ -1,0 +1,88 @@
+#include "tune/duel.h"
+
+#include "base/integer.h"
+#include "runtime/queue.h"
+#include "support/support.h"
+
+/* Each knob's settings are tried on a probe whose kernel it changes. */
+static const char *const witnesses[GA_KNOBS] = {
+    [GA_KNOB_GPU_MAP_GROUP] = "region",         [GA_KNOB_GPU_MAP_ACCESSES] = "broadcast",
+    [GA_KNOB_GPU_MAP_LINES] = "stencil",        [GA_KNOB_GPU_TILE_BYTES] = "u8 transpose",
+    [GA_KNOB_GPU_TILE_ITEMS] = "odd transpose", [GA_KNOB_GPU_REDUCE_BYTES] = "sum of rows",
+    [GA_KNOB_GPU_REDUCE_GROUPS] = "sum",        [GA_KNOB_GPU_FFT_RADIX] = "FFT of 1024",
+    [GA_KNOB_GPU_FFT_GROUP] = "FFT of 256",     [GA_KNOB_CPU_MAP_RUN] = "add",
+    [GA_KNOB_CPU_TILE_SIDE] = "odd transpose",  [GA_KNOB_CPU_REDUCE_RUN] = "sum",
+    [GA_KNOB_CPU_FFT_RADIX] = "FFT of 256",     [GA_KNOB_CPU_FFT_BUNDLES] = "3-D FFT",
+};
+
+static const ga_probe *probe_named(const char *name)
+{
+    const ga_probe *probe = ga_probes;
+    while (strcmp(probe->name, name) != 0)
+        probe++;
+    return probe;
+}
+
+Test(duel, every_setting_gives_right_results)
+{
+    for (ga_knob_id id = 0; id < GA_KNOBS; id++) {
+        setenv("GPUARRAY_KERNEL_STYLE", ga_knobs[id].style == GA_STYLE_GPU ? "gpu" : "cpu", 1);
+        ga_queue *q = open_emulator();
+        const ga_scope scope = ga_scope_begin();
+        const ga_probe *probe = probe_named(witnesses[id]);
+        cr_assert_eq(probe->family, ga_knobs[id].family);
+        const ga_array *work = ga_copy(GA_LAZY, ga_probe_recipe(probe, ga_probe_input(q, 1 << 14)));
+        for (int setting = 1; setting < ga_knob_settings(id); setting++) {
+            ga_queue_set_tuning(q, ga_knob_turned(GA_DEFAULT_TUNING, id, setting));
+            cr_assert_eq(ga_check(GA_NEW, work, NULL), GA_OK, "%s %d: %s", ga_knobs[id].name,
+                         ga_knobs[id].values[setting], ga_last_error());
+        }
+        assert_ok(ga_scope_end(scope));
+        ga_queue_free(q);
+    }
+}
+
+Test(duel, every_probe_can_be_planned)
+{
+    ga_queue *q = open_queue();
+    const ga_scope scope = ga_scope_begin();
+    const ga_array *input = ga_empty(q, GA_U8, GA_SHAPE(1 << 22));
+    const ga_array *small = ga_slice(input, ":%d", GA_TUNE_DEVICE_LEAST_BYTES);
+    int applying = 0;
+    for (const ga_probe *probe = ga_probes; probe < ga_probes + GA_PROBES; probe++) {
+        if (ga_probe_applies(probe, input))
+            cr_assert_gt(ga_explain(NULL, 0, GA_NEW, ga_probe_recipe(probe, input)), 0, "%s",
+                         probe->name);
+        applying += ga_probe_applies(probe, small);
+    }
+    cr_assert_gt(applying, GA_PROBES - 6);
+    cr_assert_lt(applying, GA_PROBES);
+    assert_ok(ga_scope_end(scope));
+    ga_queue_free(q);
+}
+
+/* Nothing but rounding is left of it, so it differs with the order of the sum. */
+static ga_array *cancelling_sum(const ga_array *x, ga_ints axes)
+{
+    ga_array *terms =
+        ga_eval(GA_LAZY, "x, y -> exp(20 * x) - exp(20 * y)", GA_ARGS(x, ga_flip(x, GA_ALL_AXES)));
+    return ga_sum(GA_LAZY, terms, axes);
+}
+
+Test(duel, a_challenger_with_another_result_loses)
+{
+    setenv("GPUARRAY_KERNEL_STYLE", "cpu", 1);
+    ga_queue *q = open_emulator();
+    const ga_probe probe = {GA_FAMILY_REDUCE, "noise", cancelling_sum, GA_F32, "0", .rank = 1};
+    ga_array *input = ga_probe_input(q, 1 << 12);
+    ga_duel duel = {input, .rounds = 1};
+    double ratio = 0;
+    assert_ok(ga_duel_over(&duel, &probe, &ratio));
+    cr_assert_gt(ratio, 0);
+
+    silence_errors();
+    duel.challenger = ga_knob_turned(duel.holder, GA_KNOB_CPU_REDUCE_RUN, 1);
+    cr_assert_eq(ga_duel_over(&duel, &probe, &ratio), GA_ERR_MISMATCH);
+    ga_free(input);
+    ga_queue_free(q);
+}

@@ -1,0 +1,49 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "command.h"
+
+enum { MOST_MIB = 1 << 20 };
+
+static int run(int count, char **arguments)
+{
+    ga_tune_device_opts options = {.struct_size = sizeof options, .log = stdout};
+    for (int i = 0; i < count; i++) {
+        if (strcmp(arguments[i], "--size") == 0) {
+            const char *value = ++i < count ? arguments[i] : "";
+            char *end;
+            const double mib = strtod(value, &end);
+            if (*end || !(mib >= 0.001 && mib <= MOST_MIB))
+                return refuse(&tune_command, "--size needs a number of MiB, and got \"%s\"", value);
+            options.bytes = (int64_t)(mib * (1 << 20));
+        } else if (arguments[i][0] == '-') {
+            return refuse(&tune_command, "tune has no option \"%s\"", arguments[i]);
+        } else if (options.family) {
+            return refuse(&tune_command, "tune takes one family, and also got \"%s\"",
+                          arguments[i]);
+        } else {
+            options.family = arguments[i];
+        }
+    }
+
+    const ga_device *device = ga_device_find(NULL);
+    if (!device)
+        return fail("%s", ga_last_error());
+    printf("tuning for %s\n", ga_device_name(device));
+    const ga_status status = ga_tune_device(device, &options);
+    if (status == GA_ERR_ARGUMENT || status == GA_ERR_LIMIT)
+        return refuse(&tune_command, "%s", ga_last_error());
+    return status == GA_OK ? EXIT_SUCCESS : fail("%s", ga_last_error());
+}
+
+const subcommand tune_command = {
+    .name = "tune",
+    .synopsis = "[--size MIB] [FAMILY]",
+    .summary = "tune the library's kernels for this device",
+    .details = "Tries other tile sizes, work-group sizes and FFT radices on the device that\n"
+               "GPUARRAY_DEVICE chooses, and stores the winners beside the disk cache. It takes\n"
+               "a few minutes, and wants an idle device.\n\n"
+               "  FAMILY      only map, tile, reduce or fft\n"
+               "  --size MIB  of the arrays that are timed: up to 1024 by default, 64 on a CPU\n",
+    .run = run,
+};
