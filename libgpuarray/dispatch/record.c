@@ -14,19 +14,18 @@
 #include "base/hash.h"
 #include "base/integer.h"
 #include "base/memory.h"
-#include "dispatch/files.h"
 #include "dispatch/spirv.h"
 
 enum { FORMAT, LIBRARY_VERSION, LANGUAGE, ENTRY, OPTIONS, FIELDS };
 
-static const char format[] = "gpuarray record 1", spirv[] = "SPIR-V";
+static const char format[] = "gpuarray record 1", opencl_c[] = "OpenCL C", spirv[] = "SPIR-V";
 
 ga_status ga_record_write(int folder, const ga_program_request *request)
 {
     const char *const fields[FIELDS] = {
         [FORMAT] = format,
         [LIBRARY_VERSION] = GA_VERSION,
-        [LANGUAGE] = request->is_spirv ? spirv : "OpenCL C",
+        [LANGUAGE] = request->is_spirv ? spirv : opencl_c,
         [ENTRY] = request->entry,
         [OPTIONS] = request->options ? request->options : "",
     };
@@ -46,7 +45,7 @@ ga_status ga_record_write(int folder, const ga_program_request *request)
     return status;
 }
 
-/* The caller frees `*bytes`, after a failure too. A terminator follows them. */
+/* The caller frees `*bytes`, after a failure too. */
 static ga_status read_whole(int file, const char *path, char **bytes, size_t *size)
 {
     struct stat facts;
@@ -57,7 +56,7 @@ static ga_status read_whole(int file, const char *path, char **bytes, size_t *si
     if (facts.st_size > GA_MAX_RECORD_BYTES)
         return ga_fail(GA_ERR_LIMIT, "\"%s\" is over %d bytes long", path, GA_MAX_RECORD_BYTES);
     *size = (size_t)facts.st_size;
-    *bytes = ga_allocate(*size + 1, 1);
+    *bytes = ga_allocate(*size, 1);
     if (!*bytes)
         return GA_ERR_MEMORY;
     return ga_read_exactly(file, *bytes, *size) ? GA_OK : ga_fail_on_file("cannot read", path);
@@ -72,9 +71,10 @@ static bool split(ga_bytes *rest, const char *fields[FIELDS])
     const uint64_t hash = ga_hash(0, at, (size_t)(end - at));
     for (int i = 0; i < FIELDS; i++) {
         fields[i] = at;
-        at = memchr(at, '\0', (size_t)(end - at));
-        if (!at++)
+        const char *terminator = memchr(at, '\0', (size_t)(end - at));
+        if (!terminator)
             return false;
+        at = terminator + 1;
     }
     *rest = (ga_bytes){at, (size_t)(end - at)};
     return memcmp(end, &hash, sizeof hash) == 0;
@@ -86,13 +86,23 @@ static void write_source(ga_text *source, const void *subject)
     ga_text_append(source, recorded->start, recorded->size);
 }
 
-static ga_status build(ga_queue *queue, const char *path, ga_bytes record)
+/* The entry goes into the names of files. */
+static bool are_sound(const char *const fields[FIELDS])
+{
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
+    const char *entry = fields[ENTRY], *language = fields[LANGUAGE];
+    return *entry && !entry[strspn(entry, letters)] &&
+           (strcmp(language, opencl_c) == 0 || strcmp(language, spirv) == 0);
+}
+
+ga_status ga_record_read(ga_bytes record, const char *path, ga_program_request *request,
+                         ga_bytes *source)
 {
     const char *fields[FIELDS];
-    ga_bytes source = record;
-    if (strcmp(record.start, format) != 0)
+    *source = record;
+    if (record.size < sizeof format || memcmp(record.start, format, sizeof format) != 0)
         return ga_fail(GA_ERR_FORMAT, "\"%s\" does not begin with \"%s\"", path, format);
-    if (!split(&source, fields))
+    if (!split(source, fields) || !are_sound(fields))
         return ga_fail(GA_ERR_FORMAT, "the record \"%s\" is damaged", path);
     if (strcmp(fields[LIBRARY_VERSION], GA_VERSION) != 0)
         return ga_fail(
@@ -100,18 +110,24 @@ static ga_status build(ga_queue *queue, const char *path, ga_bytes record)
             "\"%s\" was recorded by gpuarray %.32s, and this is %s: record the run again", path,
             fields[LIBRARY_VERSION], GA_VERSION);
 
-    const ga_program_request request = {
+    *request = (ga_program_request){
         .key = record.start,
         .key_size = record.size,
         .entry = fields[ENTRY],
         .options = fields[OPTIONS],
         .write_source = write_source,
-        .subject = &source,
+        .subject = source,
         .is_spirv = strcmp(fields[LANGUAGE], spirv) == 0,
     };
-    if (request.is_spirv)
-        GA_TRY(ga_spirv_check(source.start, source.size));
+    return request->is_spirv ? ga_spirv_check(source->start, source->size) : GA_OK;
+}
+
+static ga_status build(ga_queue *queue, const char *path, ga_bytes record)
+{
+    ga_program_request request;
+    ga_bytes source;
     ga_program *program;
+    GA_TRY(ga_record_read(record, path, &request, &source));
     GA_TRY(ga_program_get(queue, &request, &program));
     ga_program_release(program);
     return GA_OK;

@@ -3,4 +3,5 @@ test_sources += files(
   'launch.c',
   'log.c',
   'programs.c',
+  'record.c',
 )
