@@ -108,6 +108,7 @@ static ga_status read_opencl(ga_module *module, const ga_kernel_desc *desc)
             GA_TRY(add_entry(module, kernel->name, kernel->list, &parameters));
     }
     ga_text_add(&module->code, at);
+    ga_outline_sort(&module->outline);
     return module->code.status;
 }
 

@@ -24,7 +24,7 @@ typedef struct ga_module {
     uint64_t number;
     ga_arena arena;
     ga_text text;       /* the defines, helpers and program; or, for SPIR-V, the parameters */
-    ga_outline outline; /* of `text` */
+    ga_outline outline; /* of `text`, sorted */
     ga_text code;       /* what is built: `text` as OpenCL C, or SPIR-V */
     ga_entry *entries;
     ga_aliases aliases;

@@ -13,7 +13,7 @@ static ga_word between(const char *start, const char *end)
 static ga_word read_declaration(ga_word token, ga_declaration *found, bool *is_cut_short)
 {
     const char *start = token.start;
-    ga_word previous = {"", 0};
+    ga_word previous = {start, 0};
     bool is_data = false;
     for (; token.length; previous = token, token = ga_code_token_after(token)) {
         const ga_word first = token;
@@ -31,11 +31,11 @@ static ga_word read_declaration(ga_word token, ga_declaration *found, bool *is_c
             is_data = true;
         } else if (ga_word_is(first, "typedef")) {
             found->kind = GA_DECLARED_TYPE;
-        } else if (ga_is_keyword(first, "kernel")) {
-            found->kind = GA_DECLARED_KERNEL;
         } else if (found->kind == GA_DECLARED_TYPE) {
             if (ga_is_identifier(first) && !ga_word_is(first, "__attribute__"))
                 found->name = first;
+        } else if (ga_is_keyword(first, "kernel")) {
+            found->kind = GA_DECLARED_KERNEL;
         } else if (*first.start == '(' && !is_data && ga_is_identifier(previous) &&
                    !ga_word_is(previous, "__attribute__")) {
             found->name = previous;
@@ -68,4 +68,24 @@ const ga_declaration *ga_outline_definition(const ga_outline *outline, ga_word n
         if (outline->v[i].body && ga_words_equal(outline->v[i].name, name))
             return &outline->v[i];
     return NULL;
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    const ga_word a = ((const ga_declaration *)left)->name;
+    const ga_word b = ((const ga_declaration *)right)->name;
+    return a.length != b.length ? a.length - b.length : memcmp(a.start, b.start, (size_t)a.length);
+}
+
+void ga_outline_sort(ga_outline *outline)
+{
+    if (outline->count > 0)
+        qsort(outline->v, (size_t)outline->count, sizeof *outline->v, compare_names);
+}
+
+bool ga_outline_declares(const ga_outline *sorted, ga_word name)
+{
+    const ga_declaration wanted = {.name = name};
+    return sorted->count > 0 &&
+           bsearch(&wanted, sorted->v, (size_t)sorted->count, sizeof wanted, compare_names);
 }

@@ -30,3 +30,7 @@ ga_status ga_outline_read(ga_outline *outline, const char *text);
 
 /* The first function or kernel of that name that has a body, or NULL. */
 const ga_declaration *ga_outline_definition(const ga_outline *outline, ga_word name);
+
+/* Orders the declarations by name, so that looking one up takes log n steps. */
+void ga_outline_sort(ga_outline *outline);
+bool ga_outline_declares(const ga_outline *sorted, ga_word name);

@@ -17,21 +17,13 @@ static ga_dtypes dtypes_in_name(ga_word name)
     return dtypes;
 }
 
-static bool is_own(const ga_outline *outline, ga_word name)
-{
-    for (int i = 0; i < outline->count; i++)
-        if (ga_words_equal(outline->v[i].name, name))
-            return true;
-    return false;
-}
-
 static ga_dtypes dtypes_named_by(const ga_module *module)
 {
     ga_dtypes dtypes = 0;
     for (ga_word token = ga_token_at(module->text.bytes); token.length;
          token = ga_token_after(token)) {
         const ga_dtypes more = ga_is_identifier(token) ? dtypes_in_name(token) & ~dtypes : 0;
-        if (more && !is_own(&module->outline, token))
+        if (more && !ga_outline_declares(&module->outline, token))
             dtypes |= more;
     }
     return dtypes;

@@ -25,6 +25,8 @@ Test(description, names_the_kernels_that_its_source_has)
                              .source = "/* kernel void k() {} */ void k() {}");
     assert_description_fails(GA_ERR_ARGUMENT, "never closed", .name = "k",
                              .source = "void f() { kernel void k() {}");
+    assert_description_fails(GA_ERR_ARGUMENT, "no kernel k", .name = "k",
+                             .source = "typedef int k kernel void f(void) {}");
     assert_description_fails(GA_ERR_FORMAT, "defined twice", .name = "k",
                              .source = "#if A\nkernel void k(int a) {}\n#else\n"
                                        "kernel void k(float a) {}\n#endif");
