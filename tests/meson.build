@@ -1,3 +1,5 @@
+subdir('fuzz')
+
 criterion = dependency('criterion', required: get_option('tests'))
 fftw = dependency('fftw3', required: get_option('tests'))
 fftw_long = dependency('fftw3l', required: get_option('tests'))

@@ -29,6 +29,7 @@ has_package() {
     python3-venv) "$python" -c 'import ensurepip, venv' ;;
     ocl-icd-opencl-dev) pkg-config --exists OpenCL ;;
     pocl-opencl-icd) grep -rq pocl /etc/OpenCL/vendors || [[ ${OCL_ICD_FILENAMES-} == *pocl* ]] ;;
+    libclang-rt-dev) compgen -G "$(clang -print-runtime-dir)/libclang_rt.fuzzer*" ;;
     libclfft-dev) pkg-config --exists clFFT ;;
     libcriterion-dev) pkg-config --exists criterion ;;
     libdlpack-dev) "${CC:-cc}" -E -x c - <<<'#include <dlpack/dlpack.h>' ;;
@@ -36,6 +37,7 @@ has_package() {
     libpng-dev) pkg-config --exists libpng ;;
     libsndfile1-dev) pkg-config --exists sndfile ;;
     libvkfft-dev) [[ -e /usr/include/vkFFT.h ]] ;;
+    llvm) has_command llvm-symbolizer ;;
     pocketsphinx-testdata) [[ -d $recordings ]] ;;
     *) has_command "$1" ;;
     esac &>/dev/null
