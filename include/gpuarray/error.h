@@ -32,6 +32,13 @@ GA_API const char *ga_last_error(void);
 /* Marks the failure as handled: forgets it, and clears the innermost scope's failure. */
 GA_API void ga_clear_error(void);
 
+/* For code that builds on the library: records a root failure as a call of the library would, so
+ * that scopes, the handler and the NULL that you then return all carry it. The message is `call`, a
+ * colon, and the rest as by printf; it may quote ga_last_error, and is cut at 4095 bytes. Returns
+ * `status`. GA_OK and a NULL text are themselves GA_ERR_ARGUMENT. */
+GA_API ga_status ga_set_error(ga_status status, const char *call, const char *format, ...)
+    GA_PRINTF_(3, 4);
+
 /* The handler is called on the failing thread, once for each root failure. It serves the whole
  * process. The default one prints a line to stderr; NULL is silent. */
 typedef void ga_error_handler(ga_status status, const char *message, void *user);

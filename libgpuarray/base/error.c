@@ -6,15 +6,12 @@
 
 #include "base/handler.h"
 
-/* Room for the head of a build log. The buffer is fixed so that reporting never allocates. */
-enum { MESSAGE_BYTES = 4096 };
-
 static _Thread_local struct {
     const char *call;
     ga_status last, unhandled;
     bool muted;
     ga_status last_muted;
-    char message[MESSAGE_BYTES];
+    char message[GA_MESSAGE_BYTES];
 } thread;
 
 static ga_handler installed = GA_DEFAULT_HANDLER;
@@ -44,7 +41,7 @@ static void note_unhandled(ga_status status)
         thread.unhandled = status;
 }
 
-void ga_record_failure(ga_status status, const char *format, ...)
+static void record(ga_status status, const char *call, const char *format, va_list values)
 {
     if (thread.muted) {
         thread.last_muted = status;
@@ -52,19 +49,37 @@ void ga_record_failure(ga_status status, const char *format, ...)
     }
 
     /* Built aside, as a value may be the previous message. */
-    char message[MESSAGE_BYTES];
-    const int prefix = snprintf(message, 128, "%.120s: ", thread.call ? thread.call : "gpuarray");
-    va_list values;
-    va_start(values, format);
+    char message[GA_MESSAGE_BYTES];
+    const int prefix = snprintf(message, 128, "%.120s: ", call);
     const int length = vsnprintf(message + prefix, sizeof message - (size_t)prefix, format, values);
-    va_end(values);
-    if (length >= MESSAGE_BYTES - prefix)
+    if (length >= GA_MESSAGE_BYTES - prefix)
         memcpy(message + sizeof message - sizeof "...", "...", sizeof "...");
 
     memcpy(thread.message, message, strlen(message) + 1);
     thread.last = status;
     note_unhandled(status);
     ga_handler_call(&installed, status, message);
+}
+
+void ga_record_failure(ga_status status, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    record(status, thread.call ? thread.call : "gpuarray", format, values);
+    va_end(values);
+}
+
+ga_status ga_set_error(ga_status status, const char *call, const char *format, ...)
+{
+    if (status == GA_OK || !call || !format) {
+        GA_ENTER();
+        return ga_fail(GA_ERR_ARGUMENT, "it takes a status other than GA_OK, a call and a format");
+    }
+    va_list values;
+    va_start(values, format);
+    record(status, call, format, values);
+    va_end(values);
+    return status;
 }
 
 ga_status ga_record_null_argument(const char *what)

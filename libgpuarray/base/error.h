@@ -4,6 +4,9 @@
 
 #include <gpuarray/error.h>
 
+/* Room for the head of a build log. The buffer is fixed so that reporting never allocates. */
+enum { GA_MESSAGE_BYTES = 4096 };
+
 /* Opens each public function that can fail, so that messages begin with its name. Where public
  * functions call one another, the outermost is named. */
 #define GA_ENTER() GA_ENTER_AS(__func__)

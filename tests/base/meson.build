@@ -1,6 +1,7 @@
 test_sources += files(
   'address_map.c',
   'cache.c',
+  'error.c',
   'hash.c',
   'options.c',
   'text.c',
