@@ -11,6 +11,7 @@
 #include "io/npy_header.h"
 #include "io/piece.h"
 #include "io/replacement.h"
+#include "layout/box.h"
 #include "layout/rearrange.h"
 
 enum { MAX_VISITS = 1024 };
@@ -46,32 +47,18 @@ static ga_status write_header(ga_replacement *file, ga_view *view)
     return ga_replacement_write(file, bytes, ga_npy_header_format(bytes, &header));
 }
 
-/* Narrows a layout to its next piece: the largest block of at most `limit` elements that begins at
- * position `first` in C order, where the piece before it ended. */
-static void narrow_to_piece(ga_layout *layout, int64_t first, int64_t limit)
-{
-    int64_t inner = ga_layout_size(layout);
-    for (int axis = 0; axis < layout->rank; axis++) {
-        const int64_t extent = layout->shape[axis];
-        inner /= extent;
-        const int64_t start = first / inner % extent;
-        ga_layout_narrow(layout, axis, start, ga_clamped(limit / inner, 1, extent - start));
-        if (inner <= limit)
-            return;
-    }
-}
-
 static ga_status write_pieces(ga_replacement *file, const ga_array *whole, void *bytes)
 {
-    const int64_t size = ga_layout_size(&whole->view.layout);
-    const int64_t element = ga_dtype_bytes(whole->view.dtype);
-    for (int64_t done = 0; done < size;) {
+    const int64_t element = ga_dtype_bytes(whole->view.dtype), limit = GA_PIECE_BYTES / element;
+    const ga_box all = ga_box_of(whole->view.layout.rank, whole->view.layout.shape);
+    for (int64_t index = 0; index < ga_box_count_pieces(&all, limit); index++) {
+        const ga_box box = ga_box_piece(&all, limit, index);
+        const size_t size = (size_t)(ga_box_size(&box) * element);
         ga_array piece = *whole;
-        narrow_to_piece(&piece.view.layout, done, GA_PIECE_BYTES / element);
-        const int64_t count = ga_layout_size(&piece.view.layout);
-        GA_TRY(ga_read(bytes, (size_t)(count * element), GA_AUTO, &piece));
-        GA_TRY(ga_replacement_write(file, bytes, (size_t)(count * element)));
-        done += count;
+        for (int axis = 0; axis < box.rank; axis++)
+            ga_layout_narrow(&piece.view.layout, axis, box.start[axis], box.shape[axis]);
+        GA_TRY(ga_read(bytes, size, GA_AUTO, &piece));
+        GA_TRY(ga_replacement_write(file, bytes, size));
     }
     return GA_OK;
 }

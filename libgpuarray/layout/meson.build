@@ -1,4 +1,5 @@
 library_sources += files(
+  'box.c',
   'dtype.c',
   'layout.c',
   'overlap.c',

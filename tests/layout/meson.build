@@ -1,4 +1,5 @@
 test_sources += files(
+  'box.c',
   'dtype.c',
   'overlap.c',
   'rearrange.c',

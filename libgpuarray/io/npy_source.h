@@ -1,0 +1,25 @@
+/* A .npy file that is open for reading. Knows nothing of devices. */
+#pragma once
+
+#include <stdio.h>
+
+#include "io/npy_header.h"
+#include "layout/layout.h"
+
+typedef struct ga_npy_source {
+    const char *path;
+    FILE *stream;
+    ga_npy_header header;
+    ga_layout stored;          /* contiguous, so with the axes reversed for Fortran order */
+    int64_t first_byte, bytes; /* of the elements */
+} ga_npy_source;
+
+/* Reads the header, and checks that a regular file holds all the elements. On success the stream
+ * stands at the first of them, and the caller closes it. */
+ga_status ga_npy_open(ga_npy_source *file, const char *path);
+
+/* `present` counts the bytes after the header. */
+ga_status ga_npy_fail_cut_short(const ga_npy_source *file, int64_t present);
+
+/* Turns whole elements, as the file has them, into what kernels expect. */
+void ga_npy_make_native(unsigned char *piece, size_t size, const ga_npy_header *header);
