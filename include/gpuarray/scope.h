@@ -15,7 +15,8 @@ typedef struct ga_scope {
     uint64_t id;
 } ga_scope;
 
-/* Opens a scope on this thread. If that fails, so does the call that ends it. */
+/* Opens a scope on this thread. Only one inside another can fail to open: its handles then go to
+ * that other, and the call that ends it fails too. */
 GA_API ga_scope ga_scope_begin(void);
 
 /* Ends the scope and any still open inside it, and frees their handles. Returns the first failure

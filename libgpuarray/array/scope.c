@@ -55,6 +55,11 @@ ga_scope ga_scope_begin_in(ga_frame *frame)
 ga_scope ga_scope_begin(void)
 {
     GA_ENTER();
+    /* This one must not fail: there would be no other to free its handles. */
+    static _Thread_local ga_frame outermost;
+    if (!innermost)
+        return ga_scope_begin_in(&outermost);
+
     ga_frame *frame = ga_reallocate(NULL, 1, sizeof *frame);
     if (!frame)
         return (ga_scope){0};

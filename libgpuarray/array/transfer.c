@@ -11,6 +11,7 @@
 #include "array/transfer.h"
 #include "base/error.h"
 #include "layout/shape.h"
+#include "runtime/event.h"
 
 ga_status ga_transfer_check(const ga_array *a, ga_direction direction, const void *data,
                             ga_dtype *dtype)
@@ -74,7 +75,7 @@ static ga_status write_staged_async(ga_array *dst, const ga_view *staged, const 
     GA_TRY(ga_buffer_write_async(dst->queue, staged->buffer, 0, data, (int64_t)nbytes, &written));
     const ga_status status = ga_submit_run(dst->queue, &dst->view, staged);
     if (status != GA_OK)
-        ga_event_wait(written); /* a call that fails borrows nothing */
+        ga_event_outlast(written); /* a call that fails borrows nothing */
     if (status == GA_OK && done)
         *done = written;
     else

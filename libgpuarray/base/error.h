@@ -2,6 +2,8 @@
  * the status, or NULL, up. */
 #pragma once
 
+#include <errno.h>
+
 #include <gpuarray/error.h>
 
 /* Room for the head of a build log. The buffer is fixed so that reporting never allocates. */
@@ -32,6 +34,11 @@ static inline ga_status ga_never_ok(ga_status status)
     if (status == GA_OK)
         __builtin_unreachable();
     return status;
+}
+
+static inline ga_status ga_status_of_errno(int cause)
+{
+    return cause == ENOMEM ? GA_ERR_MEMORY : GA_ERR_IO;
 }
 
 /* Returns from the calling function unless `call` gives GA_OK. */

@@ -1,11 +1,11 @@
 #include "custom/description.h"
 
-#include <errno.h>
 #include <stdio.h>
 
 #include "base/error.h"
 #include "custom/holes.h"
 #include "custom/parameters.h"
+#include "dispatch/files.h"
 #include "dispatch/spirv.h"
 #include "layout/dtype.h"
 
@@ -113,20 +113,13 @@ ga_status ga_description_check(const ga_kernel_desc *desc)
 
 /* ---- The file ---- */
 
-static ga_status fail_to_read(const char *path)
-{
-    char cause[128] = "";
-    strerror_r(errno, cause, sizeof cause);
-    return ga_fail(GA_ERR_IO, "cannot read \"%s\": %s", path, cause);
-}
-
 static ga_status read_stream(ga_text *source, FILE *stream, const char *path)
 {
     char block[4096];
     do {
         const size_t length = fread(block, 1, sizeof block, stream);
         if (ferror(stream))
-            return fail_to_read(path);
+            return ga_fail_on_file("cannot read", path);
         if (memchr(block, '\0', length))
             return ga_fail(GA_ERR_FORMAT, "\"%s\" is not text: it holds a zero byte", path);
         if (source->length + length > GA_MAX_KERNEL_TEXT)
@@ -140,7 +133,7 @@ ga_status ga_description_read_file(ga_text *source, const char *path)
 {
     FILE *stream = fopen(path, "re");
     if (!stream)
-        return fail_to_read(path);
+        return ga_fail_on_file("cannot read", path);
     const ga_status status = read_stream(source, stream, path);
     fclose(stream);
     return status;

@@ -1,7 +1,5 @@
 #include "custom/module.h"
 
-#include <pthread.h>
-
 #include "base/cache.h"
 #include "base/error.h"
 #include "base/memory.h"
@@ -202,21 +200,26 @@ static ga_status make_module(const ga_kernel_desc *desc, ga_module **module)
     return status;
 }
 
-/* By their identities. It lasts as long as the process, and is NULL if memory ran out. */
-static ga_cache *recent;
-
-static void create_recent(void)
+/* By their identities. It lasts as long as the process. NULL with the failure recorded. */
+static ga_cache *recent_modules(void)
 {
-    recent = ga_cache_new(KEPT_MODULES,
-                          &(ga_cache_values){.retain = retain_value, .release = release_value});
+    static const ga_cache_values modules = {.retain = retain_value, .release = release_value};
+    static ga_cache *_Atomic shared;
+    ga_cache *known = shared;
+    if (known)
+        return known;
+    ga_cache *made = ga_cache_new(KEPT_MODULES, &modules);
+    if (!made || atomic_compare_exchange_strong(&shared, &known, made))
+        return made;
+    ga_cache_free(made);
+    return known;
 }
 
 ga_status ga_module_get(const ga_kernel_desc *desc, ga_module **module)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, create_recent);
+    ga_cache *recent = recent_modules();
     if (!recent)
-        return ga_fail(GA_ERR_MEMORY, "there was no memory for the cache of descriptions");
+        return GA_ERR_MEMORY;
 
     char room[2048];
     ga_text identity = GA_TEXT_IN(room);

@@ -49,27 +49,32 @@ static ga_program *new_program(const char *entry)
 }
 
 /* Before any argument is set, which would add to the local memory. */
-static void query_limits(ga_program *program, const ga_device *device)
+static cl_int query_limits(ga_program *program, const ga_device *device)
 {
-    size_t reported = 1;
+    size_t reported = 1, *required = program->required_group;
     cl_ulong local_bytes = 0;
-    size_t *required = program->required_group;
-    clGetKernelWorkGroupInfo(program->kernel, device->handle, CL_KERNEL_WORK_GROUP_SIZE,
-                             sizeof reported, &reported, NULL);
-    clGetKernelWorkGroupInfo(program->kernel, device->handle, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
-                             sizeof program->required_group, required, NULL);
-    clGetKernelWorkGroupInfo(program->kernel, device->handle, CL_KERNEL_LOCAL_MEM_SIZE,
-                             sizeof local_bytes, &local_bytes, NULL);
+    size_t extents[16] = {0}; /* a device may have more than three */
+    const cl_int codes[] = {
+        clGetKernelWorkGroupInfo(program->kernel, device->handle, CL_KERNEL_WORK_GROUP_SIZE,
+                                 sizeof reported, &reported, NULL),
+        clGetKernelWorkGroupInfo(program->kernel, device->handle, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                                 sizeof program->required_group, required, NULL),
+        clGetKernelWorkGroupInfo(program->kernel, device->handle, CL_KERNEL_LOCAL_MEM_SIZE,
+                                 sizeof local_bytes, &local_bytes, NULL),
+        clGetDeviceInfo(device->handle, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof extents, extents,
+                        NULL),
+    };
+    for (int i = 0; i < GA_LENGTH(codes); i++)
+        if (codes[i] != CL_SUCCESS)
+            return codes[i];
     program->local_bytes = (int64_t)local_bytes;
+    memcpy(program->max_group_extents, extents, sizeof program->max_group_extents);
 
     /* NVIDIA's driver may report less than the declared size, which its compiler has made fit. */
     const size_t fitted = device->traits.is_nvidia ? required[0] * required[1] * required[2] : 0;
     program->max_group_size =
         ga_lesser(ga_larger((int64_t)reported, (int64_t)fitted), device->traits.max_group_size);
-
-    size_t extents[16] = {SIZE_MAX, SIZE_MAX, SIZE_MAX}; /* a device may have more than three */
-    clGetDeviceInfo(device->handle, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof extents, extents, NULL);
-    memcpy(program->max_group_extents, extents, sizeof program->max_group_extents);
+    return CL_SUCCESS;
 }
 
 /* Takes a program from a built handle to a kernel that is ready to launch. */
@@ -81,10 +86,11 @@ static cl_int make_kernel(ga_program *program, const ga_device *device)
     program->kernel = clCreateKernel(program->handle, program->entry, &code);
     if (code == CL_SUCCESS)
         code = clGetKernelInfo(program->kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+    if (code == CL_SUCCESS)
+        code = query_limits(program, device);
     if (code != CL_SUCCESS)
         return code;
 
-    query_limits(program, device);
     program->parameter_count = (int)count;
     program->bindings = calloc(count + 1, sizeof *program->bindings);
     return program->bindings ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
@@ -106,7 +112,9 @@ static bool is_fault_of_source(cl_int code)
 
 static ga_status note_failure(ga_program *program, const ga_build *build, cl_int code)
 {
-    char *log = program->is_built ? NULL : ga_program_log(program, build->device);
+    char *log = NULL;
+    if (!program->is_built)
+        GA_TRY(ga_program_log(program, build->device, &log));
     ga_text message = {0};
     ga_text_format(&message, "%s%s", ga_driver_code_name(code), log && *log ? "\n" : "");
     if (log)
@@ -217,13 +225,19 @@ void *ga_program_binary(const ga_program *program, size_t *size)
     return binary;
 }
 
-char *ga_program_log(const ga_program *program, const ga_device *device)
+ga_status ga_program_log(const ga_program *program, const ga_device *device, char **log)
 {
     size_t size = 0;
-    clGetProgramBuildInfo(program->handle, device->handle, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    char *log = calloc(size + 1, 1);
-    if (log)
-        clGetProgramBuildInfo(program->handle, device->handle, CL_PROGRAM_BUILD_LOG, size, log,
-                              NULL);
-    return log;
+    cl_int code = clGetProgramBuildInfo(program->handle, device->handle, CL_PROGRAM_BUILD_LOG, 0,
+                                        NULL, &size);
+    *log = ga_allocate(size + 1, 1);
+    if (!*log)
+        return GA_ERR_MEMORY;
+    if (code == CL_SUCCESS)
+        code = clGetProgramBuildInfo(program->handle, device->handle, CL_PROGRAM_BUILD_LOG, size,
+                                     *log, NULL);
+    if (!ga_driver_is_exhausted(code))
+        return GA_OK;
+    free(*log);
+    return ga_driver_status(code, "read a build's log");
 }

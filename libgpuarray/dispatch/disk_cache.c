@@ -111,6 +111,7 @@ typedef struct listing {
     entry *entries;
     size_t count, capacity;
     int64_t bytes;
+    int failure; /* an errno, if entries are missing */
 } listing;
 
 /* An entry, or the draft of one, which a killed process may have left. */
@@ -125,8 +126,10 @@ static void add_entry(listing *list, const char *name, const struct stat *facts)
     if (list->count == list->capacity) {
         const size_t capacity = 2 * list->capacity + 64;
         entry *entries = realloc(list->entries, capacity * sizeof *entries);
-        if (!entries)
+        if (!entries) {
+            list->failure = ENOMEM;
             return;
+        }
         list->entries = entries;
         list->capacity = capacity;
     }
@@ -142,6 +145,7 @@ static listing list_entries(int folder)
     const int own = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     DIR *stream = own < 0 ? NULL : fdopendir(own);
     if (!stream) {
+        list.failure = errno;
         if (own >= 0)
             close(own);
         return list;
@@ -209,6 +213,12 @@ static ga_status visit(ga_disk_cache_info *info, int *folder)
     return GA_OK;
 }
 
+static ga_status check_whole(const listing *list, const char *folder)
+{
+    errno = list->failure;
+    return list->failure ? ga_fail_on_file("cannot read the kernel cache", folder) : GA_OK;
+}
+
 ga_status ga_disk_cache_inspect(ga_disk_cache_info *info)
 {
     GA_ENTER();
@@ -223,7 +233,7 @@ ga_status ga_disk_cache_inspect(ga_disk_cache_info *info)
     info->bytes = list.bytes;
     free(list.entries);
     close(folder);
-    return GA_OK;
+    return check_whole(&list, info->folder);
 }
 
 ga_status ga_disk_cache_clear(void)
@@ -235,7 +245,7 @@ ga_status ga_disk_cache_clear(void)
     if (folder < 0)
         return GA_OK;
     const listing list = list_entries(folder);
-    ga_status status = GA_OK;
+    ga_status status = check_whole(&list, info.folder);
     for (size_t i = 0; i < list.count && status == GA_OK; i++) {
         if (unlinkat(folder, list.entries[i].name, 0) != 0 && errno != ENOENT)
             status = ga_fail_on_file("cannot clear the kernel cache", info.folder);

@@ -38,11 +38,10 @@ ga_status ga_dump_source(int folder, const ga_build *build)
 ga_status ga_dump_results(int folder, const ga_build *build, const ga_program *program)
 {
     size_t size = 0;
-    char *log = ga_program_log(program, build->device);
+    char *log;
+    GA_TRY(ga_program_log(program, build->device, &log));
     void *binary = program->failure ? NULL : ga_program_binary(program, &size);
-    ga_status status = GA_OK;
-    if (log)
-        status = dump(folder, build, "log", &(ga_bytes){log, strlen(log)}, 1);
+    ga_status status = dump(folder, build, "log", &(ga_bytes){log, strlen(log)}, 1);
     if (binary && status == GA_OK)
         status = dump(folder, build, "bin", &(ga_bytes){binary, size}, 1);
     free(binary);

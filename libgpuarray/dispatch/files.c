@@ -15,9 +15,10 @@
 
 ga_status ga_fail_on_file(const char *complaint, const char *path)
 {
+    const ga_status status = ga_status_of_errno(errno);
     char cause[128] = "";
     strerror_r(errno, cause, sizeof cause);
-    return ga_fail(GA_ERR_IO, "%s \"%s\": %s", complaint, path, cause);
+    return ga_fail(status, "%s \"%s\": %s", complaint, path, cause);
 }
 
 int ga_open_folder(const char *path)

@@ -52,6 +52,8 @@ ga_status ga_program_sibling(ga_program *first, const ga_device *device, const c
 /* NULL, with nothing recorded, if the driver does not take the binary. */
 ga_program *ga_program_load(const ga_build *build, const void *binary, size_t size);
 
-/* Each gives memory to be freed, or NULL with nothing recorded. */
+/* Memory to be freed, or NULL with nothing recorded. */
 void *ga_program_binary(const ga_program *program, size_t *size);
-char *ga_program_log(const ga_program *program, const ga_device *device);
+
+/* On success `*log` is to be freed. It is empty if the driver keeps none. */
+ga_status ga_program_log(const ga_program *program, const ga_device *device, char **log);

@@ -1,6 +1,7 @@
 #include "runtime/device.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -18,36 +19,49 @@ typedef struct adopted_device {
     ga_device device;
 } adopted_device;
 
-static pthread_mutex_t adopted_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static adopted_device *adopted;
 
-/* A query that fails leaves zero, or an empty text. */
-#define QUERY(device, what, result) clGetDeviceInfo(device, what, sizeof(result), &(result), NULL)
+/* A query that fails leaves zero, or an empty text. That is the answer of a driver that does not
+ * know the question, but not of one that is short of resources. */
+typedef struct survey {
+    cl_device_id device;
+    cl_int shortage;
+} survey;
 
-static int64_t query_uint(cl_device_id device, cl_device_info what)
+static void note(survey *asking, cl_int code)
+{
+    if (ga_driver_is_exhausted(code))
+        asking->shortage = code;
+}
+
+#define QUERY(asking, what, result) \
+    note(asking, clGetDeviceInfo((asking)->device, what, sizeof(result), &(result), NULL))
+
+static int64_t query_uint(survey *asking, cl_device_info what)
 {
     cl_uint value = 0;
-    QUERY(device, what, value);
+    QUERY(asking, what, value);
     return value;
 }
 
-static int64_t query_ulong(cl_device_id device, cl_device_info what)
+static int64_t query_ulong(survey *asking, cl_device_info what)
 {
     cl_ulong value = 0;
-    QUERY(device, what, value);
+    QUERY(asking, what, value);
     return (int64_t)(value & INT64_MAX);
 }
 
-static int query_size(cl_device_id device, cl_device_info what)
+static int query_size(survey *asking, cl_device_info what)
 {
     size_t values[16] = {0}; /* of a list, the first is wanted */
-    QUERY(device, what, values);
+    QUERY(asking, what, values);
     return values[0] < INT32_MAX ? (int)values[0] : INT32_MAX;
 }
 
-static ga_device_type type_of(cl_device_id device)
+static ga_device_type type_of(survey *asking)
 {
-    switch (query_ulong(device, CL_DEVICE_TYPE) & ~CL_DEVICE_TYPE_DEFAULT) {
+    switch (query_ulong(asking, CL_DEVICE_TYPE) & ~CL_DEVICE_TYPE_DEFAULT) {
     case CL_DEVICE_TYPE_GPU:
         return GA_DEVICE_GPU;
     case CL_DEVICE_TYPE_ACCELERATOR:
@@ -60,53 +74,57 @@ static ga_device_type type_of(cl_device_id device)
 }
 
 /* A device that cannot be divided may still count itself as one. */
-static int64_t max_sub_devices_of(cl_device_id device)
+static int64_t max_sub_devices_of(survey *asking)
 {
     cl_device_partition_property ways[16] = {0};
-    QUERY(device, CL_DEVICE_PARTITION_PROPERTIES, ways);
-    return ways[0] ? query_uint(device, CL_DEVICE_PARTITION_MAX_SUB_DEVICES) : 0;
+    QUERY(asking, CL_DEVICE_PARTITION_PROPERTIES, ways);
+    return ways[0] ? query_uint(asking, CL_DEVICE_PARTITION_MAX_SUB_DEVICES) : 0;
 }
 
-static ga_traits traits_of(cl_device_id device, bool is_pocl)
+static ga_traits traits_of(survey *asking, bool is_pocl)
 {
     return (ga_traits){
-        .style = type_of(device) == GA_DEVICE_CPU ? GA_STYLE_CPU : GA_STYLE_GPU,
-        .compute_units = (int)query_uint(device, CL_DEVICE_MAX_COMPUTE_UNITS),
-        .max_group_size = (int)ga_lesser(query_size(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
-                                         query_size(device, CL_DEVICE_MAX_WORK_ITEM_SIZES)),
-        .max_parameter_bytes = query_size(device, CL_DEVICE_MAX_PARAMETER_SIZE),
-        .local_bytes = query_ulong(device, CL_DEVICE_LOCAL_MEM_SIZE),
-        .max_buffer_bytes = query_ulong(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-        .has_fp64 = query_ulong(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
+        .style = type_of(asking) == GA_DEVICE_CPU ? GA_STYLE_CPU : GA_STYLE_GPU,
+        .compute_units = (int)query_uint(asking, CL_DEVICE_MAX_COMPUTE_UNITS),
+        .max_group_size = (int)ga_lesser(query_size(asking, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+                                         query_size(asking, CL_DEVICE_MAX_WORK_ITEM_SIZES)),
+        .max_parameter_bytes = query_size(asking, CL_DEVICE_MAX_PARAMETER_SIZE),
+        .local_bytes = query_ulong(asking, CL_DEVICE_LOCAL_MEM_SIZE),
+        .max_buffer_bytes = query_ulong(asking, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+        .has_fp64 = query_ulong(asking, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
         /* PoCL can drive NVIDIA's hardware too, but with a compiler of its own. */
-        .is_nvidia = query_uint(device, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID && !is_pocl,
+        .is_nvidia = query_uint(asking, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID && !is_pocl,
     };
 }
 
-ga_device ga_describe_device(cl_platform_id platform, cl_device_id handle)
+cl_int ga_describe_device(cl_platform_id platform, cl_device_id handle, ga_device *device)
 {
-    ga_device device = {
+    survey *asking = &(survey){handle, CL_SUCCESS};
+    *device = (ga_device){
         .platform = platform,
         .handle = handle,
-        .type = type_of(handle),
-        .memory_bytes = query_ulong(handle, CL_DEVICE_GLOBAL_MEM_SIZE),
-        .max_sub_devices = max_sub_devices_of(handle),
-        .shares_host_memory = query_uint(handle, CL_DEVICE_HOST_UNIFIED_MEMORY),
+        .type = type_of(asking),
+        .memory_bytes = query_ulong(asking, CL_DEVICE_GLOBAL_MEM_SIZE),
+        .max_sub_devices = max_sub_devices_of(asking),
+        .is_usable = query_uint(asking, CL_DEVICE_AVAILABLE) &&
+                     query_uint(asking, CL_DEVICE_COMPILER_AVAILABLE),
+        .shares_host_memory = query_uint(asking, CL_DEVICE_HOST_UNIFIED_MEMORY),
         .rounds_divide_and_sqrt =
-            query_ulong(handle, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
+            query_ulong(asking, CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
     };
-    QUERY(handle, CL_DEVICE_NAME, device.name);
-    QUERY(handle, CL_DEVICE_VENDOR, device.vendor);
-    QUERY(handle, CL_DEVICE_VERSION, device.version);
-    QUERY(handle, CL_DRIVER_VERSION, device.driver_version);
-    clGetPlatformInfo(platform, CL_PLATFORM_NAME, GA_DEVICE_TEXT_BYTES, device.platform_name, NULL);
-    clGetPlatformInfo(platform, CL_PLATFORM_VERSION, GA_DEVICE_TEXT_BYTES, device.platform_version,
-                      NULL);
+    QUERY(asking, CL_DEVICE_NAME, device->name);
+    QUERY(asking, CL_DEVICE_VENDOR, device->vendor);
+    QUERY(asking, CL_DEVICE_VERSION, device->version);
+    QUERY(asking, CL_DRIVER_VERSION, device->driver_version);
+    note(asking, clGetPlatformInfo(platform, CL_PLATFORM_NAME, GA_DEVICE_TEXT_BYTES,
+                                   device->platform_name, NULL));
+    note(asking, clGetPlatformInfo(platform, CL_PLATFORM_VERSION, GA_DEVICE_TEXT_BYTES,
+                                   device->platform_version, NULL));
 
-    const bool is_pocl = strcmp(device.platform_name, "Portable Computing Language") == 0;
-    device.compiles_at_launch = is_pocl;
-    device.traits = traits_of(handle, is_pocl);
-    return device;
+    const bool is_pocl = strcmp(device->platform_name, "Portable Computing Language") == 0;
+    device->compiles_at_launch = is_pocl;
+    device->traits = traits_of(asking, is_pocl);
+    return asking->shortage;
 }
 
 /* Within a type, a device with memory of its own is taken to be the faster. */
@@ -124,30 +142,31 @@ static void insert_in_order(const ga_device *device)
     devices[place] = *device;
 }
 
-static void add_devices_of(cl_platform_id platform)
+static void add_devices_of(cl_platform_id platform, survey *asking)
 {
     cl_device_id handles[MAX_DEVICES];
-    cl_uint count;
-    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, handles, &count) != CL_SUCCESS)
-        return;
-    for (int i = 0; i < ga_lesser(count, MAX_DEVICES) && device_count < MAX_DEVICES; i++) {
-        if (query_uint(handles[i], CL_DEVICE_AVAILABLE) &&
-            query_uint(handles[i], CL_DEVICE_COMPILER_AVAILABLE)) {
-            const ga_device device = ga_describe_device(platform, handles[i]);
+    cl_uint count = 0;
+    const cl_int code = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, handles, &count);
+    note(asking, code);
+    for (int i = 0; code == CL_SUCCESS && i < ga_lesser(count, MAX_DEVICES); i++) {
+        ga_device device;
+        const cl_int shortage = ga_describe_device(platform, handles[i], &device);
+        note(asking, shortage);
+        if (shortage == CL_SUCCESS && device.is_usable && device_count < MAX_DEVICES)
             insert_in_order(&device);
-        }
     }
 }
 
-static void find_devices(void)
+/* A broken driver may claim a shortage for ever, so one counts only if it leaves no device. */
+static cl_int find_devices(void)
 {
-    ga_watch_for_fork();
+    survey asking = {0};
     cl_platform_id platforms[MAX_PLATFORMS];
-    cl_uint count;
-    if (clGetPlatformIDs(MAX_PLATFORMS, platforms, &count) != CL_SUCCESS)
-        return;
-    for (int i = 0; i < ga_lesser(count, MAX_PLATFORMS); i++)
-        add_devices_of(platforms[i]);
+    cl_uint count = 0;
+    const cl_int code = clGetPlatformIDs(MAX_PLATFORMS, platforms, &count);
+    note(&asking, code);
+    for (int i = 0; code == CL_SUCCESS && i < ga_lesser(count, MAX_PLATFORMS); i++)
+        add_devices_of(platforms[i], &asking);
 
     int numbers[GA_DEVICE_OTHER + 1] = {0};
     for (int i = 0; i < device_count; i++) {
@@ -156,13 +175,22 @@ static void find_devices(void)
                  ga_device_type_name(device->type), numbers[device->type]++);
         addresses[i] = device;
     }
+    return device_count > 0 ? CL_SUCCESS : asking.shortage;
 }
 
 ga_device_list ga_all_devices(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, find_devices);
-    return (ga_device_list){devices, device_count};
+    static atomic_bool are_found;
+    cl_int shortage = CL_SUCCESS;
+    if (!are_found) {
+        pthread_once(&once, ga_watch_for_fork);
+        pthread_mutex_lock(&lock);
+        if (!are_found)
+            are_found = (shortage = find_devices()) == CL_SUCCESS;
+        pthread_mutex_unlock(&lock);
+    }
+    return (ga_device_list){devices, shortage == CL_SUCCESS ? device_count : 0, shortage};
 }
 
 ga_devices ga_root_devices(void)
@@ -184,31 +212,41 @@ static const ga_device *find_known(ga_device_list roots, cl_device_id handle)
     return NULL;
 }
 
+/* Leaves `whole` alone unless the handle is a sub-device. */
+static cl_int describe_part(cl_device_id handle, ga_device *device, cl_device_id *whole)
+{
+    cl_platform_id platform;
+    cl_int code =
+        clGetDeviceInfo(handle, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
+    if (code != CL_SUCCESS)
+        return code;
+    code = clGetDeviceInfo(handle, CL_DEVICE_PARENT_DEVICE, sizeof(cl_device_id), whole, NULL);
+    return ga_driver_is_exhausted(code) ? code : ga_describe_device(platform, handle, device);
+}
+
 const ga_device *ga_device_adopt(cl_device_id handle)
 {
     const ga_device_list roots = ga_all_devices();
-    cl_platform_id platform;
-    const cl_int code =
-        clGetDeviceInfo(handle, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
+    ga_device described;
+    cl_device_id whole = NULL;
+    const cl_int code = roots.shortage ? roots.shortage : describe_part(handle, &described, &whole);
     if (ga_driver_status(code, "query a device") != GA_OK)
         return NULL;
-    cl_device_id whole = NULL;
-    clGetDeviceInfo(handle, CL_DEVICE_PARENT_DEVICE, sizeof(cl_device_id), &whole, NULL);
     const ga_device *parent = whole ? ga_device_adopt(whole) : NULL;
     adopted_device *item = parent || !whole ? ga_allocate(1, sizeof *item) : NULL;
     if (!item)
         return NULL;
 
-    pthread_mutex_lock(&adopted_lock);
+    pthread_mutex_lock(&lock);
     const ga_device *known = find_known(roots, handle);
     if (!known) {
-        *item = (adopted_device){adopted, ga_describe_device(platform, handle)};
+        *item = (adopted_device){adopted, described};
         item->device.parent = parent;
         if (parent)
             clRetainDevice(handle);
         adopted = item;
     }
-    pthread_mutex_unlock(&adopted_lock);
+    pthread_mutex_unlock(&lock);
     if (!known)
         return &item->device;
     free(item);

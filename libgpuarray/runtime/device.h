@@ -16,6 +16,7 @@ struct ga_device {
     ga_traits traits;
     int64_t memory_bytes;
     int64_t max_sub_devices;
+    bool is_usable; /* it is available, and has a compiler */
     bool shares_host_memory;
     bool rounds_divide_and_sqrt; /* correctly, in float, if a build asks for it */
     bool compiles_at_launch;     /* so a binary is whole only after the kernel has run */
@@ -33,6 +34,7 @@ struct ga_device {
 typedef struct ga_device_list {
     const ga_device *devices;
     int count;
+    cl_int shortage; /* the driver's, if that left the list empty; the next call then looks again */
 } ga_device_list;
 
 ga_device_list ga_all_devices(void);
@@ -44,7 +46,9 @@ const ga_device *ga_device_adopt(cl_device_id handle);
 const char *ga_device_type_name(ga_device_type type);
 
 #define GA_FAILED_DEVICES ((ga_devices){NULL, -1})
-ga_device ga_describe_device(cl_platform_id platform, cl_device_id handle);
+
+/* Fails only if the driver is short of resources. */
+cl_int ga_describe_device(cl_platform_id platform, cl_device_id handle, ga_device *device);
 
 /* Applies a filter as ga_device_find describes it; "" admits any device. Messages call the filter
  * by its `origin`. Makes no OpenCL call, unless it chooses the emulator. */

@@ -8,6 +8,12 @@
 /* GA_OK for CL_SUCCESS. Any other code is recorded as "cannot <action>: <the code's name>". */
 ga_status ga_driver_status(cl_int code, const char *action);
 
+/* clGet<Kind>Info, for an answer of the size of `*result`, with a failure recorded. */
+#define GA_QUERY(Kind, object, what, result)                                                    \
+    ga_driver_status(                                                                           \
+        clGet##Kind##Info(object, what, sizeof(__typeof__(*(result))), (void *)(result), NULL), \
+        "ask the driver for " #what)
+
 const char *ga_driver_code_name(cl_int code);
 bool ga_driver_is_exhausted(cl_int code);
 

@@ -59,8 +59,9 @@ static void load(const char *named)
     if (!get_platforms || get_platforms(1, &platform, NULL) != CL_SUCCESS ||
         clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &handle, NULL) != CL_SUCCESS)
         return;
-    const ga_device found = ga_describe_device(platform, handle);
-    if (strcmp(found.platform_name, "Oclgrind") == 0) {
+    ga_device found;
+    if (ga_describe_device(platform, handle, &found) == CL_SUCCESS &&
+        strcmp(found.platform_name, "Oclgrind") == 0) {
         emulator = found;
         emulator.is_emulator = true;
         snprintf(emulator.filter, sizeof emulator.filter, "emulator");

@@ -237,6 +237,11 @@ ga_status ga_event_wait(ga_event *event)
     return event->queue ? ga_after_wait(event->queue, event->work) : GA_OK;
 }
 
+void ga_event_outlast(const ga_event *event)
+{
+    clWaitForEvents(1, &event->handle);
+}
+
 /* The device whose clock times the event. It is asked of the driver, for an adopted event's sake.
  */
 static ga_status clock_of(const ga_event *event, cl_device_id *device)
@@ -244,15 +249,13 @@ static ga_status clock_of(const ga_event *event, cl_device_id *device)
     if (!event)
         return ga_fail_null_argument("the event");
     GA_TRY(ga_refuse_forked_child());
-    cl_command_queue queue = NULL;
+    cl_command_queue queue;
     cl_command_queue_properties properties = 0;
-    clGetEventInfo(event->handle, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue, NULL);
-    if (queue) {
-        clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
-        clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), device, NULL);
-    }
+    GA_TRY(GA_QUERY(Event, event->handle, CL_EVENT_COMMAND_QUEUE, &queue));
+    if (queue)
+        GA_TRY(GA_QUERY(CommandQueue, queue, CL_QUEUE_PROPERTIES, &properties));
     if (properties & CL_QUEUE_PROFILING_ENABLE)
-        return GA_OK;
+        return GA_QUERY(CommandQueue, queue, CL_QUEUE_DEVICE, device);
     return ga_fail(GA_ERR_ARGUMENT, "the event has no times: take it from a queue that "
                                     "ga_queue_new made with GA_QUEUE_TIMED");
 }

@@ -15,3 +15,6 @@ struct ga_event {
 
 /* An event with no handle yet; `queue` may be NULL. NULL with the failure recorded. */
 ga_event *ga_event_draft(ga_context *context, ga_queue *queue);
+
+/* Waits on the way out of a failed call, so it reports nothing, and leaves the queue's faults. */
+void ga_event_outlast(const ga_event *event);

@@ -207,6 +207,7 @@ ga_status ga_choose_device(ga_device_list list, const char *filter, const char *
     }
     if (first == EMULATOR)
         return ga_emulator_device(chosen);
+    GA_TRY(ga_driver_status(list.shortage, "list the devices"));
     if (list.count == 0)
         return ga_fail(GA_ERR_NO_DEVICE,
                        "the OpenCL loader finds no device: install your GPU's driver, or PoCL for "

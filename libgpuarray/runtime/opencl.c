@@ -98,19 +98,17 @@ ga_queue *ga_queue_from_cl(cl_command_queue queue)
     if (!is_usable(queue, "the queue"))
         return NULL;
     cl_command_queue_properties properties;
-    const cl_int code =
-        clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
-    if (ga_driver_status(code, "query the queue") != GA_OK)
+    cl_context its_context;
+    cl_device_id its_device;
+    if (GA_QUERY(CommandQueue, queue, CL_QUEUE_PROPERTIES, &properties) != GA_OK ||
+        GA_QUERY(CommandQueue, queue, CL_QUEUE_CONTEXT, &its_context) != GA_OK ||
+        GA_QUERY(CommandQueue, queue, CL_QUEUE_DEVICE, &its_device) != GA_OK)
         return NULL;
     if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
         return ga_fail_null(
             GA_ERR_UNSUPPORTED,
             "the queue runs out of order: make one that runs in order, on its context");
 
-    cl_context its_context = NULL;
-    cl_device_id its_device = NULL;
-    clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &its_context, NULL);
-    clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &its_device, NULL);
     ga_context *context = ga_context_from_cl(its_context);
     const ga_device *device = context ? device_in(context, its_device) : NULL;
     ga_queue *adopted = device ? ga_queue_around(context, device, queue) : NULL;
@@ -124,9 +122,9 @@ ga_event *ga_event_from_cl(cl_event event)
     if (!is_usable(event, "the event"))
         return NULL;
     cl_context its_context;
-    const cl_int code =
-        clGetEventInfo(event, CL_EVENT_CONTEXT, sizeof(cl_context), &its_context, NULL);
-    if (ga_driver_status(code, "query the event") != GA_OK)
+    cl_command_queue its_queue;
+    if (GA_QUERY(Event, event, CL_EVENT_CONTEXT, &its_context) != GA_OK ||
+        GA_QUERY(Event, event, CL_EVENT_COMMAND_QUEUE, &its_queue) != GA_OK)
         return NULL;
     ga_context *context = ga_context_from_cl(its_context);
     ga_event *adopted = context ? ga_event_draft(context, NULL) : NULL;
@@ -135,38 +133,26 @@ ga_event *ga_event_from_cl(cl_event event)
         return NULL;
     clRetainEvent(event);
     adopted->handle = event;
-
-    cl_command_queue its_queue = NULL;
-    clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &its_queue, NULL);
     if (its_queue)
         clFlush(its_queue);
     return adopted;
 }
 
-/* A query that fails leaves zero. */
-static size_t size_of(cl_mem memory, cl_mem_info what)
-{
-    size_t size = 0;
-    clGetMemObjectInfo(memory, what, sizeof size, &size, NULL);
-    return size;
-}
-
 static ga_status check_memory(const ga_context *context, cl_mem memory, cl_mem whole)
 {
     cl_mem_object_type type;
-    GA_TRY(ga_driver_status(clGetMemObjectInfo(memory, CL_MEM_TYPE, sizeof type, &type, NULL),
-                            "query the buffer"));
+    GA_TRY(GA_QUERY(MemObject, memory, CL_MEM_TYPE, &type));
     if (type != CL_MEM_OBJECT_BUFFER)
         return ga_fail(GA_ERR_UNSUPPORTED, "the memory object is not a buffer");
 
-    cl_context its_context = NULL;
-    clGetMemObjectInfo(memory, CL_MEM_CONTEXT, sizeof(cl_context), &its_context, NULL);
+    cl_context its_context;
+    GA_TRY(GA_QUERY(MemObject, memory, CL_MEM_CONTEXT, &its_context));
     if (its_context != context->handle)
         return ga_fail(GA_ERR_QUEUE, "the buffer is of another context than the queue: adopt its "
                                      "own with ga_context_from_cl");
 
-    void *address = NULL;
-    clGetMemObjectInfo(whole, CL_MEM_HOST_PTR, sizeof address, (void *)&address, NULL);
+    void *address;
+    GA_TRY(GA_QUERY(MemObject, whole, CL_MEM_HOST_PTR, &address));
     if ((uintptr_t)address % BUFFER_ALIGNMENT != 0)
         return ga_fail(GA_ERR_UNSUPPORTED,
                        "the buffer's host memory, at %p, is not aligned to %d bytes", address,
@@ -178,24 +164,21 @@ ga_status ga_region_adopt(ga_context *context, cl_mem memory, ga_region *region)
 {
     if (!is_usable(memory, "the buffer"))
         return ga_last_status();
-    cl_mem parent = NULL;
-    clGetMemObjectInfo(memory, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent, NULL);
+    cl_mem parent;
+    GA_TRY(GA_QUERY(MemObject, memory, CL_MEM_ASSOCIATED_MEMOBJECT, &parent));
     cl_mem whole = parent ? parent : memory;
     GA_TRY(check_memory(context, memory, whole));
 
-    cl_mem_flags flags = 0;
-    clGetMemObjectInfo(memory, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
+    cl_mem_flags flags;
+    GA_TRY(GA_QUERY(MemObject, memory, CL_MEM_FLAGS, &flags));
     if (flags & CL_MEM_WRITE_ONLY)
         return ga_fail(GA_ERR_UNSUPPORTED,
                        "the buffer is CL_MEM_WRITE_ONLY, and kernels read arrays");
 
-    const size_t whole_bytes = size_of(whole, CL_MEM_SIZE);
-    *region = (ga_region){
-        .buffer = ga_buffer_around(context, whole, (int64_t)whole_bytes),
-        .start = size_of(memory, CL_MEM_OFFSET),
-        .bytes = size_of(memory, CL_MEM_SIZE),
-        .whole_bytes = whole_bytes,
-        .read_only = flags & CL_MEM_READ_ONLY,
-    };
+    *region = (ga_region){.read_only = flags & CL_MEM_READ_ONLY};
+    GA_TRY(GA_QUERY(MemObject, memory, CL_MEM_OFFSET, &region->start));
+    GA_TRY(GA_QUERY(MemObject, memory, CL_MEM_SIZE, &region->bytes));
+    GA_TRY(GA_QUERY(MemObject, whole, CL_MEM_SIZE, &region->whole_bytes));
+    region->buffer = ga_buffer_around(context, whole, (int64_t)region->whole_bytes);
     return region->buffer ? GA_OK : ga_last_status();
 }

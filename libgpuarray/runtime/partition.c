@@ -90,7 +90,8 @@ static ga_status check_way(const request *asked, const char *way)
         return ga_fail_null_argument("the device");
     GA_TRY(ga_refuse_forked_child());
     cl_device_partition_property ways[16] = {0};
-    clGetDeviceInfo(asked->device->handle, CL_DEVICE_PARTITION_PROPERTIES, sizeof ways, ways, NULL);
+    if (asked->device->max_sub_devices > 0)
+        GA_TRY(GA_QUERY(Device, asked->device->handle, CL_DEVICE_PARTITION_PROPERTIES, &ways));
     for (int i = 0; i < GA_LENGTH(ways); i++) {
         if (ways[i] == asked->properties[0])
             return GA_OK;

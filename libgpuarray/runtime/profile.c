@@ -99,9 +99,10 @@ const ga_profile_row *ga_profile_row_at(const ga_profile *profile, int index)
 
 static ga_status fail_to_write(const char *what)
 {
+    const ga_status status = ga_status_of_errno(errno);
     char cause[128] = "";
     strerror_r(errno, cause, sizeof cause);
-    return ga_fail(GA_ERR_IO, "cannot write %s: %s", what, cause);
+    return ga_fail(status, "cannot write %s: %s", what, cause);
 }
 
 ga_status ga_profile_print(const ga_profile *profile, FILE *stream)

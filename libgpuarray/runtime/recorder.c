@@ -193,8 +193,8 @@ ga_status ga_profile_start(ga_queue *q)
     if (!q)
         return ga_fail_null_argument("the queue");
     GA_TRY(ga_refuse_forked_child());
-    cl_command_queue_properties properties = 0;
-    clGetCommandQueueInfo(q->handle, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
+    cl_command_queue_properties properties;
+    GA_TRY(GA_QUERY(CommandQueue, q->handle, CL_QUEUE_PROPERTIES, &properties));
     if (!(properties & CL_QUEUE_PROFILING_ENABLE))
         return ga_fail(GA_ERR_QUEUE,
                        "the queue is not timed: make it with ga_queue_new and GA_QUEUE_TIMED");
@@ -295,7 +295,7 @@ ga_status ga_process_profile_wanted(bool *wanted)
         return GA_OK;
     char cause[128] = "";
     strerror_r(failure, cause, sizeof cause);
-    return ga_fail(failure == ENOMEM ? GA_ERR_MEMORY : GA_ERR_IO,
+    return ga_fail(ga_status_of_errno(failure),
                    "GPUARRAY_PROFILE: cannot begin the profile \"%s\": %s", setting, cause);
 }
 

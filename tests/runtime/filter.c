@@ -11,7 +11,7 @@ static const ga_device devices[] = {
      .name = "pthread-haswell",
      .platform_name = "Portable Computing Language"},
 };
-static const ga_device_list list = {devices, GA_LENGTH(devices)};
+static const ga_device_list list = {.devices = devices, .count = GA_LENGTH(devices)};
 
 Test(filter, picks_by_backend_type_number_or_name)
 {
