@@ -28,6 +28,7 @@ subdir('io')
 subdir('tune')
 subdir('tools')
 subdir('large')
+subdir('faults')
 
 # `gpuarray-tests --filter 'pool/*'` runs one suite.
 gpuarray_tests = executable('gpuarray-tests', test_sources,

@@ -1,0 +1,32 @@
+wrapped = '''
+  aligned_alloc calloc fdopen fdopendir fopen64 free malloc newlocale posix_memalign pthread_create
+  realloc realpath strdup
+
+  ga_cache_new ga_module_get
+
+  clBuildProgram clCreateBuffer clCreateCommandQueue clCreateContext clCreateKernel
+  clCreateProgramWithBinary clCreateProgramWithSource clCreateUserEvent clEnqueueBarrierWithWaitList
+  clEnqueueMapBuffer clEnqueueMarkerWithWaitList clEnqueueMigrateMemObjects clEnqueueNDRangeKernel
+  clEnqueueReadBuffer clEnqueueUnmapMemObject clEnqueueWriteBuffer clFinish clFlush
+  clGetCommandQueueInfo clGetContextInfo clGetDeviceIDs clGetDeviceInfo clGetEventInfo
+  clGetEventProfilingInfo clGetKernelInfo clGetKernelWorkGroupInfo clGetMemObjectInfo
+  clGetPlatformIDs clGetPlatformInfo clGetProgramBuildInfo clGetProgramInfo clReleaseCommandQueue
+  clReleaseContext clReleaseEvent clReleaseKernel clReleaseMemObject clReleaseProgram
+  clRetainCommandQueue clRetainContext clRetainEvent clRetainKernel clRetainMemObject clRetainProgram
+  clSetKernelArg clSetMemObjectDestructorCallback clSetUserEventStatus clWaitForEvents
+'''.split()
+
+interposed = declare_dependency(
+  sources: files('driver.c', 'host.c', 'injector.c', 'ledger.c', 'reuse.c'),
+  dependencies: gpuarray_internals,
+  link_args: '-Wl,--wrap=' + ',--wrap='.join(wrapped),
+)
+
+executable('gpuarray-faults', 'scenes.c', 'sweep.c', dependencies: interposed)
+executable('gpuarray-soak', 'soak.c', 'workload.c',
+  dependencies: interposed,
+  link_args: '-Wl,--wrap=ga_call_enter',
+)
+
+# Not interposed, as the ledger's lock would order the threads and hide their races.
+executable('gpuarray-threads', 'threads.c', 'workload.c', dependencies: gpuarray_internals)
