@@ -88,9 +88,9 @@ static size_t unlock_and_release(ga_cache *cache, entry *dropped)
     return count;
 }
 
-static entry *least_recently_used(ga_cache *cache)
+/* By the values' own clock, unless that is NULL. */
+static entry *least_recently_used(ga_cache *cache, int64_t (*last_use)(const void *))
 {
-    int64_t (*const last_use)(const void *) = cache->values.last_use;
     entry *least = GA_ITEM_OF(cache->by_use.previous, entry, by_use);
     for (ga_link *link = least->by_use.previous; last_use && link != &cache->by_use;
          link = link->previous) {
@@ -104,8 +104,9 @@ static entry *least_recently_used(ga_cache *cache)
 static size_t shrink_and_unlock(ga_cache *cache, size_t count)
 {
     entry *dropped = NULL;
-    while (cache->count > count)
-        take_out(cache, least_recently_used(cache), &dropped);
+    while (cache->count > count) /* if all must go, any order will do */
+        take_out(cache, least_recently_used(cache, count ? cache->values.last_use : NULL),
+                 &dropped);
     return unlock_and_release(cache, dropped);
 }
 

@@ -9,6 +9,7 @@
 
 typedef struct counted_node {
     ga_node node;
+    int64_t earliest; /* the least serial number from here down */
     ga_view inputs[];
 } counted_node;
 
@@ -25,15 +26,24 @@ static ga_status collect_inputs(const ga_node *node, ga_address_map *seen)
     return GA_OK;
 }
 
-/* The sum of the inputs' weights counts shared nodes again, so only a sum past the limit needs the
- * graph to be walked. */
-static ga_status weigh(const ga_node *node, int *weight)
+/* Two bounds cost nothing: the sum of the inputs' weights, which counts shared nodes again, and the
+ * span of the serial numbers, which counts other recipes' nodes. The graph is walked only if both
+ * are past the limit. */
+static ga_status weigh(const ga_node *node, int *weight, int64_t *earliest)
 {
-    int64_t bound = 1;
-    for (int k = 0; k < node->input_count; k++)
-        if (node->inputs[k].source == GA_SOURCE_NODE)
-            bound += node->inputs[k].node->weight;
+    static _Atomic int64_t serials;
+    const int64_t serial = atomic_fetch_add_explicit(&serials, 1, memory_order_relaxed);
+    int64_t sum = 1;
+    *earliest = serial;
+    for (int k = 0; k < node->input_count; k++) {
+        if (node->inputs[k].source == GA_SOURCE_NODE) {
+            const counted_node *input = (const counted_node *)node->inputs[k].node;
+            sum += input->node.weight;
+            *earliest = ga_lesser(*earliest, input->earliest);
+        }
+    }
 
+    int64_t bound = ga_lesser(sum, serial - *earliest + 1);
     if (bound > GA_MAX_RECIPE_NODES) {
         ga_address_map seen = {0};
         const ga_status status = collect_inputs(node, &seen);
@@ -52,7 +62,8 @@ static ga_status weigh(const ga_node *node, int *weight)
 ga_node *ga_node_new(const ga_node *draft)
 {
     int weight;
-    if (weigh(draft, &weight) != GA_OK)
+    int64_t earliest;
+    if (weigh(draft, &weight, &earliest) != GA_OK)
         return NULL;
     const size_t input_bytes = (size_t)draft->input_count * sizeof(ga_view);
     counted_node *counted = ga_allocate(1, sizeof *counted + input_bytes);
@@ -62,6 +73,7 @@ ga_node *ga_node_new(const ga_node *draft)
     ga_node *node = memcpy(&counted->node, draft, sizeof *node);
     atomic_init(&node->references, 1);
     node->weight = weight;
+    counted->earliest = earliest;
     node->inputs = memcpy(counted->inputs, draft->inputs, input_bytes);
     for (int k = 0; k < node->input_count; k++)
         ga_view_retain(&node->inputs[k]);

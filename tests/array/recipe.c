@@ -47,10 +47,14 @@ Test(fusion, does_not_expand_a_node_that_is_used_twice)
 Test(fusion, refuses_a_recipe_past_its_limit_when_it_is_made)
 {
     const ga_array *y = vector_of(queue, GA_F32, 1);
-    for (int i = 0; i < GA_MAX_RECIPE_NODES; i++)
+    const ga_array *shared = y;
+    for (int i = 0; i < GA_MAX_RECIPE_NODES; i++) {
         y = ga_add(GA_LAZY, y, 1);
-    cr_assert_not_null(y, "%s", ga_last_error());
+        shared = ga_add(GA_LAZY, shared, i % 512 ? ga_operand_int(1) : ga_operand_array(shared));
+    }
+    cr_assert(y && shared, "%s", ga_last_error());
     assert_refused(ga_add(GA_LAZY, y, 1), GA_ERR_LIMIT, "4096");
+    assert_refused(ga_add(GA_LAZY, shared, shared), GA_ERR_LIMIT, "4096");
 }
 
 Test(fusion, reruns_a_recipe_on_its_inputs_as_they_are_now_at_no_new_cost)

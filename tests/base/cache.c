@@ -59,3 +59,25 @@ Test(cache, holds_more_keys_than_it_has_buckets)
     cr_assert_eq(ga_cache_count(cache), 0);
     ga_cache_free(cache);
 }
+
+static int looks;
+
+static int64_t count_look(const void *value)
+{
+    (void)value;
+    return ++looks;
+}
+
+Test(cache, is_cleared_without_a_search_for_each_value)
+{
+    enum { KEYS = 100 };
+    static int values[KEYS];
+    ga_cache_values timed = counted;
+    timed.last_use = count_look;
+    ga_cache *cache = ga_cache_new(KEYS, &timed);
+    for (int key = 0; key < KEYS; key++)
+        ga_cache_insert(cache, &key, sizeof key, &values[key]);
+    ga_cache_clear(cache);
+    cr_assert(looks == 0 && ga_cache_count(cache) == 0);
+    ga_cache_free(cache);
+}

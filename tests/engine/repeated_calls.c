@@ -58,3 +58,20 @@ Test(repeated_calls, allocate_nothing_but_their_handle_and_build_nothing)
     assert_ok(ga_scope_end(scope));
     ga_queue_free(q);
 }
+
+/* Walking the graph to count its nodes would allocate, and take quadratic time in all. */
+Test(repeated_calls, grow_a_recipe_of_shared_nodes_at_a_constant_cost_each)
+{
+    ga_queue *q = open_queue();
+    const ga_scope scope = ga_scope_begin();
+    ga_array *before = ga_empty(q, GA_F32, GA_SHAPE(2)), *last = before;
+    allocations = 0;
+    for (int count = 0; count < GA_MAX_RECIPE_NODES; count++) {
+        ga_array *next = ga_add(GA_LAZY, before, last);
+        before = last;
+        last = next;
+    }
+    cr_expect_leq(allocations, 2 * GA_MAX_RECIPE_NODES, "%d", allocations);
+    assert_ok(ga_scope_end(scope));
+    ga_queue_free(q);
+}
