@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -21,6 +22,10 @@
 #include "base/integer.h"
 
 enum { DEFAULT_MAX_BYTES = 512 << 20, HASH_DIGITS = 16, NAME_BYTES = 80 };
+
+/* Measuring the folder takes time in proportion to its entries, so it is done at the first store,
+ * and then only so many times while a cache's worth is stored. */
+enum { MEASUREMENTS = 64 };
 
 static const char folder_name[] = "kernels", suffix[] = ".kernel";
 
@@ -40,10 +45,10 @@ static void name_entry(char name[NAME_BYTES], ga_bytes key)
 }
 
 /* Binaries are code that this process will run, so nobody else may be able to plant one. */
-static bool is_private(int folder)
+static bool is_private(int file)
 {
     struct stat facts;
-    return fstat(folder, &facts) == 0 && (facts.st_uid == geteuid() || facts.st_uid == 0) &&
+    return fstat(file, &facts) == 0 && (facts.st_uid == geteuid() || facts.st_uid == 0) &&
            !(facts.st_mode & (S_IWGRP | S_IWOTH));
 }
 
@@ -55,7 +60,7 @@ ga_disk_cache ga_disk_cache_open(void)
         close(folder);
         folder = -1;
     }
-    return (ga_disk_cache){folder, DEFAULT_MAX_BYTES};
+    return (ga_disk_cache){.folder = folder, .max_bytes = DEFAULT_MAX_BYTES};
 }
 
 void ga_disk_cache_close(const ga_disk_cache *cache)
@@ -94,7 +99,7 @@ void *ga_disk_cache_load(const ga_disk_cache *cache, ga_bytes key, size_t *size)
     const int file = openat(cache->folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (file < 0)
         return NULL;
-    void *binary = read_entry(file, cache->max_bytes, key, size);
+    void *binary = is_private(file) ? read_entry(file, cache->max_bytes, key, size) : NULL;
     if (binary)
         futimens(file, NULL); /* the time of the last change stands for that of the last use */
     close(file);
@@ -182,16 +187,27 @@ static void evict(const ga_disk_cache *cache)
     free(list.entries);
 }
 
-void ga_disk_cache_store(const ga_disk_cache *cache, ga_bytes key, ga_bytes binary)
+/* A write past this limit would raise SIGXFSZ, which ends the process. */
+static bool is_allowed_size(int64_t bytes)
 {
-    if (cache->folder < 0 || sizeof(header) + binary.size + key.size > (size_t)cache->max_bytes)
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) != 0 || (rlim_t)bytes <= limit.rlim_cur;
+}
+
+void ga_disk_cache_store(ga_disk_cache *cache, ga_bytes key, ga_bytes binary)
+{
+    const int64_t bytes = (int64_t)(sizeof(header) + binary.size + key.size);
+    if (cache->folder < 0 || bytes > cache->max_bytes || !is_allowed_size(bytes))
         return;
     char name[NAME_BYTES];
     name_entry(name, key);
     const header head = header_for(key, binary);
     const ga_bytes pieces[] = {{&head, sizeof head}, binary, key};
-    if (ga_publish_file(cache->folder, name, pieces, GA_LENGTH(pieces)))
+    if (ga_publish_file(cache->folder, name, pieces, GA_LENGTH(pieces)) &&
+        (cache->credit -= bytes) < 0) {
+        cache->credit = cache->max_bytes / MEASUREMENTS;
         evict(cache);
+    }
 }
 
 /* Opens the folder if it exists, and else gives -1. */

@@ -6,11 +6,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "support/support.h"
+
+enum { STRANGER = 65534 }; /* a user id, which only root can give a file or take on */
 
 static const char *root;
 static ga_disk_cache cache;
@@ -95,7 +98,7 @@ Test(disk_cache, drops_the_least_recently_used_of_its_own_files)
     const char *long_ago = store_first("a", "binary");
     struct stat facts;
     cr_assert_eq(stat(long_ago, &facts), 0);
-    cache.max_bytes = 2 * facts.st_size;
+    cache = (ga_disk_cache){.folder = cache.folder, .max_bytes = 2 * facts.st_size};
     ga_disk_cache_store(&cache, text("b"), text("binary"));
     const char *foreign = path_in(root, "kernels/notes.txt");
     close(open(foreign, O_CREAT | O_WRONLY, 0600));
@@ -114,6 +117,35 @@ Test(disk_cache, drops_the_least_recently_used_of_its_own_files)
     cr_assert_eq(access(foreign, F_OK), 0);
 }
 
+static int64_t count_files(void)
+{
+    ga_disk_cache_info info;
+    assert_ok(ga_disk_cache_inspect(&info));
+    return info.kernels;
+}
+
+Test(disk_cache, is_measured_a_bounded_number_of_times_while_it_fills)
+{
+    enum { ENTRIES = 1000, ENTRY_BYTES = 32 + sizeof(int) + 4 };
+    cache.max_bytes = ENTRIES * ENTRY_BYTES;
+
+    /* Each measurement drops the draft, which is old, and too large to stay. */
+    const char *draft = path_in(root, "kernels/0123456789abcdef.kernel.1");
+    int measurements = -1;
+    for (int key = 0; key < ENTRIES; key++) {
+        const int file = open(draft, O_WRONLY | O_CREAT | O_EXCL, 0600);
+        if (file >= 0) {
+            measurements++;
+            cr_assert_eq(ftruncate(file, cache.max_bytes), 0);
+            cr_assert(futimens(file, (struct timespec[]){{1, 0}, {1, 0}}) == 0 && !close(file));
+        }
+        ga_disk_cache_store(&cache, (ga_bytes){&key, sizeof key}, text("code"));
+    }
+    cr_assert(measurements >= 32 && measurements <= 64, "%d", measurements);
+    unlink(draft);
+    cr_assert_eq(count_files(), ENTRIES);
+}
+
 static bool opens(void)
 {
     const ga_disk_cache other = ga_disk_cache_open();
@@ -127,10 +159,73 @@ Test(disk_cache, is_not_used_when_off_or_where_others_may_write)
     cr_assert_eq(fstat(cache.folder, &facts), 0);
     cr_assert_eq(facts.st_mode & 0777, 0700);
     cr_assert(opens());
-    cr_assert_eq(fchmod(cache.folder, 0770), 0);
-    cr_assert_not(opens());
+    cr_assert(fchmod(cache.folder, 0770) == 0 && !opens());
+    cr_assert(fchmod(cache.folder, 0707) == 0 && !opens());
+    cr_assert(fchmod(cache.folder, 0755) == 0 && opens());
+    if (fchown(cache.folder, STRANGER, -1) == 0)
+        cr_assert_not(opens());
     setenv("GPUARRAY_CACHE_DIR", "off", 1);
     cr_assert_not(opens());
+}
+
+Test(disk_cache, an_entry_is_private_and_one_that_others_may_write_is_replaced)
+{
+    umask(0);
+    const char *entry = store_first("key", "binary");
+    struct stat facts;
+    cr_assert(stat(entry, &facts) == 0 && (facts.st_mode & 0777) == 0600);
+    cr_assert(chmod(entry, 0620) == 0 && !has("key"));
+    cr_assert(chmod(entry, 0602) == 0 && !has("key"));
+    cr_assert(chmod(entry, 0644) == 0 && has("key"));
+    if (chown(entry, STRANGER, -1) == 0)
+        cr_assert_not(has("key"));
+    ga_disk_cache_store(&cache, text("key"), text("again"));
+    cr_assert(gives("key", text("again")));
+}
+
+Test(disk_cache, that_is_read_only_still_gives_its_entries)
+{
+    cr_assert_eq(chmod(store_first("old", "binary"), 0444), 0);
+    cr_assert(fchmod(cache.folder, 0555) == 0 && chmod(root, 0555) == 0 && chdir(root) == 0);
+    setenv("GPUARRAY_CACHE_DIR", ".", 1);
+    const uid_t user = geteuid();
+    if (user == 0 && seteuid(STRANGER) != 0)
+        cr_skip_test("root may write anywhere, and there is no other user to become");
+
+    ga_disk_cache_close(&cache);
+    cache = ga_disk_cache_open();
+    ga_disk_cache_store(&cache, text("new"), text("binary"));
+    const bool gives_only_the_old = gives("old", text("binary")) && !has("new");
+    cr_assert_eq(seteuid(user), 0);
+    cr_assert(gives_only_the_old && count_files() == 1 && ga_last_status() == GA_OK);
+}
+
+Test(disk_cache, that_is_full_keeps_its_entries_and_no_part_of_another)
+{
+    store_first("key", "binary");
+    const ga_bytes large = {(char[200]){0}, 200};
+    struct rlimit usual;
+    cr_assert_eq(getrlimit(RLIMIT_FSIZE, &usual), 0);
+    cr_assert_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, usual.rlim_max}), 0);
+    ga_disk_cache_store(&cache, text("key"), large);
+
+    /* Without the signal, a write stops midway as on a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
+    const bool published = ga_publish_file(cache.folder, "0123456789abcdef.kernel", &large, 1);
+    cr_assert_eq(setrlimit(RLIMIT_FSIZE, &usual), 0);
+    cr_assert(!published && gives("key", text("binary")) && count_files() == 1);
+    cr_assert_eq(ga_last_status(), GA_OK);
+}
+
+Test(disk_cache, may_be_deleted_while_in_use_and_is_made_again)
+{
+    cr_assert(unlink(store_first("key", "binary")) == 0 && rmdir(path_in(root, "kernels")) == 0);
+    ga_disk_cache_store(&cache, text("key"), text("binary"));
+    cr_assert(!has("key") && ga_last_status() == GA_OK);
+    ga_disk_cache_close(&cache);
+    cache = ga_disk_cache_open();
+    store_first("key", "again");
+    cr_assert(gives("key", text("again")));
 }
 
 Test(disk_cache, defaults_to_the_users_cache_folder)

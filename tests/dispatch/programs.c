@@ -1,7 +1,7 @@
+#include <fcntl.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -80,16 +80,36 @@ Test(programs, a_second_process_builds_nothing)
     cr_assert_eq(builds_in_new_process(), 0);
 }
 
+static void empty(int file, off_t size)
+{
+    cr_assert(size > 0 && ftruncate(file, 0) == 0);
+}
+
+static void halve(int file, off_t size)
+{
+    cr_assert_eq(ftruncate(file, size / 2), 0);
+}
+
+static void change_a_byte(int file, off_t size)
+{
+    unsigned char byte;
+    cr_assert_eq(pread(file, &byte, 1, size / 2), 1);
+    cr_assert_eq(pwrite(file, &(unsigned char){byte ^ 1}, 1, size / 2), 1);
+}
+
 Test(programs, a_damaged_entry_is_rebuilt_and_replaced)
 {
     const char *folder = use_empty_cache();
     cr_assert_eq(builds_in_new_context(), 1);
     const char *entry = only_file(folder, "kernels/*");
-    struct stat facts;
-    cr_assert_eq(stat(entry, &facts), 0);
-    cr_assert_eq(truncate(entry, facts.st_size / 2), 0);
-    cr_assert_eq(builds_in_new_context(), 1);
-    cr_assert_eq(builds_in_new_context(), 0);
+    void (*const damages[])(int file, off_t size) = {empty, halve, change_a_byte};
+    for (size_t i = 0; i < sizeof damages / sizeof *damages; i++) {
+        const int file = open(entry, O_RDWR);
+        damages[i](file, lseek(file, 0, SEEK_END));
+        close(file);
+        cr_assert_eq(builds_in_new_context(), 1, "damage %zu", i);
+        cr_assert_eq(builds_in_new_context(), 0, "damage %zu", i);
+    }
 }
 
 Test(programs, another_body_option_or_driver_is_a_miss)

@@ -47,7 +47,7 @@ static void take_file(const char *name, ga_bytes expected)
 
 static void check_entry(ga_bytes entry)
 {
-    const ga_disk_cache cache = {scratch_folder(), 4000};
+    ga_disk_cache cache = {.folder = scratch_folder(), .max_bytes = 4000};
     char name[NAME_BYTES];
     snprintf(name, sizeof name, "%016" PRIx64 ".kernel", ga_hash(0, key.start, key.size));
     require(ga_publish_file(cache.folder, name, &entry, 1));
