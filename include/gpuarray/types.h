@@ -29,6 +29,8 @@ typedef struct ga_array ga_array;
 #define GA_NEW ((ga_array *)(uintptr_t)1)
 #define GA_LAZY ((ga_array *)(uintptr_t)2)
 
+/* Past a limit, a call fails with GA_ERR_LIMIT. So does work on so many axes that cannot be merged
+ * that their strides do not fit the device's room for a kernel's arguments. */
 #define GA_MAX_RANK 32           /* axes of an array */
 #define GA_MAX_RECIPE_NODES 4096 /* operations in a recipe; one that is used twice counts once */
 

@@ -192,10 +192,9 @@ static ga_status fail_listing_devices(ga_device_list list, const char *filter, c
 ga_status ga_choose_device(ga_device_list list, const char *filter, const char *origin,
                            const ga_device **chosen)
 {
-    const size_t length = strlen(filter);
+    const size_t length = strnlen(filter, MAX_FILTER_BYTES + 1);
     if (length > MAX_FILTER_BYTES)
-        return ga_fail(GA_ERR_LIMIT, "%s has %zu bytes, and the limit is %d", origin, length,
-                       MAX_FILTER_BYTES);
+        return ga_fail(GA_ERR_LIMIT, "%s is over %d bytes long", origin, MAX_FILTER_BYTES);
 
     /* Every alternative is read, so that a mistake shows whichever devices there are. */
     int first = length == 0 ? 0 : NONE;

@@ -9,6 +9,7 @@ test_sources += files(
   'formula.c',
   'index.c',
   'join.c',
+  'limits.c',
   'pad.c',
   'print.c',
   'recipe.c',

@@ -83,7 +83,42 @@ Test(description, past_the_limit_on_text_is_refused)
                              .body = half.bytes, .source = half.bytes);
     assert_description_fails(GA_ERR_LIMIT, "with its holes filled", EMPTY, .source = "${a}${a}",
                              .holes = GA_SNIPPETS({"a", half.bytes}));
+    assert_description_fails(GA_ERR_LIMIT, "the helpers are over", EMPTY, .source = "f g",
+                             .helpers = GA_SNIPPETS({"f", "${a}"}, {"g", "${a}"}),
+                             .holes = GA_SNIPPETS({"a", half.bytes}));
+
+    const char *path = path_in(temporary_folder(), "long.cl");
+    FILE *file = fopen(path, "w");
+    cr_assert(file && fprintf(file, "%s %s", half.bytes, half.bytes) > 0 && fclose(file) == 0);
+    assert_description_fails(GA_ERR_LIMIT, "long.cl\" is over", .name = "k", .path = path);
     ga_text_free(&half);
+}
+
+static ga_kernel *with_lists(int kernels, int defines, int signatures)
+{
+    static ga_snippet same[GA_MAX_KERNEL_LIST + 1];
+    ga_text source = {0}, dtypes = {0};
+    for (int i = 0; i < kernels; i++)
+        ga_text_format(&source, "kernel void k%d(T a) {}", i);
+    for (int i = 0; i < defines; i++)
+        same[i] = (ga_snippet){"A", "1"};
+    for (int i = 0; i < signatures; i++)
+        ga_text_add(&dtypes, i ? "; f32" : "f32");
+    ga_kernel *k = ga_kernel_new(
+        GA_KERNEL_DESC(.name = "k0", .source = source.bytes, .defines = {same, defines},
+                       .types = GA_ALIASES({"T", GA_AUTO}), .signatures = dtypes.bytes));
+    ga_text_free(&source);
+    ga_text_free(&dtypes);
+    return k;
+}
+
+Test(description, has_lists_up_to_their_limit)
+{
+    enum { MOST = GA_MAX_KERNEL_LIST };
+    keep_kernel(with_lists(MOST, MOST, MOST));
+    assert_refused(with_lists(MOST + 1, 1, 1), GA_ERR_LIMIT, "over 256 kernels");
+    assert_refused(with_lists(1, MOST + 1, 1), GA_ERR_LIMIT, "`defines` has 257 entries");
+    assert_refused(with_lists(1, 1, MOST + 1), GA_ERR_LIMIT, "over 256 signatures");
 }
 
 Test(description, cut_short_anywhere_gives_a_kernel_or_an_error)

@@ -71,7 +71,7 @@ Test(filter, says_what_is_wrong_with_one_that_picks_nothing)
     char too_long[1026] = "";
     memset(too_long, 'x', sizeof too_long - 1);
     ga_choose_device(list, too_long, "the filter", &chosen);
-    assert_failed(GA_ERR_LIMIT, "1025 bytes");
+    assert_failed(GA_ERR_LIMIT, "the filter is over 1024 bytes long");
     ga_choose_device((ga_device_list){0}, "", "the filter", &chosen);
     assert_failed(GA_ERR_NO_DEVICE, "install");
 }
