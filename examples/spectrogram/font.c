@@ -115,7 +115,10 @@ static const char *next_glyph(const char **text)
     const unsigned char *start = (const unsigned char *)*text, *end = start + 1;
     while ((*end & 0xc0) == 0x80)
         end++;
-    *text = (const char *)end;
+    const unsigned char *next = end; /* past combining accents, which macOS puts in names */
+    while (next[0] == 0xcc && (next[1] & 0xc0) == 0x80)
+        next += 2;
+    *text = (const char *)next;
     if (*start == 0xc3 && end - start == 2)
         return glyphs[(unsigned char)latin_1[start[1] & 0x3f]];
     return glyphs[*start < 128 ? *start : '?'];

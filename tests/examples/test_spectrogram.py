@@ -1,6 +1,9 @@
+import ctypes
+import os
 import re
 import struct
 import subprocess
+import unicodedata
 import zlib
 
 import numpy as np
@@ -18,13 +21,63 @@ def spectrogram(build_dir, tmp_path):
             samples, source = source, tmp_path / "un été 音.wav"
             wavfile.write(source, RATE, samples)
         command = [build_dir / "examples" / "spectrogram", source, output]
-        return subprocess.run(command, capture_output=True, text=True)
+        return subprocess.run(command, capture_output=True, text=True, errors="replace")
 
     return run
 
 
-def tone(hertz, seconds):
-    return np.sin(2 * np.pi * hertz * np.arange(seconds * RATE) / RATE).astype(np.float32)
+def tone(hertz, seconds, rate=RATE):
+    return np.sin(2 * np.pi * hertz * np.arange(seconds * rate) / rate).astype(np.float32)
+
+
+def chunk(name, body, size=None):
+    return name + struct.pack("<I", size or len(body)) + body + bytes(len(body) % 2)
+
+
+def wav(bits, floats=False, extensible=False, streamed=False):
+    """A writer of WAV files, with an odd-sized tag before the samples as editors leave one."""
+
+    def write(path, frames, rate):
+        if floats:
+            data = frames.astype(f"<f{bits // 8}").tobytes()
+        else:
+            levels = np.round(frames.astype(float) * 2 ** (bits - 1)) + (128 if bits == 8 else 0)
+            data = levels.astype("<i4").reshape(-1, 1).view("u1")[:, : bits // 8].tobytes()
+        code, channels = 3 if floats else 1, frames.shape[1]
+        step = channels * bits // 8
+        form = struct.pack(
+            "<HHIIHH", 0xFFFE if extensible else code, channels, rate, rate * step, step, bits
+        )
+        if extensible:
+            form += struct.pack("<HHII", 22, bits, 2**channels - 1, code)
+            form += bytes.fromhex("00001000800000aa00389b71")
+        size = 2**32 - 1 if streamed else None  # a pipe's writer cannot go back to fill it in
+        tags = chunk(b"LIST", b"INFO" + chunk(b"INAM", "été".encode()))
+        body = b"WAVE" + chunk(b"fmt ", form) + tags + chunk(b"data", data, size)
+        path.write_bytes(chunk(b"RIFF", body, size))
+
+    return write
+
+
+def encoded(code):
+    """A writer through libsndfile, of one of its SF_FORMAT codes."""
+
+    def write(path, frames, rate):
+        library = ctypes.CDLL("libsndfile.so.1")
+        library.sf_open.restype = ctypes.c_void_p
+        info = struct.pack("q5i4x", 0, rate, frames.shape[1], code, 0, 0)
+        writing = 0x20
+        file = ctypes.c_void_p(
+            library.sf_open(os.fsencode(path), writing, ctypes.create_string_buffer(info))
+        )
+        count = ctypes.c_int64(len(frames))
+        assert library.sf_writef_float(file, frames.tobytes(), count) == len(frames)
+        assert library.sf_close(file) == 0
+
+    return write
+
+
+FLAC_16, FLAC_24, AIFF_24, VORBIS = map(encoded, (0x170002, 0x170003, 0x020003, 0x200060))
 
 
 def peak_of(done):
@@ -63,6 +116,65 @@ def test_channels_are_mixed_and_a_tone_has_its_frequency_and_level(spectrogram):
     assert hertz == pytest.approx(1234, abs=1)
     assert level == pytest.approx(20 * np.log10(0.5), abs=0.4)
     assert float(re.search(r"error: +at most (\S+) dB", done.stdout)[1]) < 0.01
+
+
+def saved(name, write, channels, rate, slow=False):
+    return pytest.param(name, write, channels, rate, id=name, marks=[pytest.mark.slow] * slow)
+
+
+@pytest.mark.parametrize(
+    ("name", "write", "channels", "rate"),
+    [
+        saved("8 bits.wav", wav(8), 1, 11025),
+        saved("24 bits.WAV", wav(24), 2, RATE),
+        saved("16 bits.flac", FLAC_16, 2, RATE),
+        # Other rates have frames of other lengths, and so kernels of their own.
+        saved("32 bits.wav", wav(32), 1, 32000, slow=True),
+        saved("float.wav", wav(32, floats=True), 2, 48000, slow=True),
+        saved("double.wav", wav(64, floats=True), 1, 8000, slow=True),
+        saved("from a pipe.wav", wav(16, streamed=True), 2, 22050, slow=True),
+        saved("24 bits.aiff", AIFF_24, 2, 44100, slow=True),
+        saved("lossy.ogg", VORBIS, 2, 44100, slow=True),
+        saved("surround.wav", wav(24, extensible=True), 6, 48000, slow=True),
+        saved("24 bits.flac", FLAC_24, 2, 96000, slow=True),
+        saved("a FLAC named.wav", FLAC_24, 1, 192000, slow=True),
+    ],
+)
+def test_audio_as_saved_has_its_tone(spectrogram, tmp_path, name, write, channels, rate):
+    """The tone is in the last channel alone, so that a mistake in the frames would lose it."""
+    frames = np.zeros((rate, channels), np.float32)
+    frames[:, -1] = 0.5 * tone(1234, 1, rate)
+    write(tmp_path / name, frames, rate)
+    done = spectrogram(tmp_path / name)
+    hertz, level = peak_of(done)
+    assert f"1.00 s at {rate} Hz, {channels} channel" in done.stdout
+    assert hertz == pytest.approx(1234, abs=1)
+    assert level == pytest.approx(20 * np.log10(0.5 / channels), abs=0.4)
+
+
+@pytest.mark.slow
+def test_accents_in_either_form_are_left_out_of_the_title(spectrogram, tmp_path):
+    def picture_of(name):
+        wavfile.write(tmp_path / name, RATE, tone(440, 1))
+        output = tmp_path / f"{name}.png"
+        peak_of(spectrogram(tmp_path / name, output))
+        return output.read_bytes()
+
+    name = "l'été à São 100%s.wav"
+    plain = picture_of("l'ete a Sao 100%s.wav")
+    assert picture_of(name) == plain
+    assert picture_of(unicodedata.normalize("NFD", name)) == plain
+    assert picture_of(os.fsdecode(name.encode("latin-1"))) != plain
+
+
+def test_a_damaged_flac_is_refused(spectrogram, tmp_path):
+    path = tmp_path / "in.flac"
+    FLAC_16(path, 0.5 * tone(440, 1)[:, None], RATE)
+    whole = path.read_bytes()
+    path.write_bytes(whole[: len(whole) // 2] + bytes(99) + whole[len(whole) // 2 + 99 :])
+    done = spectrogram(path)
+    assert done.returncode == 1
+    assert f"{path}: the audio is damaged" in done.stderr
 
 
 def test_a_long_recording_fills_the_picture_the_right_way_up(spectrogram, tmp_path):
