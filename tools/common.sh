@@ -37,6 +37,7 @@ has_package() {
     libpng-dev) pkg-config --exists libpng ;;
     libsndfile1-dev) pkg-config --exists sndfile ;;
     libvkfft-dev) [[ -e /usr/include/vkFFT.h ]] ;;
+    locales) [[ -e /usr/share/i18n/locales/de_DE ]] ;;
     llvm) has_command llvm-symbolizer ;;
     pocketsphinx-testdata) [[ -d $recordings ]] ;;
     *) has_command "$1" ;;
@@ -74,7 +75,7 @@ need_build_packages() {
 # With these, every C file of the project is built.
 need_test_packages() {
     need_build_packages libcriterion-dev libdlpack-dev libfftw3-dev libvkfft-dev oclgrind \
-        python3-venv "$@"
+        locales python3-venv "$@"
 }
 
 # Makes .venv hold the given pip requirements, and NumPy 2: Debian 12 has 1.24.

@@ -1,9 +1,6 @@
-#include <locale.h>
 #include <math.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 
 #include "array/fixture.h"
 #include "array/formula/parse.h"
@@ -215,30 +212,13 @@ Test(formula, takes_sixteen_arguments_in_their_order)
                  "i32 (1,)", 817);
 }
 
-/* Few systems have a German locale installed, so this compiles the one category that matters. */
-static bool use_decimal_comma(void)
+Test(formula, gives_the_same_results_in_german_from_a_cold_cache)
 {
-    const char *folder = temporary_folder();
-    FILE *source = fopen(path_in(folder, "source"), "w");
-    cr_assert_not_null(source);
-    fputs("LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \"\"\ngrouping -1\nEND LC_NUMERIC\n",
-          source);
-    fclose(source);
-
-    const char *command[] = {
-        "localedef", "--quiet", "-c", "-i", path_in(folder, "source"), path_in(folder, "comma"),
-        NULL};
-    pid_t child;
-    if (posix_spawnp(&child, command[0], NULL, NULL, (char **)command, (char *[]){NULL}) == 0)
-        waitpid(child, NULL, 0);
-    setenv("LOCPATH", folder, 1);
-    return setlocale(LC_NUMERIC, "comma");
-}
-
-Test(formula, reads_numbers_alike_under_a_decimal_comma)
-{
-    if (!setlocale(LC_NUMERIC, "de_DE.UTF-8") && !use_decimal_comma())
-        cr_skip_test("no locale with a decimal comma is installed, and localedef made none");
-    cr_assert_str_eq(localeconv()->decimal_point, ",");
+    setenv("GPUARRAY_CACHE_DIR", temporary_folder(), 1);
+    use_german_locale();
     assert_means(value_of("maximum(1.25e1,5)"), "f64 ()", 12.5);
+    ga_array *x = vector_of(queue, GA_F32, 1, 2);
+    assert_array(ga_eval(GA_NEW, "x -> x * 1.5 + maximum(0.25,0)", GA_ARGS(x)), "f32 (2,)", 1.75,
+                 3.25);
+    cr_assert_eq(ga_counter(queue, GA_COUNT_BUILDS), 1);
 }

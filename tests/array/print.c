@@ -76,8 +76,7 @@ Test(print, ends_a_line_on_a_stream_or_says_why_not)
 Test(print, ignores_the_locale)
 {
     const ga_array *a = vector_of(queue, GA_F32, 0.1, 2.5);
-    if (!setlocale(LC_ALL, "de_DE.UTF-8"))
-        cr_skip_test("the locale de_DE.UTF-8 is not installed");
+    use_german_locale();
     assert_text(a, "[0.1 2.5]");
     cr_assert_str_eq(localeconv()->decimal_point, ",");
 }

@@ -161,3 +161,15 @@ Test(reduction, accumulates_along_an_axis)
         assert_array(a, "i8 (2, 3)", 1, 3, 6, 100, -56, -57);
     }
 }
+
+/* With no fixture, whose queue would keep the context alive. */
+Test(reopened_context, sums_rightly_each_time)
+{
+    for (int round = 0; round < 10; round++) {
+        open_fixture();
+        cr_assert_eq(ga_counter(queue, GA_COUNT_CACHED_KERNELS), 0);
+        const ga_array *a = vector_of(queue, GA_F32, 1, 20, 300, round);
+        assert_array(ga_sum(GA_NEW, a, GA_ALL_AXES), "f32 ()", 321 + round);
+        close_fixture();
+    }
+}

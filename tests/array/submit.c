@@ -49,7 +49,7 @@ Test(submit, carries_one_failure_through_a_chain)
 Test(submit, refuses_an_output_that_cannot_take_the_result)
 {
     ga_array *row = array_of(queue, GA_F32, GA_SHAPE(1, 3), 1, 1, 1);
-    ga_array *rows = counted(queue, GA_F32, GA_SHAPE(2, 3));
+    ga_array *rows = array_of(queue, GA_F32, GA_SHAPE(2, 3), 1, 1, 1, 1, 1, 1);
     assert_refused(ga_add(row, row, rows), GA_ERR_SHAPE, "(2, 3) does not broadcast to (1, 3)");
     assert_refused(ga_add(ga_slice(row, "0"), row, 1), GA_ERR_SHAPE, "does not broadcast");
     assert_refused(ga_sum(rows, rows, GA_AXES(0)), GA_ERR_SHAPE, "result has shape (3,)");

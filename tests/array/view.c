@@ -40,7 +40,8 @@ Test(view, is_read_only_if_its_elements_may_coincide)
 
 static void check_views_of(const ga_array *r24)
 {
-    assert_array(ga_slice(ga_slice(r24, "1:20:2"), "::-3"), "i32 (4,)", 19, 13, 7, 1);
+    assert_array(ga_slice(ga_slice(ga_slice(r24, ":20"), "1::2"), "::-3"), "i32 (4,)", 19, 13, 7,
+                 1);
     const ga_range backwards = {GA_RANGE_SLICE, 3, GA_OMITTED, -1};
     assert_array(ga_slice_ranges(r24, (ga_ranges){&backwards, 1}), "i32 (4,)", 3, 2, 1, 0);
     assert_array(ga_windows(ga_slice(r24, ":5"), 0, 3, 2), "i32 (2, 3)", 0, 1, 2, 2, 3, 4);

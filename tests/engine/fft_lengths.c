@@ -7,15 +7,22 @@
 #include "support/fourier.h"
 #include "support/support.h"
 
+static void check_pair(ga_queue *q, const fourier_pair *pair, const char *what, fourier_trial trial)
+{
+    const double error = error_on_pair(q, pair, trial);
+    cr_expect(error <= fourier_limit(trial.precision, pair->length),
+              "%s of %s of %" PRId64 " in %s, %s style: error %g. %s",
+              fourier_calls[trial.transform].name, what, pair->length,
+              ga_dtype_name(trial.precision), style_name(q), error, ga_last_error());
+}
+
 static void check(ga_queue *q, int64_t length, fourier_trial trial)
 {
     const int64_t rows = ga_clamped((1 << 15) / length | 1, trial.in_columns ? 11 : 1, 75);
     fourier_pair pair = make_pair(rows, length);
-    const double error = error_on_pair(q, &pair, trial);
-    cr_expect(error <= fourier_limit(trial.precision, length),
-              "%s of %" PRId64 " in %s, %s style: error %g. %s",
-              fourier_calls[trial.transform].name, length, ga_dtype_name(trial.precision),
-              style_name(q), error, ga_last_error());
+    check_pair(q, &pair, "signals", trial);
+    fill_with_impulses(&pair);
+    check_pair(q, &pair, "impulses", trial);
     free_pair(&pair);
 }
 

@@ -1,3 +1,4 @@
+#include "support/fourier.h"
 #include "support/support.h"
 
 static void expect_reference(const char *what, const ga_array *recipe)
@@ -28,6 +29,9 @@ static void check_gpu_kernels(const char *group_limit)
     expect_reference("reduce columns", ga_sum(GA_LAZY, x, GA_AXES(0)));
     expect_reference("scan columns", ga_cumulative_sum(GA_LAZY, x, 0));
     expect_reference("scan in splits", ga_cumulative_sum(GA_LAZY, ga_reshape(x, GA_SHAPE(-1)), 0));
+
+    const ga_array *spectra = ga_fft(GA_LAZY, ga_slice(x, ":, :60"), NULL);
+    cr_expect_leq(error_against_reference(ga_copy(GA_NEW, spectra), spectra), 1e-6);
     assert_ok(ga_scope_end(scope));
     ga_queue_free(q);
 }

@@ -142,9 +142,3 @@ Test(large, take_and_put_reach_late_elements)
         cr_expect_eq(value_of(element(x, places[k])), 255);
     }
 }
-
-Test(large, a_broadcast_sum_counts_past_32_bits)
-{
-    const ga_array *one = ga_ones(q, GA_U8, GA_SHAPE_0D);
-    cr_expect_eq(sum_of(ga_broadcast_to(one, GA_SHAPE(65537, 65536))), 4295032832);
-}

@@ -43,6 +43,9 @@ typedef struct fourier_pair {
 fourier_pair make_pair(int64_t rows, int64_t length);
 void free_pair(fourier_pair *pair);
 
+/* Makes each signal an impulse at 1, and so each spectrum exp(-2 pi i k / n). */
+void fill_with_impulses(const fourier_pair *pair);
+
 typedef struct fourier_trial {
     ga_transform transform;
     ga_dtype precision; /* f32 or f64 */

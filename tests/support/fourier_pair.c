@@ -88,6 +88,20 @@ fourier_pair make_pair(int64_t rows, int64_t length)
     return pair;
 }
 
+void fill_with_impulses(const fourier_pair *pair)
+{
+    const int64_t n = pair->length;
+    if (!pair->signal)
+        return;
+    for (int64_t at = 0; at < pair->rows * n; at++) {
+        pair->signal[at] = at % n == 1 % n;
+        pair->spectrum[at] = 0;
+    }
+    add_wave(pair->spectrum, n, 1, 1);
+    for (int64_t at = n; at < pair->rows * n; at++)
+        pair->spectrum[at] = pair->spectrum[at - n];
+}
+
 void free_pair(fourier_pair *pair)
 {
     free(pair->signal);

@@ -47,6 +47,11 @@ void assert_failed_at(const char *file, int line, ga_status status, const char *
 
 #define assert_ok(call) cr_assert_eq(call, GA_OK, "%s", ga_last_error())
 
+/* ---- The locale ---- */
+
+/* One with a decimal comma, for every category. It is compiled if it is not installed. */
+void use_german_locale(void);
+
 /* ---- Random data: the same on every run ---- */
 
 void seed_random(uint64_t seed);
