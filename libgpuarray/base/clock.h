@@ -10,3 +10,8 @@ static inline int64_t ga_nanoseconds(void)
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
+
+static inline double ga_seconds(void)
+{
+    return 1e-9 * (double)ga_nanoseconds();
+}

@@ -12,6 +12,7 @@ static _Thread_local struct {
     bool muted;
     ga_status last_muted;
     char message[GA_MESSAGE_BYTES];
+    char muted_cause[1024];
 } thread;
 
 static ga_handler installed = GA_DEFAULT_HANDLER;
@@ -44,6 +45,9 @@ static void note_unhandled(ga_status status)
 static void record(ga_status status, const char *call, const char *format, va_list values)
 {
     if (thread.muted) {
+        char cause[sizeof thread.muted_cause];
+        vsnprintf(cause, sizeof cause, format, values);
+        memcpy(thread.muted_cause, cause, strlen(cause) + 1);
         thread.last_muted = status;
         return;
     }
@@ -95,6 +99,11 @@ bool ga_mute_failures(bool muted)
     const bool before = thread.muted;
     thread.muted = muted;
     return before;
+}
+
+const char *ga_muted_cause(void)
+{
+    return thread.muted_cause;
 }
 
 ga_status ga_swap_unhandled(ga_status status)

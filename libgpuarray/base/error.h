@@ -53,5 +53,8 @@ static inline ga_status ga_status_of_errno(int cause)
  * Meanwhile ga_last_status gives the last of them. Returns the previous setting, to be restored. */
 bool ga_mute_failures(bool muted);
 
+/* The start of the last muted failure's message, without the call's name. */
+const char *ga_muted_cause(void);
+
 /* The thread's first failure that nobody has cleared. A scope swaps it out, and later back in. */
 ga_status ga_swap_unhandled(ga_status status);

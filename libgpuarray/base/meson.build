@@ -6,6 +6,7 @@ library_sources += files(
   'error.c',
   'handler.c',
   'hash.c',
+  'json.c',
   'memory.c',
   'options.c',
   'text.c',

@@ -37,6 +37,37 @@ static int64_t host_element_bytes(const pairing *pair)
     return ga_larger(type_bytes(pair), (int64_t)ga_dtype_size((ga_dtype)pair->operand->dtype));
 }
 
+/* ---- The queue ---- */
+
+/* Leaves the call's queue NULL if there is no array among the defaults, or among the others. */
+static ga_status find_shared_queue(ga_call *call, bool of_defaults)
+{
+    const ga_kernel *k = call->kernel;
+    for (int i = 0; i < k->entry->parameters.count; i++) {
+        const ga_array *array = ga_array_in(call->operands[i]);
+        if (!array || (call->operands[i] == &k->defaults[i]) != of_defaults)
+            continue;
+        if (call->queue && call->queue != array->queue)
+            return ga_fail(GA_ERR_QUEUE,
+                           "the arrays of %s are on different queues: set `queue` in the options",
+                           k->entry->name);
+        call->queue = array->queue;
+    }
+    return GA_OK;
+}
+
+ga_status ga_call_settle_queue(ga_call *call)
+{
+    if (!call->queue)
+        GA_TRY(find_shared_queue(call, false));
+    if (!call->queue)
+        GA_TRY(find_shared_queue(call, true));
+    if (!call->queue)
+        return ga_fail(GA_ERR_QUEUE, "no argument of %s is an array: set `queue` in the options",
+                       call->kernel->entry->name);
+    return GA_OK;
+}
+
 /* ---- Checks ---- */
 
 static ga_status check_dtype(const pairing *pair, ga_dtype given)

@@ -11,6 +11,9 @@ typedef struct ga_call {
     ga_queue *queue;
 } ga_call;
 
+/* Gives a call that has no queue the one that its arguments share, or else its defaults. */
+ga_status ga_call_settle_queue(ga_call *call);
+
 /* Also gives the local memory that the arguments ask for. */
 ga_status ga_call_check(const ga_call *call, int64_t *local_bytes);
 

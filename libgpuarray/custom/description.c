@@ -11,7 +11,7 @@
 
 /* ---- Checks ---- */
 
-static ga_status check_name(const char *name, const char *field)
+ga_status ga_check_name(const char *name, const char *field)
 {
     if (!name)
         return ga_fail(GA_ERR_ARGUMENT, "a name is NULL in `%s`", field);
@@ -23,23 +23,23 @@ static ga_status check_name(const char *name, const char *field)
     return GA_OK;
 }
 
-static ga_status check_list(const void *items, int count, const char *field)
+ga_status ga_check_list(const void *items, int count, int most, const char *field)
 {
     if (count < 0 || (count > 0 && !items))
         return ga_fail(GA_ERR_ARGUMENT, "`%s` is not a list", field);
-    if (count > GA_MAX_KERNEL_LIST)
+    if (count > most)
         return ga_fail(GA_ERR_LIMIT, "`%s` has %d entries, over the limit of %d", field, count,
-                       GA_MAX_KERNEL_LIST);
+                       most);
     return GA_OK;
 }
 
 /* A snippet may be repeated, as when two lists of helpers have been joined. */
 static ga_status check_snippets(ga_snippets snippets, const char *field)
 {
-    GA_TRY(check_list(snippets.v, snippets.n, field));
+    GA_TRY(ga_check_list(snippets.v, snippets.n, GA_MAX_KERNEL_LIST, field));
     for (int i = 0; i < snippets.n; i++) {
         const ga_snippet *snippet = &snippets.v[i];
-        GA_TRY(check_name(snippet->name, field));
+        GA_TRY(ga_check_name(snippet->name, field));
         if (!snippet->text)
             return ga_fail(GA_ERR_ARGUMENT, "the text of %s in `%s` is NULL", snippet->name, field);
         const int first = ga_find_snippet((ga_snippets){snippets.v, i}, ga_word_of(snippet->name));
@@ -62,10 +62,10 @@ static ga_status check_defines(ga_snippets defines)
 
 static ga_status check_aliases(ga_aliases aliases)
 {
-    GA_TRY(check_list(aliases.v, aliases.n, "types"));
+    GA_TRY(ga_check_list(aliases.v, aliases.n, GA_MAX_KERNEL_LIST, "types"));
     for (int i = 0, generics = 0; i < aliases.n; i++) {
         const ga_alias *alias = &aliases.v[i];
-        GA_TRY(check_name(alias->name, "types"));
+        GA_TRY(ga_check_name(alias->name, "types"));
         bool is_taken = ga_is_type_name(ga_word_of(alias->name));
         for (int j = 0; j < i; j++)
             is_taken |= strcmp(alias->name, aliases.v[j].name) == 0;
@@ -97,9 +97,9 @@ static const char *fault_in_form(const ga_kernel_desc *desc)
     return NULL;
 }
 
-ga_status ga_description_check(const ga_kernel_desc *desc)
+static ga_status check_description(const ga_kernel_desc *desc)
 {
-    GA_TRY(check_name(desc->name, "name"));
+    GA_TRY(ga_check_name(desc->name, "name"));
     const char *fault = fault_in_form(desc);
     if (fault)
         return ga_fail(GA_ERR_ARGUMENT, "kernel %s %s", desc->name, fault);
@@ -129,7 +129,7 @@ static ga_status read_stream(ga_text *source, FILE *stream, const char *path)
     return source->status;
 }
 
-ga_status ga_description_read_file(ga_text *source, const char *path)
+static ga_status read_file(ga_text *source, const char *path)
 {
     FILE *stream = fopen(path, "re");
     if (!stream)
@@ -137,6 +137,16 @@ ga_status ga_description_read_file(ga_text *source, const char *path)
     const ga_status status = read_stream(source, stream, path);
     fclose(stream);
     return status;
+}
+
+ga_status ga_description_complete(ga_kernel_desc *desc, ga_text *file)
+{
+    GA_TRY(check_description(desc));
+    if (desc->path) {
+        GA_TRY(read_file(file, desc->path));
+        desc->source = file->bytes;
+    }
+    return GA_OK;
 }
 
 /* ---- Identity ---- */

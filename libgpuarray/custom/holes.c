@@ -62,3 +62,22 @@ ga_status ga_add_filled(ga_text *program, const char *label, const char *text, g
     ga_text_add(program, "\n\n"); /* two, in case the text ends with a backslash */
     return program->status;
 }
+
+ga_status ga_add_function(ga_text *program, const char *type, const ga_kernel_desc *desc)
+{
+    char label[GA_MAX_KERNEL_NAME + 16] = "params of ";
+    memcpy(label + strlen(label), desc->name, strlen(desc->name));
+    ga_text_format(program, "#line 1 \"%s\"\n%s %s(\n", label, type, desc->name);
+    GA_TRY(ga_add_filled(program, label, desc->params, desc->holes));
+    ga_text_add(program, ") {\n");
+    GA_TRY(ga_add_filled(program, desc->name, desc->body, desc->holes));
+    ga_text_add(program, "}\n");
+    return program->status;
+}
+
+void ga_add_defines(ga_text *text, ga_snippets defines)
+{
+    ga_text_add(text, "#line 1 \"defines\"\n");
+    for (int i = 0; i < defines.n; i++) /* the comment absorbs a last backslash */
+        ga_text_format(text, "#define %s %s /**/\n", defines.v[i].name, defines.v[i].text);
+}

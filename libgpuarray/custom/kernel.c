@@ -11,6 +11,15 @@
 
 GA_ASSERT_ENDS_WITH(ga_kernel_desc, debug);
 
+static ga_kernel *allocate(const ga_entry *entry)
+{
+    ga_kernel *k =
+        ga_allocate(1, sizeof *k + (size_t)entry->parameters.count * sizeof *k->defaults);
+    if (k)
+        k->entry = entry;
+    return k;
+}
+
 static ga_status keep_default(ga_kernel *k, int index, const ga_operand *given)
 {
     if (given->kind == GA_OPERAND_HOST)
@@ -40,18 +49,25 @@ static ga_status complete(ga_kernel *k, const ga_kernel_desc *desc)
     return GA_OK;
 }
 
-static ga_status get_module(ga_kernel_desc desc, ga_module **module)
+ga_kernel *ga_kernel_of_text(const ga_kernel_desc *desc)
 {
-    ga_text file = {0};
-    ga_status status = ga_description_check(&desc);
-    if (status == GA_OK && desc.path) {
-        status = ga_description_read_file(&file, desc.path);
-        desc.source = file.bytes;
+    ga_module *module = NULL;
+    if (ga_refuse_forked_child() != GA_OK || ga_module_get(desc, &module) != GA_OK)
+        return NULL;
+
+    const ga_entry *entry;
+    ga_kernel *k = NULL;
+    if (ga_module_entry(module, desc->name, &entry) == GA_OK)
+        k = allocate(entry);
+    if (!k) {
+        ga_module_release(module);
+        return NULL;
     }
-    if (status == GA_OK)
-        status = ga_module_get(&desc, module);
-    ga_text_free(&file);
-    return status;
+    k->module = module;
+    if (complete(k, desc) == GA_OK)
+        return k;
+    ga_kernel_free(k);
+    return NULL;
 }
 
 ga_kernel *ga_kernel_new(const ga_kernel_desc *desc)
@@ -60,31 +76,50 @@ ga_kernel *ga_kernel_new(const ga_kernel_desc *desc)
     if (!desc)
         return ga_fail_null(GA_ERR_ARGUMENT, "desc is NULL");
     ga_kernel_desc full;
-    ga_module *module = NULL;
-    if (ga_refuse_forked_child() != GA_OK || ga_options_read(&full, sizeof full, desc) != GA_OK ||
-        get_module(full, &module) != GA_OK)
-        return NULL;
-
-    const ga_entry *entry;
+    ga_text file = {0};
     ga_kernel *k = NULL;
-    if (ga_module_entry(module, full.name, &entry) == GA_OK)
-        k = ga_allocate(1, sizeof *k + (size_t)entry->parameters.count * sizeof *k->defaults);
-    if (!k) {
-        ga_module_release(module);
+    if (ga_options_read(&full, sizeof full, desc) == GA_OK &&
+        ga_description_complete(&full, &file) == GA_OK)
+        k = ga_kernel_of_text(&full);
+    ga_text_free(&file);
+    return k;
+}
+
+static ga_status inherit(ga_kernel *made, const ga_kernel *k, const char *before, const char *after)
+{
+    const size_t signature_bytes = (size_t)k->signatures.count * sizeof *k->signatures.v;
+    made->signatures.count = k->signatures.count;
+    if ((signature_bytes &&
+         !(made->signatures.v = ga_duplicate(k->signatures.v, signature_bytes))) ||
+        !(made->before = ga_duplicate(before, strlen(before) + 1)) ||
+        !(made->after = ga_duplicate(after, strlen(after) + 1)))
+        return GA_ERR_MEMORY;
+    for (int i = 0; i < k->entry->parameters.count; i++)
+        if (k->has_default >> i & 1)
+            GA_TRY(keep_default(made, i, &k->defaults[i]));
+    return GA_OK;
+}
+
+ga_kernel *ga_kernel_vary(const ga_kernel *k, const char *before, const char *after,
+                          const ga_cover *cover)
+{
+    ga_kernel *made = allocate(k->entry);
+    if (!made)
         return NULL;
-    }
-    k->module = module;
-    k->entry = entry;
-    if (complete(k, &full) == GA_OK)
-        return k;
-    ga_kernel_free(k);
+    k->module->references++;
+    made->module = k->module;
+    made->cover = *cover;
+    if (inherit(made, k, before, after) == GA_OK)
+        return made;
+    ga_kernel_free(made);
     return NULL;
 }
 
 static ga_status build(const ga_kernel *k, const ga_generics *generics, ga_queue *queue)
 {
     ga_program *program;
-    GA_TRY(ga_module_program(k->module, k->entry, generics, queue, &program));
+    const ga_variant variant = ga_kernel_variant(k, generics);
+    GA_TRY(ga_variant_program(&variant, k->entry, queue, &program));
     ga_program_release(program);
     return GA_OK;
 }
@@ -112,6 +147,8 @@ void ga_kernel_free(ga_kernel *k)
     for (int i = 0; i < k->entry->parameters.count; i++)
         ga_free((ga_array *)ga_array_in(&k->defaults[i]));
     free(k->signatures.v);
+    free(k->before);
+    free(k->after);
     ga_module_release(k->module);
     free(k);
 }

@@ -1,5 +1,5 @@
 /* A launch: match, check, find the program, and only then enqueue anything. */
-#include "array/operand.h"
+#include "base/integer.h"
 #include "base/options.h"
 #include "custom/arguments.h"
 #include "custom/match.h"
@@ -8,33 +8,23 @@
 
 GA_ASSERT_ENDS_WITH(ga_launch_opts, released);
 
-/* Leaves the call's queue NULL if there is no array among the defaults, or among the others. */
-static ga_status find_shared_queue(ga_call *call, bool of_defaults)
+static ga_status lay_out_grid(ga_grid *grid, const ga_kernel *k, const ga_launch_opts *opts)
 {
-    const ga_kernel *k = call->kernel;
-    for (int i = 0; i < k->entry->parameters.count; i++) {
-        const ga_array *array = ga_array_in(call->operands[i]);
-        if (!array || (call->operands[i] == &k->defaults[i]) != of_defaults)
-            continue;
-        if (call->queue && call->queue != array->queue)
-            return ga_fail(GA_ERR_QUEUE,
-                           "the arrays of %s are on different queues: set `queue` in the options",
-                           k->entry->name);
-        call->queue = array->queue;
-    }
-    return GA_OK;
-}
+    const ga_cover *cover = &k->cover;
+    GA_TRY(ga_grid_from_ranges(grid, opts->global, opts->local));
+    if (cover->rank == 0 || opts->local.n > 0)
+        return GA_OK;
+    if (grid->rank != cover->rank)
+        return ga_fail(GA_ERR_LAUNCH, "%s was tuned for a global range of rank %d, not %d",
+                       k->entry->name, cover->rank, grid->rank);
 
-static ga_status settle_queue(ga_call *call)
-{
-    if (!call->queue)
-        GA_TRY(find_shared_queue(call, false));
-    if (!call->queue)
-        GA_TRY(find_shared_queue(call, true));
-    if (!call->queue)
-        return ga_fail(GA_ERR_QUEUE, "no argument of %s is an array: set `queue` in the options",
-                       call->kernel->entry->name);
-    return GA_OK;
+    int64_t global[3];
+    for (int axis = 0; axis < cover->rank; axis++)
+        if (__builtin_mul_overflow(ga_divide_up(opts->global.v[axis], cover->tile[axis]),
+                                   ga_larger(cover->local[axis], 1), &global[axis]))
+            global[axis] = INT64_MAX;
+    return ga_grid_from_ranges(grid, (ga_ints){global, cover->rank},
+                               (ga_ints){cover->local, cover->local[0] ? cover->rank : 0});
 }
 
 static void take_back(ga_event **event)
@@ -83,13 +73,14 @@ ga_status ga_launch(ga_kernel *k, const ga_launch_opts *opts, ga_args args)
     ga_grid grid;
     int64_t local_bytes;
     GA_TRY(ga_match_all(call.operands, k, args, &full.named));
-    GA_TRY(ga_grid_from_ranges(&grid, full.global, full.local));
-    GA_TRY(settle_queue(&call));
+    GA_TRY(lay_out_grid(&grid, k, &full));
+    GA_TRY(ga_call_settle_queue(&call));
     GA_TRY(ga_generics_infer(&call.generics, &k->signatures, k->module, k->entry, call.operands));
     GA_TRY(ga_call_check(&call, &local_bytes));
 
     ga_program *program;
-    GA_TRY(ga_module_program(k->module, k->entry, &call.generics, call.queue, &program));
+    const ga_variant variant = ga_kernel_variant(k, &call.generics);
+    GA_TRY(ga_variant_program(&variant, k->entry, call.queue, &program));
     ga_status status = ga_grid_fit(&grid, call.queue, program, local_bytes);
     if (status == GA_OK)
         status = enqueue(&call, program, &grid, &full);

@@ -14,24 +14,9 @@ enum { KEPT_MODULES = 512 };
 
 /* ---- The text ---- */
 
-static ga_status add_kernel_of_body(ga_text *program, const ga_kernel_desc *desc)
-{
-    char label[GA_MAX_KERNEL_NAME + 16] = "params of ";
-    memcpy(label + strlen(label), desc->name, strlen(desc->name));
-    ga_text_format(program, "#line 1 \"%s\"\nkernel void %s(\n", label, desc->name);
-    GA_TRY(ga_add_filled(program, label, desc->params, desc->holes));
-    ga_text_add(program, ") {\n");
-    GA_TRY(ga_add_filled(program, desc->name, desc->body, desc->holes));
-    ga_text_add(program, "}\n");
-    return program->status;
-}
-
 static ga_status assemble(ga_text *text, const ga_kernel_desc *desc)
 {
-    ga_text_add(text, "#line 1 \"defines\"\n");
-    for (int i = 0; i < desc->defines.n; i++) /* the comment absorbs a last backslash */
-        ga_text_format(text, "#define %s %s /**/\n", desc->defines.v[i].name,
-                       desc->defines.v[i].text);
+    ga_add_defines(text, desc->defines);
 
     ga_text program = {0};
     ga_status status = GA_OK;
@@ -39,7 +24,7 @@ static ga_status assemble(ga_text *text, const ga_kernel_desc *desc)
         status =
             ga_add_filled(&program, desc->path ? desc->path : "source", desc->source, desc->holes);
     if (status == GA_OK && desc->body)
-        status = add_kernel_of_body(&program, desc);
+        status = ga_add_function(&program, "kernel void", desc);
     if (status == GA_OK)
         status = ga_add_helpers(text, desc, program.bytes);
     if (status == GA_OK)
@@ -241,18 +226,27 @@ typedef struct program_key {
     ga_generics generics;
 } program_key;
 
-typedef struct variant {
-    const ga_module *module;
-    const ga_generics *generics;
-    bool has_fp64;
-} variant;
+typedef struct order {
+    const ga_variant *variant;
+    const ga_queue *queue;
+} order;
+
+void ga_variant_write_source(ga_text *source, const ga_variant *variant, const ga_queue *queue)
+{
+    const ga_module *module = variant->module;
+    if (!module->is_spirv)
+        ga_write_preamble(source, module, &variant->generics, ga_queue_traits(queue)->has_fp64);
+    if (variant->before)
+        ga_text_add(source, variant->before);
+    ga_text_append(source, module->code.bytes, module->code.length);
+    if (variant->after)
+        ga_text_add(source, variant->after);
+}
 
 static void write_source(ga_text *source, const void *subject)
 {
-    const variant *wanted = subject;
-    if (!wanted->module->is_spirv)
-        ga_write_preamble(source, wanted->module, wanted->generics, wanted->has_fp64);
-    ga_text_append(source, wanted->module->code.bytes, wanted->module->code.length);
+    const order *wanted = subject;
+    ga_variant_write_source(source, wanted->variant, wanted->queue);
 }
 
 static ga_status refuse_fp64(const ga_entry *entry, const ga_generics *generics,
@@ -271,23 +265,34 @@ static ga_status refuse_fp64(const ga_entry *entry, const ga_generics *generics,
     return GA_OK;
 }
 
-ga_status ga_module_program(const ga_module *module, const ga_entry *entry,
-                            const ga_generics *generics, ga_queue *queue, ga_program **program)
+ga_status ga_variant_program(const ga_variant *variant, const ga_entry *entry, ga_queue *queue,
+                             ga_program **program)
 {
-    const variant wanted = {module, generics, ga_queue_traits(queue)->has_fp64};
-    if (!wanted.has_fp64)
-        GA_TRY(refuse_fp64(entry, generics, queue));
+    const ga_module *module = variant->module;
+    if (!ga_queue_traits(queue)->has_fp64)
+        GA_TRY(refuse_fp64(entry, &variant->generics, queue));
+
+    char room[768];
+    ga_text key = GA_TEXT_IN(room);
+    ga_text_append(&key, &(program_key){"custom", module->number, variant->generics},
+                   sizeof(program_key));
+    if (variant->before) {
+        ga_text_append(&key, variant->before, strlen(variant->before) + 1);
+        ga_text_add(&key, variant->after);
+    }
 
     /* PoCL prints warnings to the program's stderr. */
-    const program_key key = {"custom", module->number, *generics};
     const ga_program_request request = {
-        .key = &key,
-        .key_size = sizeof key,
+        .key = key.bytes,
+        .key_size = key.length,
         .entry = entry->name,
         .options = module->is_debug ? "-cl-opt-disable" : "-w",
         .write_source = write_source,
-        .subject = &wanted,
+        .subject = &(order){variant, queue},
         .is_spirv = module->is_spirv,
     };
-    return ga_program_get(queue, &request, program);
+    const ga_status status =
+        key.status == GA_OK ? ga_program_get(queue, &request, program) : key.status;
+    ga_text_free(&key);
+    return status;
 }

@@ -45,9 +45,18 @@ void ga_module_release(ga_module *module);
 /* GA_ERR_ARGUMENT lists the kernels that there are. */
 ga_status ga_module_entry(const ga_module *module, const char *name, const ga_entry **entry);
 
-/* A new reference to an entry's program. One that is cached costs no text. */
-ga_status ga_module_program(const ga_module *module, const ga_entry *entry,
-                            const ga_generics *generics, ga_queue *queue, ga_program **program);
+/* A module, with all else that its source depends on. */
+typedef struct ga_variant {
+    const ga_module *module;
+    ga_generics generics;
+    const char *before, *after; /* lines around its code; both NULL if there are none */
+} ga_variant;
+
+void ga_variant_write_source(ga_text *source, const ga_variant *variant, const ga_queue *queue);
+
+/* A new reference to an entry's program. One that is cached costs no source. */
+ga_status ga_variant_program(const ga_variant *variant, const ga_entry *entry, ga_queue *queue,
+                             ga_program **program);
 
 /* GA_AUTO if the parameter's type is opaque. */
 static inline ga_dtype ga_parameter_dtype(const ga_kernel_parameter *parameter,

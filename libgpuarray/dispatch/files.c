@@ -59,7 +59,7 @@ bool ga_read_exactly(int file, void *bytes, size_t size)
     return true;
 }
 
-static bool write_exactly(int file, ga_bytes bytes)
+bool ga_write_exactly(int file, ga_bytes bytes)
 {
     for (size_t done = 0; done < bytes.size;) {
         const ssize_t count = write(file, (const char *)bytes.start + done, bytes.size - done);
@@ -86,7 +86,7 @@ bool ga_publish_file(int folder, const char *name, const ga_bytes *pieces, int c
         return false;
     bool whole = true;
     for (int i = 0; i < count && whole; i++)
-        whole = write_exactly(file, pieces[i]);
+        whole = ga_write_exactly(file, pieces[i]);
     if (close(file) == 0 && whole && renameat(folder, draft, folder, name) == 0)
         return true;
 

@@ -27,3 +27,4 @@ typedef struct ga_bytes {
 bool ga_publish_file(int folder, const char *name, const ga_bytes *pieces, int count);
 
 bool ga_read_exactly(int file, void *bytes, size_t size);
+bool ga_write_exactly(int file, ga_bytes bytes);

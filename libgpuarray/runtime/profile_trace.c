@@ -2,44 +2,8 @@
 #include <inttypes.h>
 
 #include "base/integer.h"
+#include "base/json.h"
 #include "runtime/profile.h"
-
-/* The bytes in the UTF-8 character that begins `text`, or 0 if it is malformed. */
-static int character_bytes(const unsigned char *text)
-{
-    static const struct {
-        unsigned char first_least, first_most, second_least, second_most;
-        int bytes;
-    } forms[] = {
-        {0xc2, 0xdf, 0x80, 0xbf, 2}, {0xe0, 0xe0, 0xa0, 0xbf, 3}, {0xe1, 0xec, 0x80, 0xbf, 3},
-        {0xed, 0xed, 0x80, 0x9f, 3}, {0xee, 0xef, 0x80, 0xbf, 3}, {0xf0, 0xf0, 0x90, 0xbf, 4},
-        {0xf1, 0xf3, 0x80, 0xbf, 4}, {0xf4, 0xf4, 0x80, 0x8f, 4},
-    };
-    for (int i = 0; i < GA_LENGTH(forms); i++) {
-        if (text[0] < forms[i].first_least || text[0] > forms[i].first_most ||
-            text[1] < forms[i].second_least || text[1] > forms[i].second_most)
-            continue;
-        int bytes = 2;
-        while (bytes < forms[i].bytes && (text[bytes] & 0xc0) == 0x80)
-            bytes++;
-        return bytes == forms[i].bytes ? bytes : 0;
-    }
-    return text[0] < 0x80;
-}
-
-static void write_escaped(FILE *stream, const char *text)
-{
-    for (const unsigned char *c = (const unsigned char *)text; *c;) {
-        const int bytes = character_bytes(c);
-        if (bytes == 0)
-            fputs("\\ufffd", stream);
-        else if (*c < ' ' || *c == '"' || *c == '\\')
-            fprintf(stream, "\\u%04x", *c);
-        else
-            fwrite(c, 1, (size_t)bytes, stream);
-        c += bytes ? bytes : 1;
-    }
-}
 
 static void write_microseconds(FILE *stream, const char *key, int64_t nanoseconds)
 {
@@ -52,7 +16,7 @@ static void write_track(FILE *stream, int track, const char *device)
             ",\n{\"ph\":\"M\",\"pid\":1,\"tid\":%d,\"name\":\"thread_name\","
             "\"args\":{\"name\":\"queue %d on ",
             track + 1, track + 1);
-    write_escaped(stream, device);
+    ga_json_write_escaped(stream, device);
     fputs("\"}}", stream);
 }
 
@@ -62,7 +26,7 @@ static void write_span(FILE *stream, const ga_span *span, const char *name, int6
     write_microseconds(stream, "ts", span->start - origin);
     write_microseconds(stream, "dur", span->duration);
     fputs(",\"name\":\"", stream);
-    write_escaped(stream, name);
+    ga_json_write_escaped(stream, name);
     fprintf(stream, "\",\"args\":{\"bytes\":%" PRId64 "}}", span->bytes);
 }
 
