@@ -1,5 +1,5 @@
 if not get_option('examples').disabled()
-  foreach name : ['custom_kernel', 'fir', 'registration', 'split_step']
+  foreach name : ['custom_kernel', 'fir', 'registration', 'split_step', 'tune_kernel']
     executable(name, name + '.c', c_args: strict_args, dependencies: [gpuarray, libm])
   endforeach
 endif

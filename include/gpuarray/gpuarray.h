@@ -20,6 +20,7 @@
 #include <gpuarray/kernel.h>
 #include <gpuarray/move.h>
 #include <gpuarray/npy.h>
+#include <gpuarray/observer.h>
 #include <gpuarray/operand.h>
 #include <gpuarray/print.h>
 #include <gpuarray/profile.h>
@@ -31,6 +32,7 @@
 #include <gpuarray/scope.h>
 #include <gpuarray/spectral.h>
 #include <gpuarray/transfer.h>
+#include <gpuarray/tune.h>
 #include <gpuarray/tune_device.h>
 #include <gpuarray/types.h>
 #include <gpuarray/user_op.h>

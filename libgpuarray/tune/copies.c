@@ -1,0 +1,154 @@
+#include "tune/copies.h"
+
+#include <gpuarray/copy.h>
+
+#include "array/operand.h"
+#include "base/memory.h"
+#include "runtime/command.h"
+#include "runtime/objects.h"
+
+/* A copy of host memory begins as far into a page as the original, for its alignment's sake. */
+enum { PAGE_BYTES = 4096 };
+
+/* ---- Device memory ---- */
+
+static ga_buffer *buffer_in(const ga_operand *operand)
+{
+    const ga_array *array = ga_array_in(operand);
+    return array && array->view.source == GA_SOURCE_BUFFER ? array->view.buffer : NULL;
+}
+
+static ga_status copy_buffer(ga_copies *copies, ga_buffer *original)
+{
+    ga_buffer *buffer = ga_buffer_new(copies->queue, original->capacity);
+    if (!buffer)
+        return ga_last_status();
+    copies->copied[copies->copied_count++] =
+        (ga_copied){original, buffer, .size = (size_t)original->capacity};
+    for (int i = 0; i < copies->args.n; i++) {
+        if (buffer_in(&copies->operands[i]) != original)
+            continue;
+        const ga_array *array = copies->operands[i].array;
+        copies->moved[i] = (ga_array){array->view, array->queue, .read_only = array->read_only};
+        copies->moved[i].view.buffer = buffer;
+        copies->operands[i].array = &copies->moved[i];
+    }
+    return GA_OK;
+}
+
+static ga_status restore_buffer(ga_queue *queue, const ga_copied *copied)
+{
+    ga_command command;
+    GA_TRY(ga_command_begin(&command, queue));
+    cl_mem from = ga_command_reads(&command, copied->original);
+    cl_mem to = ga_command_writes(&command, copied->buffer);
+    if (command.code == CL_SUCCESS)
+        command.code =
+            clEnqueueCopyBuffer(command.handle, from, to, 0, 0, copied->size, 0, NULL, NULL);
+    return ga_driver_status(ga_command_end(&command), "restore an argument");
+}
+
+/* ---- Host memory ---- */
+
+typedef struct stretch {
+    uintptr_t start, end;
+} stretch;
+
+/* Empty unless it is a host buffer. */
+static stretch stretch_of(const ga_operand *operand)
+{
+    const uintptr_t start = (uintptr_t)operand->array;
+    return (stretch){start, start + (operand->kind == GA_OPERAND_HOST ? (uintptr_t)operand->i : 0)};
+}
+
+static bool overlap(stretch a, stretch b)
+{
+    return a.start < a.end && a.start < b.end && b.start < a.end;
+}
+
+/* Each pass takes in at least one more of a chain of overlapping arguments. */
+static stretch widened(stretch whole, ga_args args)
+{
+    for (int pass = 0; pass < args.n; pass++) {
+        for (int i = 0; i < args.n; i++) {
+            const stretch other = stretch_of(&args.v[i]);
+            if (overlap(other, whole))
+                whole = (stretch){other.start < whole.start ? other.start : whole.start,
+                                  other.end > whole.end ? other.end : whole.end};
+        }
+    }
+    return whole;
+}
+
+static ga_status copy_stretch(ga_copies *copies, stretch whole)
+{
+    const size_t size = whole.end - whole.start;
+    char *allocation = ga_allocate(1, size + PAGE_BYTES);
+    if (!allocation)
+        return GA_ERR_MEMORY;
+    char *bytes = allocation + (whole.start - (uintptr_t)allocation) % PAGE_BYTES;
+    copies->copied[copies->copied_count++] = (ga_copied){
+        .start = (const char *)whole.start, .bytes = bytes, .size = size, .allocation = allocation};
+    for (int i = 0; i < copies->args.n; i++) {
+        const stretch own = stretch_of(&copies->operands[i]);
+        if (overlap(own, whole))
+            copies->operands[i].array = (const void *)(bytes + (own.start - whole.start));
+    }
+    return GA_OK;
+}
+
+/* ---- All of them ---- */
+
+static ga_status compute_recipe(ga_copies *copies, int index)
+{
+    ga_array *computed = ga_copy(GA_NEW, copies->operands[index].array);
+    if (!computed)
+        return ga_last_status();
+    copies->operands[index].array = copies->computed[index] = ga_keep(computed);
+    return ga_queue_finish(computed->queue);
+}
+
+ga_status ga_copies_make(ga_copies *copies, const ga_subject *subject)
+{
+    const ga_kernel_parameters *parameters = &subject->entry->parameters;
+    copies->queue = subject->queue;
+    copies->args = (ga_args){copies->operands, parameters->count};
+    memcpy(copies->operands, subject->operands, sizeof copies->operands);
+
+    for (int i = 0; i < parameters->count; i++) {
+        const ga_operand *operand = &copies->operands[i];
+        const bool needs_copy =
+            parameters->v[i].is_written && operand->array == subject->operands[i].array;
+        if (operand->kind == GA_OPERAND_ARRAY && !buffer_in(operand))
+            GA_TRY(compute_recipe(copies, i));
+        else if (needs_copy && operand->kind == GA_OPERAND_ARRAY &&
+                 ga_layout_size(&operand->array->view.layout) > 0)
+            GA_TRY(copy_buffer(copies, buffer_in(operand)));
+        else if (needs_copy && operand->kind == GA_OPERAND_HOST && operand->i > 0)
+            GA_TRY(copy_stretch(copies, widened(stretch_of(operand), copies->args)));
+    }
+    return ga_copies_restore(copies);
+}
+
+ga_status ga_copies_restore(const ga_copies *copies)
+{
+    for (const ga_copied *copied = copies->copied; copied < copies->copied + copies->copied_count;
+         copied++) {
+        if (copied->buffer)
+            GA_TRY(restore_buffer(copies->queue, copied));
+        else
+            memcpy(copied->bytes, copied->start, copied->size);
+    }
+    return copies->queue ? ga_queue_finish(copies->queue) : GA_OK;
+}
+
+void ga_copies_free(ga_copies *copies)
+{
+    for (int i = 0; i < copies->args.n; i++)
+        ga_free(copies->computed[i]);
+    for (int i = 0; i < copies->copied_count; i++) {
+        if (copies->copied[i].buffer)
+            ga_buffer_release(copies->copied[i].buffer);
+        free(copies->copied[i].allocation);
+    }
+}

@@ -1,0 +1,125 @@
+#include "tune/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "dispatch/files.h"
+
+typedef struct reading {
+    ga_store *store;
+    ga_line_taker *take;
+    void *context;
+    bool has_own, has_foreign; /* among the lines so far that are not empty */
+} reading;
+
+/* Takes off what an editor may have added. */
+static char *trimmed(char *text, size_t *length)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    while (*length > 0 && text[*length - 1] && strchr(" \t\r\n", text[*length - 1]))
+        text[--*length] = '\0';
+    const size_t skipped = strncmp(text, byte_order_mark, 3) == 0 ? 3 : 0;
+    *length -= skipped;
+    return text + skipped;
+}
+
+static ga_status read_line(reading *in, char *text, size_t length)
+{
+    /* All that there is of a first line whose writer was killed may be the start of the tag. */
+    const bool is_stump = strlen(text) == length && strncmp(text, GA_LINE_TAG, length) == 0;
+    text = trimmed(text, &length);
+    if (length == 0 || is_stump)
+        return GA_OK;
+
+    /* A version is believed of a whole line, and of the first whatever follows it. */
+    ga_line_room room;
+    const int version = ga_line_version(text);
+    const ga_line line = ga_line_read(text, length, &room);
+    if (line.kind == GA_LINE_LATER || (version > GA_LINE_VERSION && !in->has_own))
+        return ga_fail(GA_ERR_UNSUPPORTED,
+                       "the store \"%s\" has format %d, and version %s knows none past %d",
+                       in->store->path, version, GA_VERSION, GA_LINE_VERSION);
+    in->has_foreign |= line.kind == GA_LINE_FOREIGN;
+    in->has_own |= line.kind != GA_LINE_FOREIGN;
+    if (line.kind < GA_LINE_REMARK || line.key != in->store->key->fingerprint)
+        return GA_OK;
+    in->store->has_key = true;
+    return in->take(in->context, &line);
+}
+
+static ga_status read_lines(reading *in)
+{
+    FILE *stream = in->store->stream;
+    char *text = NULL;
+    size_t capacity = 0;
+    ga_status status = GA_OK;
+    for (ssize_t length; status == GA_OK && (length = getline(&text, &capacity, stream)) > 0;)
+        status = read_line(in, text, (size_t)length);
+    if (status == GA_OK && !feof(stream))
+        status = ga_fail_on_file("cannot read the store", in->store->path);
+    free(text);
+    if (status == GA_OK && in->has_foreign && !in->has_own)
+        return ga_fail(GA_ERR_FORMAT, "\"%s\" is not a store of tuning results", in->store->path);
+    return status;
+}
+
+ga_status ga_store_open(ga_store *store, const char *path, bool is_read_only,
+                        const ga_study_key *key, ga_line_taker *take, void *context)
+{
+    *store = (ga_store){.path = path, .key = key};
+    const int mode = is_read_only ? O_RDONLY : O_RDWR | O_CREAT | O_APPEND;
+    const int file = open(path, mode | O_CLOEXEC | O_NONBLOCK, 0666);
+    if (file < 0 && is_read_only && errno == ENOENT)
+        return GA_OK;
+    struct stat facts;
+    if (file < 0 || fstat(file, &facts) != 0 || !(store->stream = fdopen(file, "r"))) {
+        const ga_status status = ga_fail_on_file("cannot open the store", path);
+        if (file >= 0)
+            close(file);
+        return status;
+    }
+    if (!S_ISREG(facts.st_mode))
+        return ga_fail(GA_ERR_IO, "the store \"%s\" is not a regular file", path);
+    if (facts.st_size > GA_MAX_TUNE_STORE_BYTES)
+        return ga_fail(GA_ERR_LIMIT, "the store \"%s\" is over %d bytes long", path,
+                       GA_MAX_TUNE_STORE_BYTES);
+    return read_lines(&(reading){store, take, context, false, false});
+}
+
+static bool ends_in_mid_line(int file)
+{
+    struct stat facts;
+    char last;
+    return fstat(file, &facts) == 0 && facts.st_size > 0 &&
+           pread(file, &last, 1, facts.st_size - 1) == 1 && last != '\n';
+}
+
+ga_status ga_store_add(ga_store *store, ga_line line)
+{
+    if (!store->stream)
+        return GA_OK;
+    const int file = fileno(store->stream);
+    ga_text text = {0};
+    ga_text_add(&text, ends_in_mid_line(file) ? "\n" : "");
+    if (!store->has_key)
+        ga_line_write_key(&text, store->key);
+    line.key = store->key->fingerprint;
+    ga_line_write(&text, &line);
+
+    ga_status status = text.status;
+    if (status == GA_OK && !ga_write_exactly(file, (ga_bytes){text.bytes, text.length}))
+        status = ga_fail_on_file("cannot add to the store", store->path);
+    store->has_key |= status == GA_OK;
+    ga_text_free(&text);
+    return status;
+}
+
+void ga_store_close(ga_store *store)
+{
+    if (store->stream)
+        fclose(store->stream);
+}

@@ -1,0 +1,25 @@
+/* A file of the lines of tune/line.h. It is only ever added to, a line in one write, so nothing in
+ * it is lost, and processes may share it. */
+#pragma once
+
+#include "tune/line.h"
+
+/* A zeroed store has no file, and takes lines as if it had. */
+typedef struct ga_store {
+    const char *path;
+    FILE *stream;
+    const ga_study_key *key;
+    bool has_key; /* among its lines */
+} ga_store;
+
+typedef ga_status ga_line_taker(void *context, const ga_line *line);
+
+/* Opens the file, and hands over each whole line of the key, in order. Unless it is only to be
+ * read, a missing one is made. Close the store after a failure too. */
+ga_status ga_store_open(ga_store *store, const char *path, bool is_read_only,
+                        const ga_study_key *key, ga_line_taker *take, void *context);
+
+/* The line's own key is ignored. */
+ga_status ga_store_add(ga_store *store, ga_line line);
+
+void ga_store_close(ga_store *store);
