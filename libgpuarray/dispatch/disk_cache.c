@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -204,7 +205,7 @@ void ga_disk_cache_store(ga_disk_cache *cache, ga_bytes key, ga_bytes binary)
     const header head = header_for(key, binary);
     const ga_bytes pieces[] = {{&head, sizeof head}, binary, key};
     if (ga_publish_file(cache->folder, name, pieces, GA_LENGTH(pieces)) &&
-        (cache->credit -= bytes) < 0) {
+        atomic_fetch_sub(&cache->credit, bytes) < bytes) {
         cache->credit = cache->max_bytes / MEASUREMENTS;
         evict(cache);
     }

@@ -14,8 +14,8 @@ static const ga_device devices[] = {
 static int choose(const char *filter, int device_count)
 {
     const ga_device *chosen = NULL;
-    const ga_status status =
-        ga_choose_device((ga_device_list){devices, device_count}, filter, "the filter", &chosen);
+    const ga_device_list list = {.devices = devices, .count = device_count};
+    const ga_status status = ga_choose_device(list, filter, "the filter", &chosen);
     if (!succeeded(status))
         return -(int)status;
     require(chosen >= devices && chosen < devices + device_count);
