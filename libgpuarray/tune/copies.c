@@ -39,13 +39,16 @@ static ga_status copy_buffer(ga_copies *copies, ga_buffer *original)
 static ga_status restore_buffer(ga_queue *queue, const ga_copied *copied)
 {
     ga_command command;
-    GA_TRY(ga_command_begin(&command, queue));
-    cl_mem from = ga_command_reads(&command, copied->original);
-    cl_mem to = ga_command_writes(&command, copied->buffer);
-    if (command.code == CL_SUCCESS)
-        command.code =
-            clEnqueueCopyBuffer(command.handle, from, to, 0, 0, copied->size, 0, NULL, NULL);
-    return ga_driver_status(ga_command_end(&command), "restore an argument");
+    bool retried = false;
+    do {
+        GA_TRY(ga_command_begin(&command, queue));
+        cl_mem from = ga_command_reads(&command, copied->original);
+        cl_mem to = ga_command_writes(&command, copied->buffer);
+        if (command.code == CL_SUCCESS)
+            command.code =
+                clEnqueueCopyBuffer(command.handle, from, to, 0, 0, copied->size, 0, NULL, NULL);
+    } while (ga_should_retry(queue, ga_command_end(&command), &retried));
+    return ga_driver_status(command.code, "restore an argument");
 }
 
 /* ---- Host memory ---- */

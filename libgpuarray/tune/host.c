@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "custom/description.h"
 #include "custom/holes.h"
 #include "custom/match.h"
 #include "tune/compiler.h"
@@ -104,8 +105,17 @@ static ga_status refuse_kernel_options(const ga_kernel_desc *desc, const ga_tune
     return GA_OK;
 }
 
+static ga_status check_size(const ga_kernel_desc *desc)
+{
+    ga_text identity = {0};
+    const ga_status status = ga_description_identify(&identity, desc);
+    ga_text_free(&identity);
+    return status;
+}
+
 static ga_status assemble(ga_text *text, const ga_kernel_desc *desc)
 {
+    GA_TRY(check_size(desc));
     ga_add_defines(text, desc->defines);
     if (desc->source)
         GA_TRY(ga_add_filled(text, desc->path ? desc->path : "source", desc->source, desc->holes));

@@ -2,11 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "dispatch/files.h"
 
 typedef struct reading {
@@ -29,10 +29,9 @@ static char *trimmed(char *text, size_t *length)
 
 static ga_status read_line(reading *in, char *text, size_t length)
 {
-    /* All that there is of a first line whose writer was killed may be the start of the tag. */
-    const bool is_stump = strlen(text) == length && strncmp(text, GA_LINE_TAG, length) == 0;
+    /* A line may be empty, or the mere start of the tag if its writer was killed. */
     text = trimmed(text, &length);
-    if (length == 0 || is_stump)
+    if (length < sizeof GA_LINE_TAG && memcmp(text, GA_LINE_TAG, length) == 0)
         return GA_OK;
 
     /* A version is believed of a whole line, and of the first whatever follows it. */
@@ -51,43 +50,47 @@ static ga_status read_line(reading *in, char *text, size_t length)
     return in->take(in->context, &line);
 }
 
-static ga_status read_lines(reading *in)
+ga_status ga_store_read(ga_store *store, char *text, size_t size, ga_line_taker *take,
+                        void *context)
 {
-    FILE *stream = in->store->stream;
-    char *text = NULL;
-    size_t capacity = 0;
-    ga_status status = GA_OK;
-    for (ssize_t length; status == GA_OK && (length = getline(&text, &capacity, stream)) > 0;)
-        status = read_line(in, text, (size_t)length);
-    if (status == GA_OK && !feof(stream))
-        status = ga_fail_on_file("cannot read the store", in->store->path);
-    free(text);
-    if (status == GA_OK && in->has_foreign && !in->has_own)
-        return ga_fail(GA_ERR_FORMAT, "\"%s\" is not a store of tuning results", in->store->path);
-    return status;
+    reading in = {store, take, context, false, false};
+    for (char *const end = text + size, *next; text < end; text = next + 1) {
+        next = memchr(text, '\n', (size_t)(end - text));
+        next = next ? next : end;
+        *next = '\0';
+        GA_TRY(read_line(&in, text, (size_t)(next - text)));
+    }
+    if (in.has_foreign && !in.has_own)
+        return ga_fail(GA_ERR_FORMAT, "\"%s\" is not a store of tuning results", store->path);
+    return GA_OK;
 }
 
 ga_status ga_store_open(ga_store *store, const char *path, bool is_read_only,
                         const ga_study_key *key, ga_line_taker *take, void *context)
 {
-    *store = (ga_store){.path = path, .key = key};
     const int mode = is_read_only ? O_RDONLY : O_RDWR | O_CREAT | O_APPEND;
     const int file = open(path, mode | O_CLOEXEC | O_NONBLOCK, 0666);
+    *store = (ga_store){path, key, .is_open = file >= 0, .file = file};
     if (file < 0 && is_read_only && errno == ENOENT)
         return GA_OK;
     struct stat facts;
-    if (file < 0 || fstat(file, &facts) != 0 || !(store->stream = fdopen(file, "r"))) {
-        const ga_status status = ga_fail_on_file("cannot open the store", path);
-        if (file >= 0)
-            close(file);
-        return status;
-    }
+    if (file < 0 || fstat(file, &facts) != 0)
+        return ga_fail_on_file("cannot open the store", path);
     if (!S_ISREG(facts.st_mode))
         return ga_fail(GA_ERR_IO, "the store \"%s\" is not a regular file", path);
     if (facts.st_size > GA_MAX_TUNE_STORE_BYTES)
         return ga_fail(GA_ERR_LIMIT, "the store \"%s\" is over %d bytes long", path,
                        GA_MAX_TUNE_STORE_BYTES);
-    return read_lines(&(reading){store, take, context, false, false});
+
+    const size_t size = (size_t)facts.st_size;
+    char *text = ga_allocate(size + 1, 1);
+    if (!text)
+        return GA_ERR_MEMORY;
+    const ga_status status = ga_read_exactly(file, text, size)
+                                 ? ga_store_read(store, text, size, take, context)
+                                 : ga_fail_on_file("cannot read the store", path);
+    free(text);
+    return status;
 }
 
 static bool ends_in_mid_line(int file)
@@ -100,9 +103,9 @@ static bool ends_in_mid_line(int file)
 
 ga_status ga_store_add(ga_store *store, ga_line line)
 {
-    if (!store->stream)
+    if (!store->is_open)
         return GA_OK;
-    const int file = fileno(store->stream);
+    const int file = store->file;
     ga_text text = {0};
     ga_text_add(&text, ends_in_mid_line(file) ? "\n" : "");
     if (!store->has_key)
@@ -120,6 +123,6 @@ ga_status ga_store_add(ga_store *store, ga_line line)
 
 void ga_store_close(ga_store *store)
 {
-    if (store->stream)
-        fclose(store->stream);
+    if (store->is_open)
+        close(store->file);
 }

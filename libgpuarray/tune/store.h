@@ -7,9 +7,10 @@
 /* A zeroed store has no file, and takes lines as if it had. */
 typedef struct ga_store {
     const char *path;
-    FILE *stream;
     const ga_study_key *key;
+    bool is_open;
     bool has_key; /* among its lines */
+    int file;
 } ga_store;
 
 typedef ga_status ga_line_taker(void *context, const ga_line *line);
@@ -18,6 +19,11 @@ typedef ga_status ga_line_taker(void *context, const ga_line *line);
  * read, a missing one is made. Close the store after a failure too. */
 ga_status ga_store_open(ga_store *store, const char *path, bool is_read_only,
                         const ga_study_key *key, ga_line_taker *take, void *context);
+
+/* The same for a file's contents, which have a terminator after them and are overwritten. The store
+ * needs only its path and its key. */
+ga_status ga_store_read(ga_store *store, char *text, size_t size, ga_line_taker *take,
+                        void *context);
 
 /* The line's own key is ignored. */
 ga_status ga_store_add(ga_store *store, ga_line line);

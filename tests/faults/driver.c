@@ -96,6 +96,9 @@ QUERY(clGetProgramBuildInfo, (cl_program program, cl_device_id device), (program
 QUERY(clGetProgramInfo, (cl_program program), (program))
 
 ENQUEUE(clEnqueueBarrierWithWaitList, false, (cl_command_queue queue), (queue))
+ENQUEUE(clEnqueueCopyBuffer, true,
+        (cl_command_queue queue, cl_mem from, cl_mem to, size_t from_at, size_t to_at, size_t size),
+        (queue, from, to, from_at, to_at, size))
 ENQUEUE(clEnqueueMarkerWithWaitList, false, (cl_command_queue queue), (queue))
 ENQUEUE(clEnqueueMigrateMemObjects, true,
         (cl_command_queue queue, cl_uint n, const cl_mem *memories, cl_mem_migration_flags flags),

@@ -6,9 +6,9 @@ wrapped = '''
 
   clBuildProgram clCreateBuffer clCreateCommandQueue clCreateContext clCreateKernel
   clCreateProgramWithBinary clCreateProgramWithSource clCreateUserEvent clEnqueueBarrierWithWaitList
-  clEnqueueMapBuffer clEnqueueMarkerWithWaitList clEnqueueMigrateMemObjects clEnqueueNDRangeKernel
-  clEnqueueReadBuffer clEnqueueUnmapMemObject clEnqueueWriteBuffer clFinish clFlush
-  clGetCommandQueueInfo clGetContextInfo clGetDeviceIDs clGetDeviceInfo clGetEventInfo
+  clEnqueueCopyBuffer clEnqueueMapBuffer clEnqueueMarkerWithWaitList clEnqueueMigrateMemObjects
+  clEnqueueNDRangeKernel clEnqueueReadBuffer clEnqueueUnmapMemObject clEnqueueWriteBuffer clFinish
+  clFlush clGetCommandQueueInfo clGetContextInfo clGetDeviceIDs clGetDeviceInfo clGetEventInfo
   clGetEventProfilingInfo clGetKernelInfo clGetKernelWorkGroupInfo clGetMemObjectInfo
   clGetPlatformIDs clGetPlatformInfo clGetProgramBuildInfo clGetProgramInfo clReleaseCommandQueue
   clReleaseContext clReleaseEvent clReleaseKernel clReleaseMemObject clReleaseProgram

@@ -317,6 +317,29 @@ static void play_npy(const stage *on)
     expect_ramp(ga_load(on->queue, "x.npy"), 1, 1);
 }
 
+/* A fault in a trial may pass for the configuration's own, and is then no failure. */
+static void play_tune(const stage *on)
+{
+    float y[ELEMENTS] = {0};
+    remove("store");
+    const ga_array *answer = ga_reshape(on->x, GA_SHAPE(ELEMENTS));
+    ga_study *study = ga_tune(
+        GA_KERNEL_DESC(.name = "fill", .params = "global float *y, global float *x",
+                       .body = "x[get_global_id(0)] = y[get_global_id(0)] = get_global_id(0);"),
+        GA_TUNE_OPTS(.params = GA_TUNE_PARAMS({"GROUP", GA_INTS(0, 4)}),
+                     .global = GA_INTS(ELEMENTS), .local = "GROUP",
+                     .answers = GA_NAMED("y", answer), .runs = 1,
+                     .observers = GA_OBSERVERS(ga_builtin_observer(GA_OBSERVE_MEMORY)),
+                     .store = "store", .quiet = true),
+        GA_ARGS(ga_host_buffer(y, sizeof y, GA_F32), on->x));
+    const ga_trial *trial = ga_study_trial_at(study, 1);
+    expect(trial && (trial->status == GA_OK || has_struck()));
+    if (trial && trial->status == GA_OK)
+        ga_kernel_free(ga_study_kernel(study, trial));
+    note(ga_study_save_json(study, "study.json"));
+    ga_study_free(study);
+}
+
 /* ---- Mistakes ---- */
 
 static void play_planted_leak(const stage *on)
@@ -358,6 +381,7 @@ const scene scenes[] = {
     {"operation", .play = play_operation},
     {"disk-cache", .play = play_disk_cache},
     {"npy", .play = play_npy},
+    {"tune", .play = play_tune},
     {"planted-leak", .play = play_planted_leak, .is_planted = true},
     {"planted-damage", .play = play_planted_damage, .is_planted = true},
     {NULL},

@@ -6,6 +6,7 @@ foreach name : [
   'kernel',
   'npy',
   'slice',
+  'store',
 ]
   executable('fuzz-' + name, name + '.c', 'fuzz.c',
     build_by_default: false,
