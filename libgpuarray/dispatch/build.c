@@ -239,5 +239,6 @@ ga_status ga_program_log(const ga_program *program, const ga_device *device, cha
     if (!ga_driver_is_exhausted(code))
         return GA_OK;
     free(*log);
+    *log = NULL;
     return ga_driver_status(code, "read a build's log");
 }

@@ -384,5 +384,5 @@ const scene scenes[] = {
     {"tune", .play = play_tune},
     {"planted-leak", .play = play_planted_leak, .is_planted = true},
     {"planted-damage", .play = play_planted_damage, .is_planted = true},
-    {NULL},
+    {.name = NULL},
 };
