@@ -6,6 +6,7 @@ kernel_files = files(
   'fft/passes_cpu.cl',
   'fft/passes_gpu.cl',
   'fft/roots.cl',
+  'map/joined_gpu.cl',
   'map/map_cpu.cl',
   'map/map_gpu.cl',
   'map/tile.cl',

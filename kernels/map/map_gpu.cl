@@ -23,7 +23,7 @@ INLINE cursor find_run(const stage *s, const int item)
 #endif
 
 #if PEELED
-    column -= ((index_t)(s->given.start[0] / sizeof(written_t)) + c.at[0]) & (LOAD_RUN - 1);
+    column -= past_alignment(s, c, LOAD_RUN);
 #endif
     c = enter_run(s, c, INNER, column, LOAD_RUN);
     c.first = PEELED ? GREATER(-column, 0) : 0;

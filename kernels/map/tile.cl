@@ -4,6 +4,7 @@
  * the two middle sets counts as one flat axis, and a group moves one tile of that plane.
  *
  *   TILE_LOADED, TILE_STORED         the tile's extents, in cells
+ *   LOADED_FIRST                     consecutive groups go along the loaded axes, not the stored
  *   LOADS_ONE_LINE, STORES_ONE_LINE  that side's arrays walk its own set as they would one axis */
 
 enum { CELL_AXIS = RANK - 1, LOADED_SIZE = RANK, STORED_SIZE, LOADED_TILES, STORED_TILES };
@@ -14,13 +15,15 @@ typedef struct {
     int loaded_extent, stored_extent; /* less than a tile's at the edges */
 } tile_place;
 
-/* Neighbouring groups write neighbouring memory, so that the cache can join their partial lines. */
 INLINE tile_place find_tile(const stage *s)
 {
     index_t flat = GROUP_ID;
     tile_place place;
+    if (LOADED_FIRST)
+        place.loaded = take_digit(s, &flat, LOADED_TILES) * TILE_LOADED;
     place.stored = take_digit(s, &flat, STORED_TILES) * TILE_STORED;
-    place.loaded = take_digit(s, &flat, LOADED_TILES) * TILE_LOADED;
+    if (!LOADED_FIRST)
+        place.loaded = take_digit(s, &flat, LOADED_TILES) * TILE_LOADED;
     place.outer = locate(s, origin(), flat, 0, FIRST_LOADED);
     place.loaded_extent = LESSER(EXTENT(LOADED_SIZE) - place.loaded, TILE_LOADED);
     place.stored_extent = LESSER(EXTENT(STORED_SIZE) - place.stored, TILE_STORED);

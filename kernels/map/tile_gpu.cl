@@ -1,13 +1,21 @@
 /* A tile crosses local memory: in along the input's fast axes, and out along the output's.
  *
  *   PITCH        elements between the local array's lines, padded against bank conflicts
- *   STORE_READS  the store reads arrays. No read can pass a write, so all writes then come last */
+ *   STORE_READS  the store reads arrays. No read can pass a write, so all writes then come last
+ *
+ * Where the stored lines are not aligned, at most one of these aligns their runs all the same:
+ *
+ *   HALO    each stored line begins early, at a multiple of this many elements of the output. As
+ *           many more lines are loaded, before the tile's own
+ *   JOINED  the stored lines are whole, and follow one another in the output: they are one line */
 
 enum {
     WARP = 32,
-    TILE_SIZE = TILE_LOADED * TILE_STORED * CELL,
-    LOADS = (TILE_SIZE / LOAD_RUN + GROUP - 1) / GROUP,
-    STORES = (TILE_SIZE / STORE_RUN + GROUP - 1) / GROUP,
+    LINES = HALO + TILE_STORED,
+    LOADED_ELEMENTS = TILE_LOADED * LINES * CELL,
+    STORED_ELEMENTS = TILE_LOADED * TILE_STORED * CELL,
+    LOADS = (LOADED_ELEMENTS / LOAD_RUN + GROUP - 1) / GROUP,
+    STORES = (STORED_ELEMENTS / STORE_RUN + JOINED + GROUP - 1) / GROUP,
 };
 
 typedef struct {
@@ -37,16 +45,19 @@ INLINE spot spot_of(const int item, const int lines, const int length, const int
  */
 INLINE void fill_tile(const stage *s, tile_place place, const bool whole, local load_t *tile)
 {
-    const bool surplus = LOADS * GROUP * LOAD_RUN > TILE_SIZE;
+    const bool surplus = LOADS * GROUP * LOAD_RUN > LOADED_ELEMENTS;
     spot spots[LOADS];
     load_t values[LOADS][LOAD_RUN];
     UNROLL
     for (int item = 0; item < LOADS; item++) {
-        spot at = spot_of(item, TILE_STORED, TILE_LOADED, LOAD_RUN);
-        if (!whole || (surplus && item == LOADS - 1)) {
+        spot at = spot_of(item, LINES, TILE_LOADED, LOAD_RUN);
+        at.line -= HALO;
+        if (!whole)
             at.along = LESSER(at.along, place.loaded_extent - LOAD_RUN);
+        if (!whole || (surplus && item == LOADS - 1))
             at.line = LESSER(at.line, place.stored_extent - 1);
-        }
+        if (!whole && HALO)
+            at.line = GREATER(at.line, -place.stored);
         load(s, find_loaded(s, place, at.line, at.along, at.cell), true, values[item]);
         spots[item] = at;
     }
@@ -60,47 +71,104 @@ INLINE void fill_tile(const stage *s, tile_place place, const bool whole, local 
     }
 }
 
+typedef struct {
+    cursor c;
+    int index; /* in the tile, of the first lane that exists */
+    bool exists;
+} stored_run;
+
+INLINE stored_run find_run(const stage *s, tile_place place, const bool whole, const int item)
+{
+    const bool surplus = STORES * GROUP * STORE_RUN > STORED_ELEMENTS;
+    spot at = spot_of(item, TILE_LOADED, TILE_STORED, STORE_RUN);
+    stored_run run = {find_stored(s, place, at.line, at.along, at.cell)};
+#if HALO
+    const int excess = past_alignment(s, advance(s, run.c, CELL_AXIS - 1, -at.along), HALO);
+    run.c = advance(s, run.c, CELL_AXIS - 1, -excess);
+    at.along -= excess;
+    run.c.first = GREATER(-place.stored - at.along, 0);
+#endif
+    run.c.end = LESSER(place.stored_extent - at.along, STORE_RUN);
+    run.index = (at.along + run.c.first) * PITCH + at.line * CELL + at.cell;
+    run.exists = (whole || run.c.first < run.c.end) &&
+                 ((whole && !surplus) || at.line < place.loaded_extent);
+    return run;
+}
+
+INLINE stored_run find_joined_run(const stage *s, tile_place place, const int item)
+{
+    const cursor corner = find_stored(s, place, 0, 0, 0);
+    const int flat = (item * GROUP + ITEM_ID) * STORE_RUN - past_alignment(s, corner, STORE_RUN);
+    stored_run run = {advance(s, corner, CELL_AXIS - 1, flat)};
+    run.c.first = item == 0 ? GREATER(-flat, 0) : 0;
+    run.c.end = LESSER(place.loaded_extent * place.stored_extent - flat, STORE_RUN);
+    run.exists = run.c.first < run.c.end;
+
+    index_t line = flat + run.c.first;
+    const int along = take_digit(s, &line, STORED_SIZE);
+    run.index = along * PITCH + line;
+    return run;
+}
+
+/* A missing lane repeats its neighbour. */
+INLINE void store_run(const stage *s, stored_run run, const bool whole, const local load_t *tile,
+                      store_t *values)
+{
+    const int end = JOINED ? EXTENT(STORED_SIZE) * PITCH : 0;
+    load_t crossed[STORE_RUN];
+    UNROLL
+    for (int lane = 0; lane < STORE_RUN; lane++) {
+        crossed[lane] = tile[run.index];
+        if (whole || (lane >= run.c.first && lane + 1 < run.c.end))
+            run.index += PITCH;
+        if (JOINED && run.index >= end)
+            run.index -= end - 1;
+    }
+    store(s, run.c, whole, crossed, values);
+}
+
 INLINE void drain_tile(const stage *s, tile_place place, const bool whole, const local load_t *tile)
 {
-    const bool surplus = STORES * GROUP * STORE_RUN > TILE_SIZE;
-    cursor runs[STORES];
+    const bool may_be_cut = STORE_RUN > 1 && (JOINED || (HALO && !whole));
+    stored_run runs[STORES];
     store_t values[STORES][STORE_RUN];
-    bool inside[STORES];
     UNROLL
     for (int item = 0; item < STORES; item++) {
-        const spot at = spot_of(item, TILE_LOADED, TILE_STORED, STORE_RUN);
-        inside[item] = (whole && !surplus) ||
-                       (at.along < place.stored_extent && at.line < place.loaded_extent);
-        runs[item] = find_stored(s, place, at.line, at.along, at.cell);
-        if (!inside[item])
+        const stored_run run = runs[item] =
+            JOINED ? find_joined_run(s, place, item) : find_run(s, place, whole, item);
+        if (!run.exists)
             continue;
-        load_t crossed[STORE_RUN];
-        UNROLL
-        for (int lane = 0; lane < STORE_RUN; lane++)
-            crossed[lane] = tile[(at.along + lane) * PITCH + at.line * CELL + at.cell];
-        store(s, runs[item], true, crossed, values[item]);
+        if (may_be_cut && run.c.end - run.c.first < STORE_RUN) {
+            store_run(s, run, false, tile, values[item]);
+            write(s, run.c, false, values[item]);
+            runs[item].exists = false;
+            continue;
+        }
+        store_run(s, run, true, tile, values[item]);
         if (!STORE_READS)
-            write(s, runs[item], true, values[item]);
+            write(s, run.c, true, values[item]);
     }
     UNROLL
     for (int item = 0; item < STORES; item++)
-        if (STORE_READS && inside[item])
-            write(s, runs[item], true, values[item]);
+        if (STORE_READS && runs[item].exists)
+            write(s, runs[item].c, true, values[item]);
 }
 
 STAGE_KERNEL(tile)
 {
     OPEN_STAGE(s);
-    local load_t crossing[TILE_STORED * PITCH];
+    local load_t lines[LINES * PITCH];
+    local load_t *const crossing = lines + HALO * PITCH;
     const tile_place place = find_tile(s);
-    const bool whole = place.loaded_extent == TILE_LOADED && place.stored_extent == TILE_STORED;
+    const bool whole = place.loaded_extent == TILE_LOADED && place.stored_extent == TILE_STORED &&
+                       place.stored >= HALO;
 
     if (whole)
         fill_tile(s, place, true, crossing);
     else
         fill_tile(s, place, false, crossing);
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (whole)
+    if (whole && !JOINED)
         drain_tile(s, place, true, crossing);
     else
         drain_tile(s, place, false, crossing);

@@ -69,6 +69,12 @@ INLINE void read_shifted(uint *words, const int count, const global uchar *bytes
 #define OUTPUT_COMPLEX OUTPUT
 
 #ifdef WRITE_RUN
+/* How far the output's element lies past a multiple of `elements`, which is a power of two. */
+INLINE int past_alignment(const stage *s, cursor c, const int elements)
+{
+    return ((uint)(s->given.start[0] / sizeof(written_t)) + (uint)c.at[0]) & (elements - 1);
+}
+
 INLINE void write(const stage *s, cursor c, const bool whole, const write_t *values)
 {
     enum { RUN = WRITE_RUN, RUN_AXIS = WRITE_AXIS };

@@ -16,6 +16,7 @@ library_sources += files(
   'form.c',
   'label.c',
   'lower.c',
+  'map/joined.c',
   'map/map.c',
   'map/tile.c',
   'map/tiling.c',

@@ -45,7 +45,8 @@ Test(planner, crossing_layouts_go_through_tiles_unless_they_are_tiny)
         assert_plan(paper_plan(device, transposed(matrix()), matrix()), "tile", 0);
         assert_plan(paper_plan(device, NULL, paper_add(matrix(), transposed(matrix()))), "tile", 0);
         assert_plan(paper_plan(device, NULL, paper_permute(cube, GA_AXES(0, 2, 1))), "tile", 0);
-        assert_plan(paper_plan(device, NULL, paper_permute(cube, GA_AXES(1, 0, 2))), "map", 0);
+        assert_plan(paper_plan(device, NULL, paper_permute(cube, GA_AXES(1, 0, 2))),
+                    device->style == GA_STYLE_GPU ? "joined" : "map", 0);
         assert_plan(paper_plan(device, NULL, transposed(paper_slice(matrix(), ":4, :4"))), "map",
                     0);
     }

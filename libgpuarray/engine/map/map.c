@@ -5,6 +5,7 @@
 #include "base/integer.h"
 #include "engine/blueprint.h"
 #include "engine/hardware.h"
+#include "engine/map/joined.h"
 #include "engine/map/tile.h"
 #include "kernels/embedded.h"
 #include "runtime/knobs.h"
@@ -159,6 +160,8 @@ ga_status ga_plan_map(ga_planner *planner, ga_stage *stage)
     ga_tiling tile;
     if (!scatters && ga_find_tile(traits, stage, &tile))
         return ga_plan_tile(planner, stage, &tile);
+    if (ga_suits_joined_map(traits, stage))
+        return ga_plan_joined_map(planner, stage);
 
     ga_blueprint blueprint;
     GA_TRY(ga_blueprint_begin(&blueprint, planner, stage, &files[traits->style]));

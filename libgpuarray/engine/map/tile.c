@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/integer.h"
 #include "engine/blueprint.h"
+#include "engine/map/joined.h"
 #include "kernels/embedded.h"
 
 static const ga_kernel_files files[] = {
@@ -13,7 +14,8 @@ static const ga_kernel_files files[] = {
 };
 
 enum {
-    NEAR_BYTES = 64,   /* neighbours this far apart gain nothing from being read together */
+    NEAR_BYTES = 64,         /* neighbours this far apart gain nothing from being read together */
+    LONGEST_SMALL_CELL = 12, /* elements under a word: more are better gathered, as joined lines */
     LEAST_SIZE = 1024, /* a smaller block would leave a tile empty, and stays in the cache anyway */
 };
 
@@ -59,8 +61,10 @@ static bool find_crossing(const ga_traits *traits, const ga_stage *stage, ga_cro
 
     const int64_t cell_bytes =
         stage->shape[inner] * ga_dtype_bytes(stage->streams[stage->out].dtype);
+    const bool is_better_joined =
+        stage->shape[inner] > LONGEST_SMALL_CELL && ga_suits_joined_map(traits, stage);
     return traits->style == GA_STYLE_GPU && inner >= 2 && cell_bytes < NEAR_BYTES &&
-           find_crossing_before(stage, inner, crossing);
+           !is_better_joined && find_crossing_before(stage, inner, crossing);
 }
 
 /* The value that goes through the tile: the last that needs the crossing input and no straight one.
@@ -74,12 +78,13 @@ static int find_crossing_value(const ga_stage *stage, const ga_crossing *crossin
     }
 }
 
-/* While tiles would be poorly filled, adds the stream's next fastest free axis to a set. */
-static void widen_set(ga_stage *stage, int stream, ga_role role, int64_t side)
+/* While a set is under `least`, or would fill its tiles poorly, adds the stream's next fastest free
+ * axis to it. */
+static void widen_set(ga_stage *stage, int stream, ga_role role, int64_t side, int64_t least)
 {
     for (;;) {
         const int64_t size = ga_stage_size(stage, role);
-        if (8 * size >= 7 * ga_round_up(size, side))
+        if (size >= least && 8 * size >= 7 * ga_round_up(size, side))
             return;
         const int64_t *strides = stage->streams[stream].strides;
         int next = GA_NONE;
@@ -124,8 +129,9 @@ static ga_tiling arrange_axes(const ga_traits *traits, ga_stage *stage, const ga
         stage->roles[stage->rank - 1] = GA_ROLE_CELL;
     if (traits->style == GA_STYLE_GPU) {
         const int side = tile.bytes == 1 ? 128 : 64;
-        widen_set(stage, stage->out, GA_ROLE_STORED, side);
-        widen_set(stage, tile.input, GA_ROLE_LOADED, side);
+        const bool unaligned = ga_lines_are_unaligned(stage, crossing->stored_axis);
+        widen_set(stage, stage->out, GA_ROLE_STORED, side, unaligned ? GA_LEAST_HALO_LINE : 1);
+        widen_set(stage, tile.input, GA_ROLE_LOADED, side, 1);
     }
     ga_stage_tidy(stage, stage->out, GA_ROLE_BIT(GA_ROLE_CELL));
 
@@ -138,10 +144,12 @@ static ga_tiling arrange_axes(const ga_traits *traits, ga_stage *stage, const ga
     sort_set(stage, tile.input, tile.first_loaded, tile.first_stored);
 
     const ga_streams loads = ga_stage_streams_of(stage, GA_NONE, value);
-    const ga_streams stores =
-        ga_stage_streams_of(stage, value, stage->result) | GA_STREAM_BIT(stage->out);
+    const ga_streams others = ga_stage_streams_of(stage, value, stage->result);
+    const ga_streams stores = others | GA_STREAM_BIT(stage->out);
+    tile.store_reads = others != 0;
     tile.loads_one_line = is_one_line(stage, loads, tile.first_loaded, tile.first_stored);
     tile.stores_one_line = is_one_line(stage, stores, tile.first_stored, tile.cell_axis);
+    tile.lines_follow = is_one_line(stage, stores, tile.first_loaded, tile.cell_axis);
     return tile;
 }
 
@@ -166,7 +174,8 @@ ga_status ga_plan_tile(ga_planner *planner, const ga_stage *stage, const ga_tili
 {
     const ga_traits *traits = planner->traits;
     const int64_t loaded_tiles = ga_divide_up(tile->loaded_size, tile->loaded);
-    const int64_t stored_tiles = ga_divide_up(tile->stored_size, tile->stored);
+    const int64_t stored_tiles =
+        ga_divide_up(tile->stored_size + ga_larger(tile->halo - 1, 0), tile->stored);
 
     ga_blueprint blueprint;
     GA_TRY(ga_blueprint_begin(&blueprint, planner, stage, &files[traits->style]));
@@ -176,10 +185,12 @@ ga_status ga_plan_tile(ga_planner *planner, const ga_stage *stage, const ga_tili
     ga_blueprint_define(&blueprint, "FIRST_STORED", tile->first_stored);
     ga_blueprint_define(&blueprint, "TILE_LOADED", tile->loaded);
     ga_blueprint_define(&blueprint, "TILE_STORED", tile->stored);
+    ga_blueprint_define(&blueprint, "LOADED_FIRST", tile->loaded_first);
+    ga_blueprint_define(&blueprint, "HALO", tile->halo);
+    ga_blueprint_define(&blueprint, "JOINED", tile->joined);
     ga_blueprint_define(&blueprint, "CELL", tile->cell);
     ga_blueprint_define(&blueprint, "PITCH", tile->pitch);
-    ga_blueprint_define(&blueprint, "STORE_READS",
-                        ga_stage_streams_of(stage, tile->value, stage->result) != 0);
+    ga_blueprint_define(&blueprint, "STORE_READS", tile->store_reads);
     ga_blueprint_define(&blueprint, "LOADS_ONE_LINE", tile->loads_one_line);
     ga_blueprint_define(&blueprint, "STORES_ONE_LINE", tile->stores_one_line);
     ga_blueprint_count(&blueprint, tile->loaded_size);
@@ -190,7 +201,7 @@ ga_status ga_plan_tile(ga_planner *planner, const ga_stage *stage, const ga_tili
         stage->shape[tile->first_stored - 1] % tile->load_run ? GA_RUNS_ANYWHERE : GA_RUNS_EVENLY;
     ga_blueprint_expression(&blueprint, GA_LOAD, GA_NONE, tile->value, tile->load_run,
                             tile->first_stored - 1);
-    blueprint.runs_start = GA_RUNS_EVENLY;
+    blueprint.runs_start = tile->halo || tile->joined ? GA_RUNS_PEELED : GA_RUNS_EVENLY;
     ga_blueprint_expression(&blueprint, GA_STORE, tile->value, stage->result, tile->store_run,
                             tile->cell_axis - 1);
     ga_blueprint_write(&blueprint);

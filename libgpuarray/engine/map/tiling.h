@@ -13,10 +13,19 @@ typedef struct ga_tiling {
     int64_t loaded_size, stored_size;
     int cell;
     bool loads_one_line, stores_one_line;
+    bool store_reads;
+    bool lines_follow; /* the output walks both sets as it would one axis */
 
     /* Chosen. */
     int loaded, stored; /* the tile's extents */
-    int load_run, store_run, pitch, group;
+    int load_run, store_run, pitch, group, halo;
+    bool loaded_first, joined;
 } ga_tiling;
+
+/* Stored lines of at least this many elements are worth aligning with a halo. */
+enum { GA_LEAST_HALO_LINE = 256 };
+
+/* Whether the output's lines along an axis are consecutive, and may begin in mid-sector. */
+bool ga_lines_are_unaligned(const ga_stage *stage, int axis);
 
 void ga_choose_tiling(const ga_traits *traits, const ga_stage *stage, ga_tiling *tile);
