@@ -20,11 +20,10 @@ typedef enum ga_convolve_mode {
 
 typedef struct ga_convolve_opts {
     size_t struct_size;
+    ga_convolve_mode mode;
 
     /* By default all. None of them may be empty. The other axes broadcast, in every mode. */
     ga_ints axes;
-
-    int64_t mode; /* a ga_convolve_mode */
 } ga_convolve_opts;
 
 /* A literal: it dies with its block. NULL options are the defaults. */

@@ -9,9 +9,9 @@
 
 /* What bounds a profile's memory. Names past the limit share the row "(others)", and a longer name
  * is cut. Rows count all the work, but a trace holds only the latest. */
-#define GA_PROFILE_MAX_ROWS 4096
-#define GA_PROFILE_MAX_NAME_BYTES 255
-#define GA_PROFILE_MAX_SPANS 262144
+#define GA_MAX_PROFILE_ROWS 4096
+#define GA_MAX_PROFILE_NAME_BYTES 255
+#define GA_MAX_PROFILE_SPANS 262144
 
 typedef struct ga_profile ga_profile;
 

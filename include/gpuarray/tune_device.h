@@ -5,8 +5,8 @@
 
 #include <gpuarray/device.h>
 
-#define GA_TUNE_DEVICE_LEAST_BYTES (1 << 16)
-#define GA_TUNE_DEVICE_MOST_BYTES ((int64_t)1 << 33)
+#define GA_MIN_TUNE_DEVICE_BYTES (1 << 16)
+#define GA_MAX_TUNE_DEVICE_BYTES ((int64_t)1 << 33)
 
 typedef struct ga_tune_device_opts {
     size_t struct_size;

@@ -14,7 +14,7 @@ static const char others[] = "(others)";
 ga_profile *ga_profile_new(void)
 {
     ga_profile *profile = calloc(1, sizeof *profile);
-    if (profile && (profile->spans = malloc(GA_PROFILE_MAX_SPANS * sizeof *profile->spans)))
+    if (profile && (profile->spans = malloc(GA_MAX_PROFILE_SPANS * sizeof *profile->spans)))
         return profile;
     free(profile);
     return NULL;
@@ -53,7 +53,7 @@ static int16_t *look_up(ga_profile *profile, const char *name)
 static int row_for(ga_profile *profile, const char *name)
 {
     int16_t *entry = look_up(profile, name);
-    if (!*entry && profile->row_count >= GA_PROFILE_MAX_ROWS - 1) {
+    if (!*entry && profile->row_count >= GA_MAX_PROFILE_ROWS - 1) {
         name = others;
         entry = look_up(profile, name);
     }
@@ -72,7 +72,7 @@ void ga_profile_add(ga_profile *profile, int track, ga_label label, int64_t star
     profile->rows[row].count++;
     profile->rows[row].nanoseconds += duration;
     profile->rows[row].bytes += label.bytes;
-    profile->spans[profile->span_count++ % GA_PROFILE_MAX_SPANS] =
+    profile->spans[profile->span_count++ % GA_MAX_PROFILE_SPANS] =
         (ga_span){start, duration, label.bytes, track, row};
 }
 

@@ -21,11 +21,11 @@ typedef struct ga_span {
 
 struct ga_profile {
     int row_count;
-    ga_profile_row rows[GA_PROFILE_MAX_ROWS];
-    const ga_profile_row *ranking[GA_PROFILE_MAX_ROWS]; /* as of ga_profile_rank */
-    int16_t index[2 * GA_PROFILE_MAX_ROWS];             /* a row plus 1, near its name's hash */
+    ga_profile_row rows[GA_MAX_PROFILE_ROWS];
+    const ga_profile_row *ranking[GA_MAX_PROFILE_ROWS]; /* as of ga_profile_rank */
+    int16_t index[2 * GA_MAX_PROFILE_ROWS];             /* a row plus 1, near its name's hash */
 
-    int64_t span_count; /* ever added; each is at its number, modulo GA_PROFILE_MAX_SPANS */
+    int64_t span_count; /* ever added; each is at its number, modulo GA_MAX_PROFILE_SPANS */
     ga_span *spans;
     int64_t missing; /* work that was enqueued, and has not been added */
 

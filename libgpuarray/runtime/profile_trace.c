@@ -32,7 +32,7 @@ static void write_span(FILE *stream, const ga_span *span, const char *name, int6
 
 bool ga_profile_write_trace(const ga_profile *profile, FILE *stream)
 {
-    const int64_t kept = ga_lesser(profile->span_count, GA_PROFILE_MAX_SPANS);
+    const int64_t kept = ga_lesser(profile->span_count, GA_MAX_PROFILE_SPANS);
     int64_t origin = INT64_MAX;
     for (int64_t i = 0; i < kept; i++)
         origin = ga_lesser(origin, profile->spans[i].start);
@@ -45,7 +45,7 @@ bool ga_profile_write_trace(const ga_profile *profile, FILE *stream)
             write_track(stream, track, profile->devices[track]);
     }
     for (int64_t i = profile->span_count - kept; i < profile->span_count; i++) {
-        const ga_span *span = &profile->spans[i % GA_PROFILE_MAX_SPANS];
+        const ga_span *span = &profile->spans[i % GA_MAX_PROFILE_SPANS];
         write_span(stream, span, profile->rows[span->row].name, origin);
     }
     fprintf(stream,

@@ -76,7 +76,7 @@ static void collect(ga_recorder *recorder)
 /* The work is for no profile yet. NULL if memory is short. */
 static pending_work *append(ga_recorder *recorder, cl_event event, ga_label label)
 {
-    const size_t length = strnlen(label.name, GA_PROFILE_MAX_NAME_BYTES);
+    const size_t length = strnlen(label.name, GA_MAX_PROFILE_NAME_BYTES);
     pending_work *work = calloc(1, sizeof *work + length + 1);
     if (!work)
         return NULL;

@@ -11,7 +11,7 @@
 #include "layout/shape.h"
 #include "signal/common.h"
 
-GA_ASSERT_ENDS_WITH(ga_convolve_opts, mode);
+GA_ASSERT_ENDS_WITH(ga_convolve_opts, axes);
 
 enum {
     SHORTEST_BLOCK = 1024,
@@ -56,8 +56,8 @@ static ga_status plan_convolution(convolution *plan, const ga_array *a, const ga
     GA_TRY(ga_handle_check(a, "a"));
     GA_TRY(ga_handle_check(b, "b"));
     GA_TRY(ga_options_read(&options, sizeof options, opts));
-    if ((uint64_t)options.mode > GA_CONVOLVE_VALID)
-        return ga_fail(GA_ERR_ARGUMENT, "%" PRId64 " is not a ga_convolve_mode", options.mode);
+    if ((unsigned)options.mode > GA_CONVOLVE_VALID)
+        return ga_fail(GA_ERR_ARGUMENT, "%d is not a ga_convolve_mode", (int)options.mode);
     const int rank = ga_rank_of(a);
     if (ga_rank_of(b) != rank)
         return refuse_shapes(a, b, "differ in their number of axes: add some with ga_expand_dims");
@@ -75,7 +75,7 @@ static ga_status plan_convolution(convolution *plan, const ga_array *a, const ga
         }
         if (n == 0 || m == 0)
             return refuse_shapes(a, b, "cannot be convolved along an empty axis");
-        plan->kept[axis] = crop_for((ga_convolve_mode)options.mode, n, m);
+        plan->kept[axis] = crop_for(options.mode, n, m);
         if (n > 1 && m > 1) {
             plan->transformed[plan->transformed_count++] = axis;
             a_longer |= n > m;

@@ -161,10 +161,10 @@ static ga_status read_options(ga_tune_device_opts *options, const ga_device *dev
     const int64_t usual = device->type == GA_DEVICE_CPU ? 64 << 20 : 1 << 30;
     if (options->bytes == 0)
         options->bytes = ga_lesser(usual, device->memory_bytes / 16);
-    const int64_t most = ga_lesser(device->traits.max_buffer_bytes, GA_TUNE_DEVICE_MOST_BYTES);
-    if (options->bytes < GA_TUNE_DEVICE_LEAST_BYTES || options->bytes > most)
+    const int64_t most = ga_lesser(device->traits.max_buffer_bytes, GA_MAX_TUNE_DEVICE_BYTES);
+    if (options->bytes < GA_MIN_TUNE_DEVICE_BYTES || options->bytes > most)
         return ga_fail(GA_ERR_LIMIT, "cannot time arrays of %lld bytes: use %d to %lld",
-                       (long long)options->bytes, GA_TUNE_DEVICE_LEAST_BYTES, (long long)most);
+                       (long long)options->bytes, GA_MIN_TUNE_DEVICE_BYTES, (long long)most);
     return GA_OK;
 }
 

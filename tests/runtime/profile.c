@@ -123,7 +123,7 @@ Test(profile, keeps_events_only_of_work_in_flight)
 
 Test(profile, stays_bounded_and_still_counts_everything)
 {
-    enum { NAMES = GA_PROFILE_MAX_ROWS + 9, SPANS = 70 * NAMES };
+    enum { NAMES = GA_MAX_PROFILE_ROWS + 9, SPANS = 70 * NAMES };
     ga_profile *profile = ga_profile_new();
     for (int i = 0; i < SPANS; i++) {
         char name[16];
@@ -131,7 +131,7 @@ Test(profile, stays_bounded_and_still_counts_everything)
         ga_profile_add(profile, 0, (ga_label){name, 1}, i, 1);
     }
     ga_profile_rank(profile);
-    cr_assert_eq(profile->row_count, GA_PROFILE_MAX_ROWS);
+    cr_assert_eq(profile->row_count, GA_MAX_PROFILE_ROWS);
     cr_assert_str_eq(ga_profile_row_at(profile, 0)->name, "(others)");
     cr_assert_eq(ga_profile_row_at(profile, 0)->count, 70 * 10);
     cr_assert_eq(row_named(profile, "k17").count, 70);
@@ -142,7 +142,7 @@ Test(profile, stays_bounded_and_still_counts_everything)
     cr_assert(ga_profile_write_trace(profile, stream));
     fclose(stream);
     char left_out[32];
-    snprintf(left_out, sizeof left_out, "\"left out\":\"%d\"", SPANS - GA_PROFILE_MAX_SPANS);
+    snprintf(left_out, sizeof left_out, "\"left out\":\"%d\"", SPANS - GA_MAX_PROFILE_SPANS);
     cr_assert_not_null(strstr(trace, left_out));
     free(trace);
     ga_profile_free(profile);

@@ -9,11 +9,11 @@ MODES = ("full", "same", "valid")
 
 
 class Options(ctypes.Structure):
-    _fields_ = (("struct_size", ctypes.c_size_t), ("axes", Ints), ("mode", ctypes.c_int64))
+    _fields_ = (("struct_size", ctypes.c_size_t), ("mode", ctypes.c_int), ("axes", Ints))
 
 
 def call(ga, name, out, a, b, mode="full", axes=None):
-    chosen = options(Options, axes or Ints(), MODES.index(mode))
+    chosen = options(Options, MODES.index(mode), axes or Ints())
     return getattr(ga, name)(out, ga.upload(a), ga.upload(b), chosen)
 
 

@@ -47,7 +47,7 @@ Test(duel, every_probe_can_be_planned)
     ga_queue *q = open_queue();
     const ga_scope scope = ga_scope_begin();
     const ga_array *input = ga_empty(q, GA_U8, GA_SHAPE(1 << 22));
-    const ga_array *small = ga_slice(input, ":%d", GA_TUNE_DEVICE_LEAST_BYTES);
+    const ga_array *small = ga_slice(input, ":%d", GA_MIN_TUNE_DEVICE_BYTES);
     int applying = 0;
     for (const ga_probe *probe = ga_probes; probe < ga_probes + GA_PROBES; probe++) {
         if (ga_probe_applies(probe, input))
