@@ -163,6 +163,7 @@ static void bind_fault_buffer(ga_blueprint *blueprint)
     for (int k = 0; k < form->instruction_count; k++) {
         if (form->instructions[k].op && form->instructions[k].op->id == GA_OP_CHECK_INDEX) {
             ga_blueprint_define(blueprint, "FAULT_STREAM", ga_blueprint_stream(blueprint, GA_NONE));
+            blueprint->planner->plan->checks_indices = true;
             return;
         }
     }

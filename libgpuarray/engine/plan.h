@@ -50,6 +50,7 @@ typedef struct ga_plan {
     int64_t *temporaries; /* their sizes in bytes */
     ga_plan_table *tables;
     int64_t local_bytes; /* the most that a step's FFT takes */
+    bool checks_indices; /* and so needs the queue's fault buffer */
 } ga_plan;
 
 ga_plan *ga_plan_new(void);

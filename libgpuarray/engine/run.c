@@ -26,7 +26,7 @@ typedef struct run {
     const ga_plan *plan;
     ga_queue *queue;
     const ga_bindings *bindings;
-    ga_buffer **temporaries;
+    ga_buffer **temporaries, *faults;
 } run;
 
 static ga_buffer *buffer_of(const run *running, ga_memory memory)
@@ -39,7 +39,7 @@ static ga_buffer *buffer_of(const run *running, ga_memory memory)
     case GA_MEMORY_TABLE:
         return running->plan->tables[memory.index].buffer;
     default:
-        return ga_queue_fault_buffer(running->queue);
+        return running->faults;
     }
 }
 
@@ -75,12 +75,9 @@ static ga_status launch(const run *running, const ga_step *step)
             continue;
         if (memory.kind == GA_MEMORY_BOUND)
             block[k] += ga_bound_buffer_at(running->bindings, memory.index)->base;
-        ga_buffer *buffer = buffer_of(running, memory);
-        if (!buffer)
-            return ga_last_status();
         const bool written = k == 0 || memory.kind == GA_MEMORY_FAULT;
-        arguments[count++] =
-            (ga_argument){written ? GA_ARGUMENT_WRITE : GA_ARGUMENT_READ, .buffer = buffer};
+        arguments[count++] = (ga_argument){written ? GA_ARGUMENT_WRITE : GA_ARGUMENT_READ,
+                                           .buffer = buffer_of(running, memory)};
     }
 
     const size_t group = (size_t)step->form->group;
@@ -91,6 +88,10 @@ static ga_status launch(const run *running, const ga_step *step)
 
 ga_status ga_plan_run(const ga_plan *plan, ga_queue *queue, const ga_bindings *bindings)
 {
+    ga_buffer *faults = NULL;
+    if (plan->checks_indices && !(faults = ga_queue_fault_buffer(queue)))
+        return ga_last_status();
+
     enum { FEW = 16 };
     ga_buffer *few[FEW];
     const run running = {
@@ -100,6 +101,7 @@ ga_status ga_plan_run(const ga_plan *plan, ga_queue *queue, const ga_bindings *b
         plan->temporary_count <= FEW
             ? few
             : ga_allocate((size_t)plan->temporary_count, sizeof(ga_buffer *)),
+        faults,
     };
     if (!running.temporaries)
         return GA_ERR_MEMORY;

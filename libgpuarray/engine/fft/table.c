@@ -140,7 +140,7 @@ ga_status ga_fft_table_get(ga_queue *queue, const ga_fft_table *table, ga_buffer
     ga_buffer *made =
         ga_buffer_new(queue, ga_fft_table_layout(table).end * ga_dtype_bytes(table->dtype));
     if (!made)
-        return GA_ERR_MEMORY;
+        return ga_last_status();
     const ga_status status = upload(queue, table, made);
     if (status != GA_OK) {
         ga_buffer_release(made);
