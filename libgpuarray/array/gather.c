@@ -21,6 +21,11 @@ void ga_gather_begin(ga_gathering *gather, const ga_array *a)
     }
 }
 
+void ga_gather_displace(ga_gathering *gather, ga_array *offsets)
+{
+    gather->picked = gather->term_count++ ? ga_add(GA_LAZY, gather->picked, offsets) : offsets;
+}
+
 void ga_gather_replace(ga_gathering *gather, int axis, ga_ints shape, const ga_array *coordinates)
 {
     const ga_layout old = gather->copied;
@@ -30,8 +35,7 @@ void ga_gather_replace(ga_gathering *gather, int axis, ga_ints shape, const ga_a
     for (int later = axis + 1; later < old.rank; later++)
         ga_layout_append(&gather->copied, old.shape[later], old.strides[later]);
 
-    ga_array *term = ga_multiply(GA_LAZY, coordinates, old.strides[axis]);
-    gather->picked = gather->replaced_count++ ? ga_add(GA_LAZY, gather->picked, term) : term;
+    ga_gather_displace(gather, ga_multiply(GA_LAZY, coordinates, old.strides[axis]));
 }
 
 ga_array *ga_gather_end(const ga_gathering *gather)

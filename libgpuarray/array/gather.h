@@ -9,8 +9,8 @@ typedef struct ga_gathering {
     ga_queue *queue;
     ga_view source;
     ga_layout copied; /* the result's shape, and what the copied axes add to a position */
-    ga_array *picked; /* what the replaced axes add */
-    int replaced_count;
+    ga_array *picked; /* what the replaced axes and the displacements add */
+    int term_count;
 } ga_gathering;
 
 /* The array must not be empty. */
@@ -20,5 +20,8 @@ void ga_gather_begin(ga_gathering *gather, const ga_array *a);
  * and broadcast to the result. The result's new shape must be valid. */
 void ga_gather_replace(ga_gathering *gather, int axis, ga_ints shape, const ga_array *coordinates);
 
-/* At least one axis must have been replaced. */
+/* Adds i64 `offsets` to the positions, in the units of the strides of `copied`. */
+void ga_gather_displace(ga_gathering *gather, ga_array *offsets);
+
+/* After at least one replacement or displacement. */
 ga_array *ga_gather_end(const ga_gathering *gather);

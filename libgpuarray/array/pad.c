@@ -105,7 +105,7 @@ static ga_array *pad_by_gathering(const ga_array *a, const padding *pad, const g
         ga_array *folded = foldings[pad->mode](k, layout->shape[axis], width);
         if (pad->mode == GA_PAD_CONSTANT) {
             ga_array *kept = ga_equal(GA_LAZY, folded, k);
-            inside = gather.replaced_count ? ga_logical_and(GA_LAZY, inside, kept) : kept;
+            inside = gather.term_count ? ga_logical_and(GA_LAZY, inside, kept) : kept;
         }
         ga_gather_replace(&gather, axis, GA_SHAPE(length), folded);
     }

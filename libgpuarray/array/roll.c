@@ -31,19 +31,21 @@ static ga_status plan_rotation(rotation *roll, const ga_layout *layout, ga_ints 
     return GA_OK;
 }
 
+/* The shift is only in the numbers, so the rolls of a stencil share all their counting. */
 static ga_array *roll_by_gathering(const ga_array *a, const rotation *roll)
 {
     const ga_layout *layout = &a->view.layout;
     ga_gathering gather;
     ga_gather_begin(&gather, a);
     for (int axis = 0; axis < layout->rank; axis++) {
-        const int64_t extent = layout->shape[axis];
-        if (!(roll->moving & GA_AXIS_BIT(axis)))
+        const int64_t extent = layout->shape[axis], shift = roll->shifts[axis];
+        if (shift == 0)
             continue;
-        ga_array *from =
-            ga_counting(a->queue, -roll->shifts[axis], extent, layout->rank - 1 - axis);
-        from = ga_where(GA_LAZY, ga_less(GA_LAZY, from, 0), ga_add(GA_LAZY, from, extent), from);
-        ga_gather_replace(&gather, axis, GA_SHAPE(extent), from);
+        const int64_t stride = gather.copied.strides[axis];
+        ga_array *wraps =
+            ga_less(GA_LAZY, ga_counting(a->queue, 0, extent, layout->rank - 1 - axis), shift);
+        ga_gather_displace(&gather,
+                           ga_where(GA_LAZY, wraps, (extent - shift) * stride, -shift * stride));
     }
     return ga_gather_end(&gather);
 }

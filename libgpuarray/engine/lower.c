@@ -74,26 +74,24 @@ static int check_size(ga_lowering *lowering, int value)
     return can_cut_current ? cut_at(lowering, lowering->current) : value;
 }
 
-static int read_memory(ga_stage *stage, ga_memory memory, ga_dtype dtype, const ga_position *at,
-                       bool overlaps_out)
+static int read_memory(ga_stage *stage, const ga_stream *stream, const ga_position *at)
 {
-    ga_stream stream = ga_position_stream(at, memory, dtype);
-    stream.overlaps_out = overlaps_out;
-    const int index = ga_stage_share_stream(stage, &stream);
+    const int index = ga_stage_share_stream(stage, stream);
     if (at->computed == GA_NONE)
         return ga_stage_read(stage, index);
-    return ga_stage_emit(stage, GA_DO_READ_AT, dtype, index, &at->computed, 1);
+    return ga_stage_emit(stage, GA_DO_READ_AT, stream->dtype, index, &at->computed, 1);
 }
 
-static int read_buffer(const ga_lowering *lowering, const ga_view *view, const ga_position *at)
+static __attribute__((noinline)) int read_buffer(const ga_lowering *lowering, const ga_view *view,
+                                                 const ga_position *at)
 {
     const ga_view *out = lowering->planner->job->out;
     const int slot = ga_slot_of(lowering->planner->bindings, view);
-    const bool overlaps_out =
+    ga_stream stream = ga_position_stream(at, (ga_memory){GA_MEMORY_BOUND, slot}, view->dtype);
+    stream.overlaps_out =
         slot == 0 && ga_layouts_may_overlap(&view->layout, ga_dtype_bytes(view->dtype),
                                             &out->layout, ga_dtype_bytes(out->dtype));
-    return read_memory(lowering->stage, (ga_memory){GA_MEMORY_BOUND, slot}, view->dtype, at,
-                       overlaps_out);
+    return read_memory(lowering->stage, &stream, at);
 }
 
 static int read_number(const ga_lowering *lowering, const ga_view *view)
@@ -105,6 +103,16 @@ static int read_number(const ga_lowering *lowering, const ga_view *view)
                              ga_value_load(view->dtype, &view->number));
 }
 
+/* Not inlined, to keep its stream off the stack of the recursion. */
+static __attribute__((noinline)) int read_noted(ga_lowering *lowering, const ga_node *node,
+                                                ga_dtype dtype, const ga_position *at)
+{
+    const ga_node_note *note = ga_planner_note(lowering->planner, node);
+    ga_stream stream = ga_position_stream(at, note->memory, dtype);
+    stream.offset += note->offset;
+    return read_memory(lowering->stage, &stream, at);
+}
+
 static int read_materialised(ga_lowering *lowering, const ga_node *node, ga_dtype dtype,
                              const ga_position *at)
 {
@@ -113,11 +121,10 @@ static int read_materialised(ga_lowering *lowering, const ga_node *node, ga_dtyp
         if (lowering->stage->cores[k].node == node)
             return cut_at(lowering, node);
 
-    ga_memory memory;
-    const ga_status status = ga_planner_materialise(lowering->planner, node, &memory);
+    const ga_status status = ga_planner_materialise(lowering->planner, node);
     if (status != GA_OK)
         return ga_lowering_stop(lowering, status);
-    return read_memory(lowering->stage, memory, dtype, at, false);
+    return read_noted(lowering, node, dtype, at);
 }
 
 static int lower_map(ga_lowering *lowering, const ga_node *node, const ga_position *at)
@@ -202,7 +209,18 @@ static int lower_interleaved(ga_lowering *lowering, const ga_node *node, const g
     return chosen;
 }
 
-static int expand_node(ga_lowering *lowering, const ga_node *node, const ga_position *at)
+/* Whether a transform's only consumer, such as abs2, would make the smaller temporary. */
+static bool is_narrowed(ga_lowering *lowering, const ga_node *node, const ga_node *consumer)
+{
+    return node->kind == GA_NODE_FFT && consumer && consumer != lowering->root &&
+           consumer->kind == GA_NODE_MAP && consumer->input_count == 1 &&
+           ga_view_is_whole_node(consumer->inputs) &&
+           ga_dtype_bytes(consumer->dtype) < ga_dtype_bytes(node->dtype) &&
+           ga_planner_note(lowering->planner, node)->uses <= 1;
+}
+
+static int expand_node(ga_lowering *lowering, const ga_node *node, const ga_node *consumer,
+                       const ga_position *at)
 {
     if (node->kind == GA_NODE_MAP)
         return lower_map(lowering, node, at);
@@ -224,6 +242,8 @@ static int expand_node(ga_lowering *lowering, const ga_node *node, const ga_posi
     int value;
     if (node->kind != GA_NODE_CONCAT && ga_lower_core(lowering, node, at, &value))
         return value;
+    if (is_narrowed(lowering, node, consumer))
+        return cut_at(lowering, consumer);
     return read_materialised(lowering, node, node->dtype, at);
 }
 
@@ -248,7 +268,7 @@ static int lower_node(ga_lowering *lowering, const ga_view *view, const ga_posit
     const int cost_before = cost_of(lowering->stage);
     lowering->current = node;
     lowering->depth++;
-    const int value = expand_node(lowering, node, at);
+    const int value = expand_node(lowering, node, parent, at);
     lowering->depth--;
     lowering->current = parent;
     if (value == GA_NONE)
@@ -385,7 +405,7 @@ ga_status ga_lower(ga_planner *planner, const ga_target *target, const ga_view *
         ga_arena_free(&lowering->positions.arena);
         status = lowering->status;
         if (lowering->cut)
-            status = ga_planner_materialise(planner, lowering->cut, &(ga_memory){0});
+            status = ga_planner_materialise(planner, lowering->cut);
     } while (status == GA_OK && lowering->cut);
 
     free(lowering);

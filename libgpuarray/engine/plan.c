@@ -151,6 +151,9 @@ void ga_plan_describe(const ga_plan *plan, ga_text *text)
         if (step->memories[0].kind == GA_MEMORY_TEMPORARY)
             ga_text_format(text, " (%" PRId64 " bytes)",
                            plan->temporaries[step->memories[0].index]);
+        const char *work = strchr(step->name, ':');
+        if (step->form && work)
+            ga_text_format(text, " [%s]", work + 2);
         ga_text_add(text, "\n");
     }
 }

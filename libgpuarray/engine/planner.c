@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "engine/fft/method.h"
 #include "engine/label.h"
 #include "engine/lower.h"
 #include "layout/rearrange.h"
@@ -95,16 +96,38 @@ static ga_status plan_stage(ga_planner *planner, const ga_target *target, const 
     return status;
 }
 
+/* The node of which the view is all, in order and in `dtype`, if that is yet to be planned. */
+static const ga_node *whole_node(ga_planner *planner, const ga_view *view, ga_dtype dtype)
+{
+    if (!ga_view_is_whole_node(view) || view->dtype != dtype)
+        return NULL;
+    const ga_node_note *note = ga_planner_note(planner, view->node);
+    return note && note->memory.kind == GA_MEMORY_NONE ? view->node : NULL;
+}
+
 static bool is_whole_concat(ga_planner *planner, const ga_view *view, ga_dtype dtype)
 {
-    if (view->source != GA_SOURCE_NODE)
+    const ga_node *node = whole_node(planner, view, dtype);
+    return node && node->kind == GA_NODE_CONCAT && !ga_concat_is_fused(node);
+}
+
+static bool is_native_transform(const ga_node *node)
+{
+    return node && node->kind == GA_NODE_FFT && !node->fft.by_clfft;
+}
+
+/* Whether the view is a transform of one along another axis, which the target could hold first. */
+static bool can_transform_in_place(ga_planner *planner, const ga_target *target,
+                                   const ga_view *view)
+{
+    const ga_node *last = whole_node(planner, view, target->dtype);
+    if (!is_native_transform(last) || ga_fft_is_real(&last->fft) ||
+        (target->memory.kind == GA_MEMORY_BOUND && planner->caution >= GA_WRITE_OUT_LAST))
         return false;
-    const ga_node *node = view->node;
-    const ga_node_note *note = ga_planner_note(planner, node);
-    return node->kind == GA_NODE_CONCAT && !ga_concat_is_fused(node) &&
-           node->dtype == view->dtype && node->dtype == dtype &&
-           ga_layout_has_shape(&view->layout, node->rank, node->shape) &&
-           ga_layout_is_contiguous(&view->layout) && note && note->memory.kind == GA_MEMORY_NONE;
+    const ga_node *first = whole_node(planner, last->inputs, target->dtype);
+    return is_native_transform(first) && first->fft.axis != last->fft.axis &&
+           ga_planner_note(planner, first)->uses == 1 && ga_layout_is_contiguous(&target->layout) &&
+           ga_layout_has_shape(&target->layout, first->rank, first->shape);
 }
 
 static ga_status plan_into(ga_planner *planner, const ga_target *target, const ga_view *value);
@@ -126,12 +149,27 @@ static ga_status plan_concat(ga_planner *planner, const ga_target *target, const
     return GA_OK;
 }
 
+static ga_status plan_in_place(ga_planner *planner, const ga_target *target, const ga_view *value)
+{
+    const ga_view *first = value->node->inputs;
+    GA_TRY(plan_into(planner, target, first));
+    ga_node_note *note = ga_planner_note(planner, first->node);
+    const ga_node_note before = *note;
+    note->memory = target->memory;
+    note->offset = target->layout.offset;
+    const ga_status status = plan_stage(planner, target, value, NULL);
+    *ga_planner_note(planner, first->node) = before;
+    return status;
+}
+
 static ga_status plan_into(ga_planner *planner, const ga_target *target, const ga_view *value)
 {
     if (ga_layout_size(&target->layout) == 0)
         return GA_OK;
     if (is_whole_concat(planner, value, target->dtype))
         return plan_concat(planner, target, value->node);
+    if (can_transform_in_place(planner, target, value))
+        return plan_in_place(planner, target, value);
     return plan_stage(planner, target, value, NULL);
 }
 
@@ -149,18 +187,18 @@ static ga_status plan_temporary(ga_planner *planner, const ga_node *node, ga_mem
     return plan_into(planner, target, whole);
 }
 
-ga_status ga_planner_materialise(ga_planner *planner, const ga_node *node, ga_memory *memory)
+ga_status ga_planner_materialise(ga_planner *planner, const ga_node *node)
 {
-    ga_node_note *note = ga_planner_note(planner, node);
+    const ga_node_note *note = ga_planner_note(planner, node);
     if (!note)
         return GA_ERR_MEMORY;
-    *memory = note->memory;
-    if (memory->kind != GA_MEMORY_NONE)
+    if (note->memory.kind != GA_MEMORY_NONE)
         return GA_OK;
 
+    ga_memory memory;
     const bool staged = node->kind == GA_NODE_FFT && node->fft.staged;
-    GA_TRY(staged ? ga_plan_clfft(planner, node, memory) : plan_temporary(planner, node, memory));
-    ga_planner_note(planner, node)->memory = *memory;
+    GA_TRY(staged ? ga_plan_clfft(planner, node, &memory) : plan_temporary(planner, node, &memory));
+    ga_planner_note(planner, node)->memory = memory;
     return GA_OK;
 }
 
@@ -168,7 +206,7 @@ ga_status ga_planner_materialise(ga_planner *planner, const ga_node *node, ga_me
 static ga_status detach(ga_planner *planner, const ga_view **view, ga_dtype dtype)
 {
     if (is_whole_concat(planner, *view, dtype))
-        return ga_planner_materialise(planner, (*view)->node, &(ga_memory){0});
+        return ga_planner_materialise(planner, (*view)->node);
 
     ga_node *copy = ga_arena_allocate(&planner->arena, 1, sizeof *copy);
     ga_view *whole = ga_arena_allocate(&planner->arena, 1, sizeof *whole);
@@ -185,7 +223,7 @@ static ga_status detach(ga_planner *planner, const ga_view **view, ga_dtype dtyp
     memcpy(copy->shape, (*view)->layout.shape, (size_t)copy->rank * sizeof *copy->shape);
     ga_view_of_node(whole, copy);
     *view = whole;
-    return ga_planner_materialise(planner, copy, &(ga_memory){0});
+    return ga_planner_materialise(planner, copy);
 }
 
 /* The pool would refuse them too, but only after the plan's kernels had been built. */
@@ -201,24 +239,26 @@ static ga_status check_temporaries(const ga_plan *plan, int64_t most_bytes)
 }
 
 /* Planning recurs from a node to its inputs, with kilobytes of stack at each level. So a tall graph
- * is first cut into low ones, from the bottom up. Returns the view's height, or -1 on failure. */
+ * is first cut into low ones, from the bottom up, and uses are counted on the way. Returns the
+ * view's height, or -1 on failure. */
 static int cut_tall_parts(ga_planner *planner, const ga_view *view)
 {
     enum { TALLEST = 128 };
     if (view->source != GA_SOURCE_NODE)
         return 0;
     const ga_node *node = view->node;
-    const ga_node_note *note = ga_planner_note(planner, node);
+    ga_node_note *note = ga_planner_note(planner, node);
     if (!note)
         return -1;
+    note->uses++;
     if (note->height)
         return note->memory.kind == GA_MEMORY_NONE ? note->height : 0;
 
     int height = 1;
     for (const ga_view *input = node->inputs; input < node->inputs + node->input_count; input++) {
         const int below = cut_tall_parts(planner, input);
-        if (below < 0 || (below == TALLEST &&
-                          ga_planner_materialise(planner, input->node, &(ga_memory){0}) != GA_OK))
+        if (below < 0 ||
+            (below == TALLEST && ga_planner_materialise(planner, input->node) != GA_OK))
             return -1;
         if (below < TALLEST && below >= height)
             height = below + 1;
@@ -226,8 +266,9 @@ static int cut_tall_parts(ga_planner *planner, const ga_view *view)
     return ga_planner_note(planner, node)->height = height;
 }
 
-static ga_status plan_job(ga_planner *planner, bool detached)
+static ga_status plan_job(ga_planner *planner)
 {
+    const bool detached = planner->caution == GA_READ_ALL_FIRST;
     const ga_job *job = planner->job;
     const ga_target target = {{GA_MEMORY_BOUND, 0}, job->out->dtype, job->out->layout, true};
     const ga_view *value = job->value, *positions = job->positions;
@@ -249,12 +290,11 @@ static ga_status plan_job(ga_planner *planner, bool detached)
 ga_status ga_make_plan(const ga_traits *traits, const ga_job *job, const ga_bindings *bindings,
                        ga_plan **plan)
 {
-    /* Where the output overlaps the inputs in a way that matters, the second attempt reads all of
-     * them before it writes. */
-    for (bool detached = false;; detached = true) {
-        ga_planner planner = {.traits = traits, .job = job, .bindings = bindings};
+    for (ga_caution caution = GA_NO_CAUTION;; caution++) {
+        ga_planner planner = {
+            .traits = traits, .job = job, .bindings = bindings, .caution = caution};
         planner.plan = *plan = ga_plan_new();
-        const ga_status status = *plan ? plan_job(&planner, detached) : GA_ERR_MEMORY;
+        const ga_status status = *plan ? plan_job(&planner) : GA_ERR_MEMORY;
         ga_arena_free(&planner.arena);
         ga_address_map_free(&planner.noted);
         free(planner.notes);

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/integer.h"
 #include "base/memory.h"
+#include "layout/shape.h"
 
 typedef struct counted_node {
     ga_node node;
@@ -115,4 +116,11 @@ void ga_view_of_node(ga_view *view, ga_node *node)
     view->dtype = node->dtype;
     view->node = node;
     ga_layout_contiguous(&view->layout, node->rank, node->shape);
+}
+
+bool ga_view_is_whole_node(const ga_view *view)
+{
+    return view->source == GA_SOURCE_NODE && view->dtype == view->node->dtype &&
+           ga_layout_has_shape(&view->layout, view->node->rank, view->node->shape) &&
+           ga_layout_is_contiguous(&view->layout);
 }

@@ -115,3 +115,6 @@ void ga_view_release(const ga_view *view);
 
 /* The whole of a node's result. The view borrows the node. */
 void ga_view_of_node(ga_view *view, ga_node *node);
+
+/* Whether the view is just that. */
+bool ga_view_is_whole_node(const ga_view *view);

@@ -12,6 +12,7 @@ test_sources += files(
   'position.c',
   'repeated_calls.c',
   'small_groups.c',
+  'temporaries.c',
   'verify.c',
 )
 

@@ -23,7 +23,8 @@ ga_status ga_plan_clfft(ga_planner *planner, const ga_node *node, ga_memory *mem
                        rows.count, rows.length);
 
     /* One point is its own transform. */
-    GA_TRY(ga_planner_materialise(planner, input->node, memory));
+    GA_TRY(ga_planner_materialise(planner, input->node));
+    *memory = ga_planner_note(planner, input->node)->memory;
     if (rows.length == 1)
         return GA_OK;
 
