@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 
-#include "array/operand.h"
 #include "array/submit.h"
 #include "base/integer.h"
 #include "base/memory.h"
@@ -50,10 +49,9 @@ static ga_status begin_answer(ga_answer *answer, const ga_operand *output, ga_dt
 {
     ga_layout line;
     ga_layout_contiguous(&line, 1, &(int64_t){count_in(output)});
-    const ga_array *array = ga_array_in(output);
+    const ga_layout *shape = output->kind == GA_OPERAND_ARRAY ? &output->array->view.layout : &line;
     answer->output = output;
-    return ga_verdict_begin(&answer->blank, check, array ? &array->view.layout : &line,
-                            dtype_in(output), dtype);
+    return ga_verdict_begin(&answer->blank, check, shape, dtype_in(output), dtype);
 }
 
 static ga_status take_values(ga_answer *answer, const ga_operand *output, const ga_operand *given,

@@ -189,11 +189,11 @@ static void count_trial(tuner *self, const ga_trial *trial)
 static ga_status run_trial(tuner *self, ga_config config, ga_trial *trial)
 {
     GA_TRY(ga_bench_prepare(&self->bench, &self->desc));
-    GA_TRY(ga_store_add(&self->store, (ga_line){GA_LINE_BEGUN, .trial = {config}}));
+    GA_TRY(ga_store_add(&self->store, (ga_line){GA_LINE_BEGUN, .trial.config = config}));
     const ga_status status = ga_bench_try(&self->bench, config, trial);
     if (status != GA_OK) {
         const bool was_muted = ga_mute_failures(true);
-        ga_store_add(&self->store, (ga_line){GA_LINE_DROPPED, .trial = {config}});
+        ga_store_add(&self->store, (ga_line){GA_LINE_DROPPED, .trial.config = config});
         ga_mute_failures(was_muted);
     }
     return status;

@@ -34,6 +34,7 @@ sample *make_sample(ga_queue *queue)
     made.operands[2] = GA_OPERAND(N);
     made.answers[0] = GA_OPERAND(made.answer);
     cr_assert_not_null(made.answer, "%s", ga_last_error());
+    assert_ok(ga_queue_finish(queue));
     ga_queue_free(queue);
     return &made;
 }

@@ -103,7 +103,8 @@ static ga_status set_up(ga_observation *seen)
 
 static ga_status report(ga_observation *seen)
 {
-    ga_text log = {0};
+    char room[1024] = "";
+    ga_text log = GA_TEXT_IN(room);
     ga_status status = ga_compile_afresh(seen, "-cl-nv-verbose", &log);
     const int registers = status == GA_OK ? ga_registers_in_log(log.bytes, seen->desc->name) : -1;
     if (registers >= 0)
