@@ -1,5 +1,5 @@
-/* Runs a family of GPU-style kernels in many variants, and checks their values. It is meant for
- * Oclgrind, which watches for races and bad accesses meanwhile: see test_emulated.py. */
+/* Runs a family of kernels in many variants, and checks their values. It is meant for Oclgrind,
+ * which watches for races and bad accesses meanwhile: see test_emulated.py. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,15 +42,15 @@ static ga_array *noise_of(ga_dtype dtype, ga_ints shape)
 }
 #define NOISE(dtype, ...) noise_of(dtype, GA_SHAPE(__VA_ARGS__))
 
-/* `out` may overlap the recipe's inputs. */
-static void check_into(ga_array *out, const ga_array *recipe)
+/* The recipe must give what the host makes of `model`. `out` may overlap their inputs. */
+static void check_against(ga_array *out, const ga_array *recipe, const ga_array *model)
 {
     char plan[2048] = "";
     ga_explain(plan, sizeof plan, out, recipe);
     const size_t bytes = recipe ? (size_t)ga_size(recipe) * sizeof(double complex) : 1;
     double complex *wanted = malloc(bytes), *got = malloc(bytes);
     const bool is_right =
-        ga_reference(wanted, bytes, GA_C128, recipe) == GA_OK &&
+        ga_reference(wanted, bytes, GA_C128, model) == GA_OK &&
         ga_reference(got, bytes, GA_C128, ga_copy(out, recipe)) == GA_OK &&
         relative_error(got, wanted, ga_size(out)) <= 2 * fourier_limit(ga_dtype_of(recipe), 1);
     printf("%s%s", is_right ? "" : "WRONG: ", plan);
@@ -59,6 +59,11 @@ static void check_into(ga_array *out, const ga_array *recipe)
     failed += !is_right;
     free(wanted);
     free(got);
+}
+
+static void check_into(ga_array *out, const ga_array *recipe)
+{
+    check_against(out, recipe, recipe);
 }
 
 static void check(const ga_array *recipe)
@@ -87,18 +92,70 @@ static void run_maps(void)
     }
 }
 
+/* The indices repeat, and each brings the same value every time. */
+static void check_put(ga_dtype dtype)
+{
+    const ga_array *at = ga_remainder(GA_NEW, NOISE(GA_I16, 300), 16);
+    const ga_array *values = ga_take(GA_NEW, NOISE(dtype, 16), at, 0);
+    const ga_array *target = ga_put(NOISE(dtype, 16), at, values);
+    checked++;
+    failed += ga_check(values, ga_take(GA_LAZY, target, at, 0), NULL) != GA_OK;
+}
+
+static void run_moves(void)
+{
+    for (int k = 0; k < GA_LENGTH(sized); k += 2) {
+        const ga_array *x = NOISE(sized[k], 17, 45);
+        check(ga_concat(GA_LAZY, GA_ARGS(x, NOISE(sized[k], 17, 3), x), 1));
+        check(ga_roll(GA_LAZY, x, GA_INTS(5, -7), GA_AXES(0, 1)));
+        check(ga_take(GA_LAZY, x, NOISE(GA_I8, 3, 11), 0));
+        check_put(sized[k]);
+    }
+    const ga_array *halves = NOISE(GA_F16, 7, 131), *flags = NOISE(GA_BOOL, 7, 131);
+    check(ga_where(GA_LAZY, flags, halves, ga_flip(halves, GA_AXES(1))));
+}
+
+/* A few of very many integers need 64-bit indices, and no memory. The host would make them all, so
+ * it gets them another way. */
+static void run_wide_indices(void)
+{
+    const int64_t step = (int64_t)1 << 32;
+    const ga_array *x = NOISE(GA_I64, 5, 300), *turned = NOISE(GA_I64, 300, 35);
+    const ga_array *few[] = {
+        ga_slice(ga_arange(GA_LAZY, queue, GA_I64, 0, 300 * step, 1), "::4294967296"),
+        ga_arange(GA_LAZY, queue, GA_I64, 0, 300 * step, step),
+    };
+    const ga_array *recipes[5][2];
+    for (int k = 0; k < 2; k++) {
+        const ga_array *sum = recipes[0][k] = ga_add(GA_LAZY, x, few[k]);
+        recipes[1][k] = ga_add(GA_LAZY, ga_permute(turned, GA_ALL_AXES), few[k]);
+        recipes[2][k] = ga_max(GA_LAZY, sum, GA_AXES(1));
+        recipes[3][k] = ga_cumulative_sum(GA_LAZY, sum, 1);
+        recipes[4][k] = ga_fft(GA_LAZY, ga_astype(GA_LAZY, sum, GA_C64), NULL);
+    }
+    for (int k = 0; k < GA_LENGTH(recipes); k++) {
+        const ga_array *recipe = recipes[k][0];
+        check_against(at_buffer_end(ga_dtype_of(recipe), ga_shape(recipe)), recipe, recipes[k][1]);
+    }
+}
+
 static void run_tiles(void)
 {
     for (int k = 0; k < GA_LENGTH(sized); k++) {
         check(ga_transpose(GA_LAZY, NOISE(sized[k], 64, 128), GA_ALL_AXES));
         check(ga_transpose(GA_LAZY, NOISE(sized[k], 67, 35), GA_ALL_AXES));
-        check(ga_transpose(GA_LAZY, NOISE(sized[k], 2, 301, 3), GA_AXES(0, 2, 1)));
+        check(ga_transpose(GA_LAZY, NOISE(sized[k], 2, 351, 3), GA_AXES(0, 2, 1)));
         check(ga_transpose(GA_LAZY, NOISE(sized[k], 3, 500), GA_ALL_AXES));
         check(ga_transpose(GA_LAZY, NOISE(sized[k], 21, 34, 3), GA_AXES(1, 0, 2)));
         check(ga_transpose(GA_LAZY, NOISE(sized[k], 5, 6, 7, 9), GA_ALL_AXES));
         ga_array *square = NOISE(sized[k], 45, 45);
         check_into(square, ga_add(GA_LAZY, square, ga_permute(square, GA_ALL_AXES)));
     }
+    ga_array *holed = ga_slice(NOISE(GA_F32, 10, 8, 7, 6), "1:, 1:, 1:, 1:");
+    check_into(holed,
+               ga_permute(ga_slice(NOISE(GA_F32, 6, 7, 8, 10), "1:, 1:, 1:, 1:"), GA_ALL_AXES));
+    check(ga_permute(ga_slice(NOISE(GA_F32, 63, 7, 6), ":, 1:, 1:"), GA_ALL_AXES));
+    check(ga_transpose(GA_LAZY, NOISE(GA_F32, 3, 63, 62), GA_AXES(0, 2, 1)));
 }
 
 static const int64_t lined[][3] = {{1, 40001, 1}, {37, 3, 1},  {5, 1000, 1}, {3, 1024, 1},
@@ -113,6 +170,10 @@ static void run_reductions(void)
         check(ga_var(GA_LAZY, noise_of(GA_C128, shape), GA_AXES(1)));
     }
     check(ga_min(GA_LAZY, ga_slice(NOISE(GA_I16, 9, 10, 31), "1:, :, ::-1"), GA_AXES(0, 2)));
+    check(ga_argmin(GA_LAZY, ga_permute(NOISE(GA_F32, 37, 41), GA_ALL_AXES), GA_ALL_AXES));
+    check(ga_prod(GA_LAZY, NOISE(GA_I32, 3, 77), GA_AXES(1)));
+    check(ga_max(GA_LAZY, NOISE(GA_F32, 77, 3), GA_AXES(0)));
+    check(ga_std(GA_LAZY, NOISE(GA_F32, 2, 333), GA_AXES(1)));
 }
 
 static void run_scans(void)
@@ -122,6 +183,19 @@ static void run_scans(void)
         check_into(x, ga_cumulative_sum(GA_LAZY, x, 1));
         check(ga_cumulative_sum(GA_LAZY, noise_of(GA_I8, (ga_ints){lined[k], 3}), 1));
     }
+    check(ga_cumulative_sum(GA_LAZY, NOISE(GA_C64, 3, 333), 1));
+    check(ga_cumulative_prod(GA_LAZY, NOISE(GA_I32, 9, 11), 0));
+}
+
+/* The CPU style splits only far longer lines. */
+static void run_long_lines(void)
+{
+    const ga_array *line = NOISE(GA_F32, 70001);
+    check(ga_sum(GA_LAZY, line, GA_ALL_AXES));
+    check(ga_argmax(GA_LAZY, line, GA_ALL_AXES));
+    check(ga_cumulative_sum(GA_LAZY, line, 0));
+    check(ga_sum(GA_LAZY, NOISE(GA_I16, 3999, 17), GA_AXES(0)));
+    check(ga_cumulative_sum(GA_LAZY, NOISE(GA_I32, 4099, 9), 0));
 }
 
 static ga_dtype input_dtype(ga_transform transform, ga_dtype precision)
@@ -176,6 +250,8 @@ static void run_fft_pipelines(void)
     ga_array *short_rows = NOISE(GA_C64, 5, 2), *long_rows = NOISE(GA_C64, 5, 60);
     check_into(short_rows, ga_fft(GA_LAZY, short_rows, NULL));
     check_into(long_rows, ga_fft(GA_LAZY, long_rows, NULL));
+    const ga_array *low_bins = ga_slice(ga_fft(GA_LAZY, long_rows, NULL), ":, :41");
+    check(ga_ifft(GA_LAZY, low_bins, GA_FFT_OPTS(.n = GA_INTS(60))));
     const ga_fft_opts *all = GA_FFT_OPTS(.axes = GA_ALL_AXES);
     ga_array *x = NOISE(GA_F64, 40, 36);
     check_into(x, ga_irfft(GA_LAZY, ga_square(GA_LAZY, ga_rfft(GA_LAZY, x, all)), all));
@@ -189,6 +265,14 @@ static void run_long_ffts(void)
     check_transform(GA_TRANSFORM_REAL_INVERSE, GA_F64, 1000, 0);
     check_transform(GA_TRANSFORM_INVERSE, GA_F32, 263, 1);
     check_transform(GA_TRANSFORM_FORWARD, GA_F32, 17 * 32, 1);
+}
+
+/* The CPU style's sweeps do not depend on local memory. */
+static void run_longer_ffts(void)
+{
+    const ga_array *spectrum = ga_fft(GA_LAZY, NOISE(GA_C128, 4200), NULL);
+    check(spectrum);
+    check(ga_ifft(GA_LAZY, ga_multiply(GA_LAZY, spectrum, NOISE(GA_C128, 4200)), NULL));
 }
 
 /* For the tests of the checks themselves. */
@@ -210,13 +294,17 @@ static const struct {
     void (*run)(void);
 } families[] = {
     {"map", run_maps},
+    {"moves", run_moves},
+    {"wide", run_wide_indices},
     {"tile", run_tiles},
     {"reduce", run_reductions},
     {"scan", run_scans},
+    {"long-lines", run_long_lines},
     {"fft-lengths", run_fft_lengths},
     {"fft-pipelines", run_fft_pipelines},
     {"real-pipelines", run_real_pipelines},
     {"long-ffts", run_long_ffts},
+    {"longer-ffts", run_longer_ffts},
     {"one-fft", run_one_fft},
     {"past-the-end", run_past_the_end},
 };
@@ -230,7 +318,6 @@ int main(int argc, char **argv)
         fputs("usage: gpuarray-emulated FAMILY\n", stderr);
         return 2;
     }
-    setenv("GPUARRAY_KERNEL_STYLE", "gpu", 1);
     queue = ga_queue_open(NULL);
     if (!queue)
         return 1;

@@ -1,37 +1,78 @@
-"""The GPU-style kernels under Oclgrind, which finds races and bad accesses that a CPU hides."""
+"""The kernels under Oclgrind, which finds races and bad accesses that a CPU hides."""
 
 import os
+import re
 import subprocess
 
 import pytest
 
-# Oclgrind cannot run the 128-bit integers that its optimiser makes of sixteen bytes.
-BYTES = "--build-options -O1"
+pytestmark = pytest.mark.unsanitized("the time goes to Oclgrind, and ASan would multiply it")
 
-# A family, Oclgrind's options, and a phrase that the plans must hold.
-RUNS = [
-    ("map", BYTES, "map of"),
-    ("tile", "", "tiled map"),
-    ("reduce", BYTES, "in splits"),
-    ("scan", "", "cumulative"),
-    ("fft-lengths", "", "Bluestein"),
-    ("fft-pipelines", "", "summed"),
-    ("real-pipelines", "--max-wgsize 1", "fft of"),
-    ("long-ffts", "--max-wgsize 32 --local-mem-size 4096", "t0 -> t1"),
+# Oclgrind cannot run the 128-bit integers that its optimiser makes of sixteen bytes, nor the
+# intrinsic that comes of inlining the CPU style's restricted pointers.
+BYTES = ("--build-options", "-O1")
+CPU = ("--build-options", "-O1 -Drestrict=")
+
+FFT = "fft roots butterflies unit_root"
+LENGTHS = "DOUBLE !DOUBLE CHIRP_AT TANGLE UNTANGLE LOAD_PAIRS STORE_PAIRS LOAD_ACROSS STORE_ACROSS"
+PIPELINES = "TWICE FOLDS LOAD_MASK MIDDLE_MASK STORE_MASK"
+MAP = "stage prelude common scalar integer real complex complex_math index"
+REDUCE = "reduce reducers COLUMNS !COLUMNS COMPLEX POSITION_STREAM"
+SPLITS = "SPLITTING MERGING"
+
+# A family, Oclgrind's options, and what the family is there to reach: files of kernels/, defines
+# that are set, and after "!" defines that are zero.
+GPU_RUNS = [
+    ("map", BYTES, f"{MAP} map_gpu access_gpu PEELED !PEELED STACKED !STACKED"),
+    ("moves", BYTES, "WRITE_AT RAISE_AT FAULT_STREAM"),
+    ("wide", BYTES, "WIDE map_gpu tile_gpu reduce_gpu scan_gpu fft_gpu"),
+    ("tile", (), "tile tile_gpu STORE_READS FIRST_LOADED !LOADS_ONE_LINE !STORES_ONE_LINE"),
+    ("reduce", BYTES, f"{REDUCE} {SPLITS} reduce_gpu OVERLAPPED RAGGED"),
+    ("scan", (), "scan scan_gpu COLUMNS !COLUMNS COMPLEX TOTALS_STREAM"),
+    ("fft-lengths", (), f"{FFT} {LENGTHS} fft_gpu passes_gpu REGROUPS"),
+    ("fft-pipelines", (), f"{PIPELINES} LOAD_RAGGED STORE_RAGGED"),
+    ("real-pipelines", ("--max-wgsize", "1"), "fft_gpu"),
+    ("long-ffts", ("--max-wgsize", "32", "--local-mem-size", "4096"), "TWIST_LOAD TWIST_STORE"),
 ]
+CPU_RUNS = [
+    ("map", CPU, f"{MAP} map_cpu access_cpu"),
+    ("moves", CPU, "WRITE_AT RAISE_AT FAULT_STREAM"),
+    ("tile", CPU, "tile tile_cpu STORE_READS FIRST_LOADED"),
+    ("reduce", CPU, f"{REDUCE} reduce_cpu LOAD_ADDS !LOAD_ADDS"),
+    ("scan", CPU, "scan scan_cpu COLUMNS !COLUMNS COMPLEX"),
+    ("long-lines", CPU, f"{SPLITS} COLUMNS TOTALS_STREAM"),
+    ("fft-lengths", CPU, f"{FFT} {LENGTHS} fft_cpu passes_cpu"),
+    ("fft-pipelines", CPU, f"{PIPELINES} LOAD_PLANAR STORE_PLANAR"),
+    ("longer-ffts", CPU, "TWIST_LOAD TWIST_STORE"),
+]
+
+
+def features_of(source):
+    defines = re.findall(r"^#define (\w+) (\d+)$", source.partition("#line")[0], re.MULTILINE)
+    return {
+        *("!" * (value == "0") + name for name, value in defines),
+        *re.findall(r'^#line 1 "\w+/(\w+)\.cl"$', source, re.MULTILINE),
+        *re.findall(r" = \((\w+_AT)\(", source),
+    }
 
 
 @pytest.fixture
 def emulate(build_dir, tmp_path):
-    def run(family, *options):
-        """Give the finished process, and what Oclgrind found."""
+    def run(family, *options, style="gpu"):
+        """Give the finished process, and what Oclgrind found. The sources are left in tmp_path."""
         log = tmp_path / "oclgrind.log"
         # Not --uniform-writes: at an edge, a tile's work-items store one value twice by design.
         checks = ["--data-races", "--check-api", "--max-errors", "3"]
         program = build_dir / "tests" / "engine" / "gpuarray-emulated"
+        settings = {
+            "GPUARRAY_DEVICE": "Oclgrind",
+            "GPUARRAY_KERNEL_STYLE": style,
+            "GPUARRAY_CACHE_DIR": "off",
+            "GPUARRAY_DUMP": str(tmp_path),
+        }
         done = subprocess.run(
             ["oclgrind", *checks, "--log", log, *options, program, family],
-            env=os.environ | {"GPUARRAY_DEVICE": "Oclgrind", "GPUARRAY_CACHE_DIR": "off"},
+            env=os.environ | settings,
             capture_output=True,
             text=True,
         )
@@ -41,12 +82,26 @@ def emulate(build_dir, tmp_path):
     return run
 
 
-@pytest.mark.parametrize(("family", "options", "phrase"), RUNS)
-def test_kernels_are_right_with_no_race_or_bad_access(emulate, family, options, phrase):
-    done, findings = emulate(family, "--compute-units", "4", *options.split())
+@pytest.mark.parametrize(
+    ("style", "family", "options", "features"),
+    [pytest.param("gpu", *run, id=f"gpu-{run[0]}") for run in GPU_RUNS]
+    + [pytest.param("cpu", *run, id=f"cpu-{run[0]}", marks=pytest.mark.slow) for run in CPU_RUNS],
+)
+def test_kernels_are_right_with_no_race_or_bad_access(
+    emulate, tmp_path, style, family, options, features
+):
+    done, findings = emulate(family, "--compute-units", "4", *options, style=style)
     assert findings == ""
     assert done.returncode == 0, done.stdout + done.stderr
-    assert phrase in done.stdout
+    reached = set().union(*(features_of(path.read_text()) for path in tmp_path.glob("*.cl")))
+    assert set(features.split()) - reached == set()
+
+
+def test_every_kernel_file_is_in_some_run(source_dir):
+    named = {feature for run in GPU_RUNS + CPU_RUNS for feature in run[2].split()}
+    files = {path.stem for path in (source_dir / "kernels").rglob("*.cl")}
+    assert files
+    assert files - named == set()
 
 
 def test_a_missing_barrier_is_found(emulate):
@@ -54,5 +109,6 @@ def test_a_missing_barrier_is_found(emulate):
     assert "data race" in emulate("one-fft", "--build-options", "-Dbarrier=mem_fence")[1]
 
 
-def test_a_read_one_element_too_far_is_found(emulate):
-    assert "Invalid read" in emulate("past-the-end")[1]
+@pytest.mark.parametrize(("style", "options"), [("gpu", ()), ("cpu", CPU)], ids=["gpu", "cpu"])
+def test_a_read_one_element_too_far_is_found(emulate, style, options):
+    assert "Invalid read" in emulate("past-the-end", *options, style=style)[1]
