@@ -31,10 +31,10 @@ bench_peers = {
     'args': ['-O3'], # vectorises the pipelines' loops
   },
   'clfft': {'needs': [dependency('clFFT', required: false)], 'args': []},
-  # VkFFT's header only writes kernels, and is slow to optimise.
+  # VkFFT's header only writes kernels, and is slow to optimise or to instrument.
   'vkfft': {
     'needs': [cc.has_header('vkFFT.h') ? opencl : dependency('', required: false)],
-    'args': ['-O0'],
+    'args': ['-O0'] + (get_option('b_sanitize') == 'none' ? [] : ['-fno-sanitize=all']),
   },
 }
 

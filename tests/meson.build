@@ -29,6 +29,7 @@ subdir('tune')
 subdir('tools')
 subdir('large')
 subdir('faults')
+subdir('leaks')
 
 # `gpuarray-tests --filter 'pool/*'` runs one suite.
 gpuarray_tests = executable('gpuarray-tests', test_sources,

@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Add up the test runners' results, print "N passed, N failed", and fail if any test did.
 
-Usage: totals.py FOLDER
+Usage: totals.py FOLDER [CHECK...]
 
 Each runner leaves NAME.status (its exit status), NAME.log and, unless it crashed, NAME.xml.
+A CHECK is the name of a command with no report, which counts as one test.
 """
 
 import re
@@ -38,8 +39,17 @@ def count(status: Path) -> tuple[int, int]:
     return passed, failed
 
 
-def main(folder: str) -> int:
-    counts = [count(status) for status in sorted(Path(folder).glob("*.status"))]
+def count_check(status: Path) -> tuple[int, int]:
+    if read(status).strip() == "0":
+        return 1, 0
+    print(f"the check of {status.stem} failed")
+    return 0, 1
+
+
+def main(folder: str, *checks: str) -> int:
+    runners = [path for path in sorted(Path(folder).glob("*.status")) if path.stem not in checks]
+    counts = [count(status) for status in runners]
+    counts += [count_check(Path(folder, f"{check}.status")) for check in checks]
     passed = sum(suite[0] for suite in counts)
     failed = sum(suite[1] for suite in counts)
     print(f"{passed} passed, {failed} failed")

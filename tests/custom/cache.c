@@ -8,11 +8,23 @@
 
 static ga_queue *q;
 static ga_array *x, *y;
+static ga_scope scope;
+
+static void stop(void)
+{
+    ga_scope_end(scope);
+    ga_queue_free(q);
+}
+
+TestSuite(kernel_cache, .fini = stop);
 
 /* In a context of its own, which reads the environment and starts with nothing in memory. */
 static void start(void)
 {
     silence_errors();
+    if (q)
+        stop();
+    scope = ga_scope_begin();
     ga_context *context = ga_context_new(GA_DEVICES(ga_device_find(NULL)));
     q = ga_queue_new(context, 0, 0);
     ga_context_free(context);

@@ -148,7 +148,7 @@ static void check_length(const ga_traits *traits, int64_t length)
 static void check_device(ga_traits traits)
 {
     seed_random(4);
-    for (int64_t length = 1; length <= 10000; length++)
+    for (int64_t length = 1; length <= 10000; length += SANITIZED && length > 200 ? 97 : 1)
         check_length(&traits, length);
     for (int64_t length = 1 << 14; length <= 1 << 27; length *= 2)
         for (int64_t near = length - 1; near <= length + 2; near++)

@@ -58,7 +58,7 @@ Test(long_recipes, the_longest_are_made_planned_and_freed_on_a_small_stack)
     pthread_t thread;
     void *result;
     pthread_attr_init(&attributes);
-    cr_assert_eq(pthread_attr_setstacksize(&attributes, 1 << 20), 0);
+    cr_assert_eq(pthread_attr_setstacksize(&attributes, (SANITIZED ? 8 : 1) << 20), 0);
     cr_assert_eq(pthread_create(&thread, &attributes, explain_the_longest_chains, q), 0);
     pthread_join(thread, &result);
     cr_expect_not_null(result);

@@ -9,6 +9,13 @@
 
 #include "runtime/traits.h"
 
+/* Whether this is the build of tools/sanitize, where frames are larger and code is far slower. */
+#ifdef __SANITIZE_ADDRESS__
+enum { SANITIZED = true };
+#else
+enum { SANITIZED = false };
+#endif
+
 /* ---- Queues ---- */
 
 /* In the device's own kernel style, or that of $GPUARRAY_KERNEL_STYLE. */

@@ -2,6 +2,7 @@
  * Uploads on two queues, and saves a trace of made-up work with those names, in the user's locale.
  */
 #include <locale.h>
+#include <stdlib.h>
 
 #include <gpuarray/gpuarray.h>
 
@@ -21,6 +22,7 @@ int main(int argc, char **argv)
     ga_profile_free(profile);
 
     /* The queues are left open, and the last upload is not waited for. */
+    setenv("GPUARRAY_TEST_LEAKS", "on purpose", 1);
     static const float data[1000];
     ga_queue *queues[] = {ga_queue_open(NULL), ga_queue_open(NULL)};
     for (int i = 0; i < 2; i++) {

@@ -29,3 +29,11 @@ def test_every_way_to_fail_is_counted(source_dir, tmp_path, tests, log, status, 
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.stdout.splitlines()[-1] == totals
     assert (done.returncode == 0) == totals.endswith(" 0 failed")
+
+
+def test_a_check_counts_once_and_fails_if_it_did_not_run(source_dir, tmp_path):
+    (tmp_path / "good.status").write_text("0\n")
+    (tmp_path / "bad.status").write_text("2\n")
+    command = [sys.executable, source_dir / "tools" / "totals.py", tmp_path, "good", "bad", "lost"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (1, "1 passed, 2 failed")

@@ -25,6 +25,8 @@ static const ga_probe *probe_named(const char *name)
 
 Test(duel, every_setting_gives_right_results)
 {
+    if (SANITIZED)
+        cr_skip_test("under ASan, Oclgrind would take many minutes over this");
     for (ga_knob_id id = 0; id < GA_KNOBS; id++) {
         setenv("GPUARRAY_KERNEL_STYLE", ga_knobs[id].style == GA_STYLE_GPU ? "gpu" : "cpu", 1);
         ga_queue *q = open_emulator();
