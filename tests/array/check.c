@@ -55,6 +55,11 @@ Test(check, only_close_calls_may_go_either_way)
     cr_assert_not(passes(floats(1, 1.5), formula("x -> 7 if x > 1 else x", x)));
     cr_assert(passes(floats(NAN, sqrt(0.5)), formula("x -> sqrt(x - 1)", x)));
 
+    cr_assert(passes(floats(1 - 0x1p-24, 0.5), formula("x -> x % 1", x)));
+    cr_assert_not(passes(floats(0, 0.51), formula("x -> x % 1", x)));
+    cr_assert(passes(floats(0, 1), formula("x -> x // 1", x)));
+    cr_assert_not(passes(floats(1, 2), formula("x -> x // 1", x)));
+
     const ga_array *count = ga_count_nonzero(GA_LAZY, above, GA_ALL_AXES);
     cr_assert(passes(array_of(queue, GA_I64, GA_SHAPE_0D, 2), count));
     cr_assert_not(passes(array_of(queue, GA_I64, GA_SHAPE_0D, 3), count));
@@ -87,6 +92,10 @@ Test(check, every_kind_of_node_allows_rounding_and_no_more)
     const ga_array *x = ga_exp(GA_LAZY, noise(queue, GA_F32, GA_SHAPE(3, 20)));
     const ga_array *recipes[] = {
         formula("x -> log(x + 1) / sqrt(x) + x ** 1.5", x),
+        formula("x -> maximum(x, x * x) + minimum(x, 1)", x),
+        formula("x -> (x + 7) % 6.5 + (x + 7) // 6.5", x),
+        formula("x -> logaddexp(x, 1) + sin(x) + copysign(x, 2)", x),
+        ga_pow(GA_LAZY, ga_cis(GA_LAZY, ga_multiply(GA_LAZY, x, 0.25)), 1.5),
         ga_sum(GA_LAZY, x, GA_AXES(1)),
         ga_prod(GA_LAZY, x, GA_AXES(1)),
         ga_mean(GA_LAZY, x, GA_AXES(0)),
