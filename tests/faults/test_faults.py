@@ -26,6 +26,8 @@ SLACK = {
 @pytest.fixture
 def run(build_dir):
     def run(program, *arguments, **environment):
+        if program != "threads":
+            environment["GPUARRAY_TEST_LEAKS"] = "keeps programs for reuse, and has its own ledger"
         return subprocess.run(
             [build_dir / "tests" / "faults" / f"gpuarray-{program}", *map(str, arguments)],
             env=os.environ | environment,
