@@ -1,3 +1,7 @@
+if get_option('bench').disabled()
+  subdir_done()
+endif
+
 # The library is linked statically, so that a benchmark can be copied to another machine.
 bench_dependencies = declare_dependency(
   link_with: libgpuarray.get_static_lib(),

@@ -23,6 +23,8 @@ libgpuarray = both_libraries('gpuarray-1', library_sources,
   dependencies: library_dependencies,
   include_directories: [public_includes, private_includes],
   gnu_symbol_visibility: 'hidden',
+  link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'), # hides a built-in clFFT
+  version: meson.project_version(),
   install: true,
 )
 

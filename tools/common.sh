@@ -22,6 +22,7 @@ has_command() {
 # Whether what the Debian package $1 provides is here, however it was installed.
 has_package() {
     case $1 in
+    abigail-tools) has_command abidiff ;;
     gcc) has_command "${CC:-cc}" ;;
     g++) has_command "${CXX:-c++}" ;;
     libc6-dev) "${CC:-cc}" -E -x c - <<<'#include <stdio.h>' ;;

@@ -91,7 +91,7 @@ class Library:
     """One queue. `library.add(out, a, b)` is ga_add, and so for all that return a handle."""
 
     def __init__(self, build_dir, style):
-        self.c = ctypes.CDLL(str(build_dir / "libgpuarray" / "libgpuarray-1.so"))
+        self.c = ctypes.CDLL(str(build_dir / "libgpuarray" / "libgpuarray-1.so.1"))
         self.c.ga_last_error.restype = c_char_p
         self.c.ga_shape.restype = Ints
         self.c.ga_counter.restype = c_int64

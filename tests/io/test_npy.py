@@ -243,7 +243,7 @@ def test_memory_is_bounded_and_a_full_disk_or_a_kill_leaves_the_old_file(build_d
     np.lib.format.open_memmap(tmp_path / "large.npy", "w+", "u1", (size,))
     (tmp_path / "old.npy").write_bytes(old)
     done = subprocess.run(
-        [sys.executable, "-c", UNDER_LIMITS, build_dir / "libgpuarray/libgpuarray-1.so"],
+        [sys.executable, "-c", UNDER_LIMITS, build_dir / "libgpuarray/libgpuarray-1.so.1"],
         cwd=tmp_path,
         capture_output=True,
         text=True,

@@ -1,6 +1,13 @@
+# The installed command finds the library from its own place, so a prefix can be moved.
+to_library = run_command('python3', '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))',
+  get_option('prefix') / get_option('libdir'), get_option('prefix') / get_option('bindir'),
+  check: true,
+).stdout().strip()
+
 executable('gpuarray',
   'cache.c', 'compare.c', 'info.c', 'main.c', 'nvidia.c', 'output.c', 'prebuild.c', 'tune.c',
   c_args: strict_args,
   dependencies: [gpuarray, libdl],
   install: true,
+  install_rpath: '$ORIGIN' / to_library,
 )

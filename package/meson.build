@@ -1,0 +1,34 @@
+# How other projects find the libraries: as a Meson subproject, by pkg-config, and by CMake.
+
+is_static = get_option('default_library') == 'static'
+meson.override_dependency('gpuarray-1', declare_dependency(
+  link_with: is_static ? libgpuarray.get_static_lib() : libgpuarray.get_shared_lib(),
+  dependencies: opencl.partial_dependency(compile_args: true, includes: true),
+  include_directories: public_includes,
+))
+
+header_dir = get_option('includedir') / 'gpuarray-1'
+install_subdir('../include/gpuarray', install_dir: header_dir)
+
+pkgconfig = import('pkgconfig')
+pkgconfig.generate(libgpuarray,
+  description: 'NumPy-style arrays on any OpenCL device',
+  subdirs: 'gpuarray-1',
+)
+
+# Meson's own module for these files would need CMake to be installed.
+foreach name : ['gpuarray-config.cmake', 'gpuarray-config-version.cmake']
+  configure_file(
+    input: name + '.in',
+    output: name,
+    format: 'cmake@',
+    configuration: {
+      'version': meson.project_version(),
+      'major': version[0],
+      'pointer_size': cc.sizeof('void *'),
+      'library_dir': get_option('prefix') / get_option('libdir'),
+      'header_dir': get_option('prefix') / header_dir,
+    },
+    install_dir: get_option('libdir') / 'cmake' / 'gpuarray',
+  )
+endforeach

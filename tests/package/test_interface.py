@@ -1,0 +1,57 @@
+import sys
+
+import pytest
+from consumer import CALLERS, VERSION, declared, dynamic_entries, exports, run
+
+pytestmark = pytest.mark.slow
+
+WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Wundef", "-Werror"]
+
+
+def test_the_library_exports_exactly_what_its_headers_declare(prefix):
+    library = prefix.libraries / "libgpuarray-1.so"
+    assert dynamic_entries(library, "SONAME") == ["libgpuarray-1.so.1"]
+    assert exports(library) == declared(*prefix.headers.iterdir())
+    assert [name for name in exports(library) if not name.startswith("ga_")] == []
+
+
+def test_the_static_library_defines_only_names_of_its_own(prefix):
+    lines = run("nm", "-AgP", "--defined-only", prefix.libraries / "libgpuarray-1.a").splitlines()
+    names = [line.split()[-4] for line in lines]
+    assert "ga_fft" in names
+    assert [name for name in names if not name.startswith(("ga_", "__"))] == []
+
+
+@pytest.mark.parametrize(
+    ("compiler", "standard"),
+    [("gcc", "c11"), ("clang", "c11"), ("g++", "c++17"), ("clang++", "c++17")],
+)
+def test_each_header_compiles_alone(prefix, tmp_path, compiler, standard):
+    suffix = ".c" if standard == "c11" else ".cpp"
+    sources = {header: tmp_path / (header.stem + suffix) for header in prefix.headers.iterdir()}
+    for header, source in sources.items():
+        source.write_text(f"#include <gpuarray/{header.name}>\n")
+    flags = prefix.flags("--cflags", "gpuarray-1")
+    run(compiler, f"-std={standard}", "-fsyntax-only", *WARNINGS, *flags, *sources.values())
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_cpp_can_use_the_macros(prefix, tmp_path, compiler):
+    options = ["-std=c++17", "-Wno-missing-field-initializers"]
+    program = prefix.build(compiler, CALLERS / "macros.cpp", tmp_path / "macros", *options)
+    assert run(program).splitlines() == [
+        f"headers {VERSION}, library {VERSION}",
+        "operands: 1 3 5 7 9 11",
+        "ranges: 3 5 9 11",
+        "options: 9 27",
+        "complex: 0 1 0 3 0 5",
+        "formula: 1 -1 -3 -5 -7 -9",
+        "kernel: 101 113 125 137 149 161",
+    ]
+
+
+def test_python_needs_only_ctypes(prefix):
+    library = prefix.libraries / "libgpuarray-1.so.1"
+    lines = run(sys.executable, "-I", "-S", CALLERS / "by_ctypes.py", library).splitlines()
+    assert lines[0] == "[20.0, 0.0, -4.0, 4.0, -4.0, 0.0, -4.0, -4.0]"
+    assert lines[1].startswith("ga_reshape: ")
