@@ -111,8 +111,8 @@ typedef struct ga_kernel_desc {
      * NULL admits any. */
     const char *signatures;
 
+    bool debug;        /* build with no optimisation, and with warnings in the log */
     ga_named defaults; /* arrays, which the kernel keeps alive, and numbers */
-    uint64_t debug;    /* not 0: build with no optimisation, and with warnings in the log */
 } ga_kernel_desc;
 
 typedef struct ga_launch_opts {
@@ -147,7 +147,8 @@ GA_API ga_kernel *ga_kernel_new(const ga_kernel_desc *desc);
 GA_API ga_status ga_kernel_build(ga_kernel *k, ga_queue *q);
 
 /* Enqueues the kernel. `args` go to the first parameters, and the others take a named argument or
- * their default. It waits only if a host buffer must be copied back. */
+ * their default. It waits only for a host buffer: one that is over 64 KiB, or must be copied back.
+ */
 GA_API ga_status ga_launch(ga_kernel *k, const ga_launch_opts *opts, ga_args args);
 
 /* Launches that are under way go on. NULL is fine. */

@@ -28,17 +28,7 @@ typedef struct ga_ranges {
 } ga_ranges;
 
 /* A subscript as a literal, which lives as long as those of GA_SHAPE. */
-#ifdef __cplusplus
-inline ga_ranges ga_ranges_of_(std::initializer_list<ga_range> list)
-{
-    return {list.begin(), static_cast<int>(list.size())};
-}
-#define GA_RANGES(...) ga_ranges_of_({__VA_ARGS__})
-#else
-#define GA_RANGES(...)                            \
-    ((ga_ranges){(const ga_range[]){__VA_ARGS__}, \
-                 (int)(sizeof((ga_range[]){__VA_ARGS__}) / sizeof(ga_range))})
-#endif
+#define GA_RANGES(...) GA_LIST_(ga_ranges, ga_range, __VA_ARGS__)
 
 #define GA_MAX_RANGES (2 * GA_MAX_RANK + 1) /* items in a subscript */
 #define GA_MAX_SLICE_TEXT 4095              /* bytes in one that is written as text */

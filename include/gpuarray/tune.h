@@ -121,14 +121,12 @@ typedef struct ga_tune_opts {
     const char *objective;
     int64_t runs;           /* of each configuration that is right; the default is 7 */
     ga_observers observers; /* beside the one that times */
+    bool quiet; /* show no progress, which otherwise goes to stderr if it is a terminal */
 
     /* A file that each trial is added to as it ends, and whose trials are not made again. It may be
      * shared: only those of this source, device, driver and problem are used, and the others stay.
      * A file that is no store is GA_ERR_FORMAT, and one from a later format GA_ERR_UNSUPPORTED. */
     const char *store;
-
-    uint64_t
-        quiet; /* not 0: show no progress, which otherwise goes to stderr if it is a terminal */
 } ga_tune_opts;
 
 /* The literals live as long as those of GA_SHAPE. */

@@ -9,7 +9,7 @@
 #include "custom/match.h"
 #include "runtime/driver.h"
 
-GA_ASSERT_ENDS_WITH(ga_kernel_desc, debug);
+GA_ASSERT_ENDS_WITH(ga_kernel_desc, defaults);
 
 static ga_kernel *allocate(const ga_entry *entry)
 {

@@ -14,7 +14,7 @@
 #include "tune/study.h"
 #include "tune/trial.h"
 
-GA_ASSERT_ENDS_WITH(ga_tune_opts, quiet);
+GA_ASSERT_ENDS_WITH(ga_tune_opts, store);
 
 /* A configuration during which this many processes in a row have ended is taken to be the cause. */
 enum { MAX_DEATHS = 2 };

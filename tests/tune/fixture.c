@@ -27,7 +27,7 @@ sample *make_sample(ga_queue *queue)
         .answer = ga_from_host(queue, GA_I32, GA_SHAPE(N), answer),
         .args = {made.operands, 3},
         .opts = {sizeof(ga_tune_opts), .global = {&size, 1}, .local = "GROUP",
-                 .answers = {"y", {made.answers, 1}}, .runs = 1, .quiet = 1},
+                 .answers = {"y", {made.answers, 1}}, .runs = 1, .quiet = true},
     };
     made.operands[0] = GA_OPERAND(made.y);
     made.operands[1] = GA_OPERAND(made.x);

@@ -178,7 +178,7 @@ Test(tune, progress_shows_on_a_terminal_alone)
     const int terminal = open(ptsname(master), O_RDWR | O_NOCTTY);
 
     cr_assert_str_eq(progress_through(terminal, master, tuned), "");
-    tuned->opts.quiet = 0;
+    tuned->opts.quiet = false;
     cr_assert_str_eq(progress_through(ends[1], ends[0], tuned), "");
     cr_assert_str_eq(progress_through(terminal, master, tuned),
                      "\033[Kadd_twice: trial 1 of up to 3, 0 failed, best cost -\r"
