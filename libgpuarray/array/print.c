@@ -3,13 +3,13 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <locale.h>
 
 #include "array/deliver.h"
 #include "array/handle.h"
 #include "array/numerals.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/plain_locale.h"
 
 /* NumPy's default print options. */
 enum { THRESHOLD = 1000, EDGE_ITEMS = 3, LINE_WIDTH = 75 };
@@ -107,10 +107,9 @@ static void add_axis(printing *print, int axis)
 
 static ga_status add_elements(ga_text *text, const ga_view *view, const char *shown, int64_t count)
 {
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
+    const locale_t before = ga_enter_plain_locale();
+    if (!before)
         return ga_fail(GA_ERR_MEMORY, "out of host memory for the C locale");
-    const locale_t before = uselocale(plain);
 
     printing print = {.text = text, .layout = &view->layout, .next = shown};
     ga_numerals_fit(&print.numerals, view->dtype, shown, count);
@@ -121,8 +120,7 @@ static ga_status add_elements(ga_text *text, const ga_view *view, const char *sh
         ga_text_add(text, numeral.text + strspn(numeral.text, " "));
     }
 
-    uselocale(before);
-    freelocale(plain);
+    ga_leave_plain_locale(before);
     return text->status;
 }
 

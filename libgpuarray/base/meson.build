@@ -9,6 +9,7 @@ library_sources += files(
   'json.c',
   'memory.c',
   'options.c',
+  'switch.c',
   'text.c',
   'version.c',
 )

@@ -273,8 +273,6 @@ static ga_status pass_staged(const pairing *pair, ga_events after, ga_passed *pa
                                  : stage_recipe(pair, after, &view);
     passed->staged[index] = view.buffer;
     pass_view(pair, &view, passed, index);
-    if (pair->operand->kind == GA_OPERAND_HOST)
-        passed->arguments[index].size = (size_t)pair->operand->i;
     return status;
 }
 

@@ -44,10 +44,7 @@ static ga_status fill(ga_text *program, ga_word name, ga_snippets holes, const c
 
 ga_status ga_add_filled(ga_text *program, const char *label, const char *text, ga_snippets holes)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
-        text += strlen(byte_order_mark);
-
+    text += ga_byte_order_mark_at(text);
     add_label(program, label);
     int line = 1;
     for (const char *hole; (hole = strstr(text, "${"));) {

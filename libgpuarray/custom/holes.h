@@ -4,7 +4,7 @@
 #include <gpuarray/kernel.h>
 
 #include "base/text.h"
-#include "recipe/words.h"
+#include "base/words.h"
 
 /* Appends `text` with each ${name} filled, so that a build log calls it `label` and counts its
  * lines as they were written. What fills a hole is not searched for holes. */

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "recipe/words.h"
+#include "base/words.h"
 
 /* The first token at or after `text`, past spaces and comments. It is empty at the end. */
 ga_word ga_token_at(const char *text);

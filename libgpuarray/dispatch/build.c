@@ -32,11 +32,6 @@ void ga_program_release(ga_program *program)
     }
 }
 
-int64_t ga_program_max_group_size(const ga_program *program)
-{
-    return program->max_group_size;
-}
-
 static ga_program *new_program(const char *entry)
 {
     ga_program *program = calloc(1, sizeof *program);

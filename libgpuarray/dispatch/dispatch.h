@@ -34,9 +34,6 @@ bool ga_program_is_cached(const ga_program *program);
 /* Fails if the context is strict. `what` would be compiled, and `remedy` ends the message. */
 ga_status ga_check_may_compile(ga_queue *queue, const char *what, const char *remedy);
 
-/* The largest work-group that this kernel can run in. */
-int64_t ga_program_max_group_size(const ga_program *program);
-
 typedef enum ga_argument_kind {
     GA_ARGUMENT_VALUE,
     GA_ARGUMENT_READ,  /* a buffer that the kernel only reads */

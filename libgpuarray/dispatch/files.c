@@ -71,14 +71,21 @@ bool ga_write_exactly(int file, ga_bytes bytes)
     return true;
 }
 
-bool ga_publish_file(int folder, const char *name, const ga_bytes *pieces, int count)
+/* Containers that share a folder may share a process id too, hence the time. */
+ga_draft_tag ga_new_draft_tag(void)
 {
-    /* Containers that share a folder may share a process id too, hence the time. */
     static atomic_uint drafts;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
+    ga_draft_tag tag;
+    snprintf(tag.text, sizeof tag.text, "%ld-%ld-%u", (long)getpid(), now.tv_nsec, ++drafts);
+    return tag;
+}
+
+bool ga_publish_file(int folder, const char *name, const ga_bytes *pieces, int count)
+{
     char draft[NAME_MAX + 1];
-    snprintf(draft, sizeof draft, "%.200s.%ld-%ld-%u", name, (long)getpid(), now.tv_nsec, ++drafts);
+    snprintf(draft, sizeof draft, "%.200s.%s", name, ga_new_draft_tag().text);
 
     const int file =
         openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);

@@ -22,6 +22,12 @@ typedef struct ga_bytes {
     size_t size;
 } ga_bytes;
 
+/* For the name of a temporary file: no other thread or process gets the same. */
+typedef struct ga_draft_tag {
+    char text[54];
+} ga_draft_tag;
+ga_draft_tag ga_new_draft_tag(void);
+
 /* Writes the pieces to a file whose name extends `name`, and renames that, so that a reader sees a
  * whole file or none, and writers need no lock. */
 bool ga_publish_file(int folder, const char *name, const ga_bytes *pieces, int count);

@@ -11,6 +11,7 @@
 
 #include "base/cache.h"
 #include "base/memory.h"
+#include "base/switch.h"
 #include "dispatch/disk_cache.h"
 #include "dispatch/dump.h"
 #include "dispatch/record.h"
@@ -127,15 +128,6 @@ static void destroy_programs(void *state)
     free(all);
 }
 
-static ga_status read_strictness(programs *all)
-{
-    const char *value = getenv("GPUARRAY_CACHE_STRICT");
-    all->is_strict = value && strcmp(value, "1") == 0;
-    if (all->is_strict || !value || !*value || strcmp(value, "0") == 0)
-        return GA_OK;
-    return ga_fail(GA_ERR_ARGUMENT, "GPUARRAY_CACHE_STRICT is \"%s\", not 0 or 1", value);
-}
-
 static void *create_programs(ga_context *context)
 {
     programs *all = ga_allocate(1, sizeof *all);
@@ -144,11 +136,13 @@ static void *create_programs(ga_context *context)
     all->context = context;
     all->disk = ga_disk_cache_open();
     all->record_folder = -1;
+    bool is_strict = false;
     if (ga_open_named_folder("GPUARRAY_DUMP", &all->dump_folder) == GA_OK &&
         ga_open_named_folder("GPUARRAY_RECORD", &all->record_folder) == GA_OK &&
-        read_strictness(all) == GA_OK)
+        ga_read_switch("GPUARRAY_CACHE_STRICT", &is_strict) == GA_OK)
         all->memory = ga_cache_new(DEFAULT_CAPACITY,
                                    &(ga_cache_values){retain_value, release_value, last_use_of});
+    all->is_strict = is_strict;
     if (all->memory)
         return all;
     destroy_programs(all);

@@ -14,6 +14,7 @@
 #include "base/hash.h"
 #include "base/integer.h"
 #include "base/memory.h"
+#include "base/words.h"
 #include "dispatch/spirv.h"
 
 enum { FORMAT, LIBRARY_VERSION, LANGUAGE, ENTRY, OPTIONS, FIELDS };
@@ -89,9 +90,8 @@ static void write_source(ga_text *source, const void *subject)
 /* The entry goes into the names of files. */
 static bool are_sound(const char *const fields[FIELDS])
 {
-    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
     const char *entry = fields[ENTRY], *language = fields[LANGUAGE];
-    return *entry && !entry[strspn(entry, letters)] &&
+    return *entry && !entry[ga_identifier_at(entry).length] &&
            (strcmp(language, opencl_c) == 0 || strcmp(language, spirv) == 0);
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/integer.h"
+#include "base/words.h"
 #include "layout/dtype.h"
 #include "layout/layout.h"
 
@@ -35,19 +36,9 @@ typedef struct parser {
     ga_npy_header *header;
 } parser;
 
-typedef struct word {
-    const char *text;
-    int length;
-} word;
-
-static bool word_is(word w, const char *text)
+static int quoted_length(ga_word word)
 {
-    return strlen(text) == (size_t)w.length && memcmp(w.text, text, (size_t)w.length) == 0;
-}
-
-static int quoted_length(word w)
-{
-    return (int)ga_lesser(w.length, MAX_QUOTED);
+    return (int)ga_lesser(word.length, MAX_QUOTED);
 }
 
 static bool is_one_of(char c, const char *set)
@@ -83,7 +74,7 @@ static ga_status fail_expecting(const parser *p, const char *what)
 }
 
 /* Only printable ASCII, as all keys and type codes are, so that a message can quote it. */
-static ga_status parse_string(parser *p, word *string)
+static ga_status parse_string(parser *p, ga_word *string)
 {
     skip_space(p);
     if (!next_is(p, "'\""))
@@ -93,7 +84,7 @@ static ga_status parse_string(parser *p, word *string)
         p->at++;
     if (p->at == p->end || *p->at != quote)
         return fail_expecting(p, "the end of a string");
-    *string = (word){first, (int)(p->at++ - first)};
+    *string = (ga_word){first, (int)(p->at++ - first)};
     return GA_OK;
 }
 
@@ -104,21 +95,21 @@ static ga_status parse_descr(parser *p)
     if (accept(p, "[") || accept(p, "("))
         return ga_fail(GA_ERR_DTYPE, "\"%s\" has a structured dtype: save each field by itself",
                        p->name);
-    word descr;
+    ga_word descr;
     GA_TRY(parse_string(p, &descr));
-    const bool has_order = descr.length > 0 && is_one_of(descr.text[0], "<>|=");
-    const word code = {descr.text + has_order, descr.length - has_order};
+    const bool has_order = descr.length > 0 && is_one_of(descr.start[0], "<>|=");
+    const ga_word code = {descr.start + has_order, descr.length - has_order};
     for (ga_dtype dtype = GA_BOOL; dtype <= GA_C128; dtype++) {
-        if (word_is(code, type_codes[dtype])) {
+        if (ga_word_is(code, type_codes[dtype])) {
             p->header->dtype = dtype;
-            p->header->swapped = descr.text[0] == OTHER_ORDER && ga_dtype_size(dtype) > 1;
+            p->header->swapped = descr.start[0] == OTHER_ORDER && ga_dtype_size(dtype) > 1;
             return GA_OK;
         }
     }
-    if (code.length > 0 && code.text[0] == 'O')
+    if (code.length > 0 && code.start[0] == 'O')
         return ga_fail(GA_ERR_DTYPE, "\"%s\" holds pickled Python objects", p->name);
     return ga_fail(GA_ERR_DTYPE, "\"%s\" has the dtype '%.*s', which is none of the fourteen",
-                   p->name, quoted_length(descr), descr.text);
+                   p->name, quoted_length(descr), descr.start);
 }
 
 static ga_status parse_fortran_order(parser *p)
@@ -175,19 +166,19 @@ static const struct {
 
 static ga_status parse_entry(parser *p, bool *seen)
 {
-    word key;
+    ga_word key;
     GA_TRY(parse_string(p, &key));
     if (!accept(p, ":"))
         return fail_expecting(p, "a colon");
     for (int i = 0; i < GA_LENGTH(entries); i++) {
-        if (word_is(key, entries[i].key) && !seen[i]) {
+        if (ga_word_is(key, entries[i].key) && !seen[i]) {
             seen[i] = true;
             return entries[i].parse(p);
         }
     }
     return ga_fail(GA_ERR_FORMAT,
                    "\"%s\" has a damaged header: the key '%.*s' is unknown or repeated", p->name,
-                   quoted_length(key), key.text);
+                   quoted_length(key), key.start);
 }
 
 static ga_status parse_dictionary(parser *p)

@@ -2,11 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -40,17 +38,12 @@ static ga_status find_target(ga_replacement *file, struct stat *old)
     return GA_OK;
 }
 
-/* Containers that share a folder may share a process id too, hence the time. */
 static ga_status name_draft(ga_replacement *file)
 {
-    static atomic_uint drafts;
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
     const char *slash = strrchr(file->target, '/');
     const int folder_length = slash ? (int)(slash + 1 - file->target) : 0;
-    return check_length(file, snprintf(file->draft, PATH_MAX, "%.*sgpuarray-%ld-%ld-%u.tmp",
-                                       folder_length, file->target, (long)getpid(), now.tv_nsec,
-                                       ++drafts));
+    return check_length(file, snprintf(file->draft, PATH_MAX, "%.*sgpuarray-%s.tmp", folder_length,
+                                       file->target, ga_new_draft_tag().text));
 }
 
 /* Only root can give a file away, and some file systems have no owners or modes. */

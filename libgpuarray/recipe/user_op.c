@@ -6,8 +6,8 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/memory.h"
+#include "base/words.h"
 #include "recipe/emit.h"
-#include "recipe/words.h"
 
 _Static_assert(GA_MAX_OP_PARAMS == GA_MAX_OPERANDS, "a signature holds every parameter");
 

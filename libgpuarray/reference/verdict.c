@@ -1,12 +1,12 @@
 #include "reference/verdict.h"
 
 #include <inttypes.h>
-#include <locale.h>
 #include <stdio.h>
 
 #include "base/error.h"
 #include "base/integer.h"
 #include "base/options.h"
+#include "base/plain_locale.h"
 #include "reference/precision.h"
 
 // NOLINTNEXTLINE(bugprone-sizeof-expression): the last field is a pointer
@@ -189,13 +189,11 @@ static phrase excess_text(const ga_verdict *verdict)
 ga_status ga_verdict_fail(const ga_verdict *verdict, const char *preface, const char *ending)
 {
     const ga_check_report *report = &verdict->report;
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), before = uselocale(plain);
+    const locale_t before = ga_enter_plain_locale();
     const phrase got = value_text(verdict->got_dtype, report->got);
     const phrase expected = value_text(verdict->expected_dtype, report->expected);
     const phrase excess = excess_text(verdict);
-    uselocale(before);
-    if (plain)
-        freelocale(plain);
+    ga_leave_plain_locale(before);
     return ga_fail(GA_ERR_MISMATCH,
                    "%s%" PRId64 " of %" PRId64
                    " elements differ; the worst, at %s, is %s where %s is expected; %s%s",

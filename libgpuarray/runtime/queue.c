@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/switch.h"
 #include "runtime/objects.h"
 #include "runtime/tuned.h"
 #include "runtime/wait.h"
@@ -19,15 +20,6 @@ static ga_status override_style(ga_kernel_style *style)
     return GA_OK;
 }
 
-static ga_status read_verify(bool *verifies)
-{
-    const char *setting = getenv("GPUARRAY_VERIFY");
-    *verifies = setting && strcmp(setting, "1") == 0;
-    if (setting && *setting && !*verifies && strcmp(setting, "0") != 0)
-        return ga_fail(GA_ERR_ARGUMENT, "GPUARRAY_VERIFY is \"%.100s\": use 1 or 0", setting);
-    return GA_OK;
-}
-
 bool ga_queue_verifies(const ga_queue *queue)
 {
     return queue->verifies;
@@ -38,7 +30,8 @@ ga_queue *ga_queue_around(ga_context *context, const ga_device *device, cl_comma
     ga_traits traits = device->traits;
     traits.tuning = ga_tuned_load(device);
     bool verifies;
-    if (override_style(&traits.style) != GA_OK || read_verify(&verifies) != GA_OK)
+    if (override_style(&traits.style) != GA_OK ||
+        ga_read_switch("GPUARRAY_VERIFY", &verifies) != GA_OK)
         return NULL;
     ga_queue *queue = ga_allocate(1, sizeof *queue);
     if (!queue)

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/cache_folder.h"
+#include "base/words.h"
 #include "runtime/knobs.h"
 
 enum { MAX_FILE_BYTES = 4096, MAX_LINE_BYTES = 64 };
@@ -25,7 +26,7 @@ bool ga_find_tuned_path(const ga_device *device, ga_tuned_path *path)
 /* Takes the next line that is not blank if it is `wanted`, whatever space an editor left. */
 static bool take_line(const char **text, const char *wanted)
 {
-    const char *at = *text + strspn(*text, " \t\r\n");
+    const char *at = ga_past_spaces(*text);
     if (strncmp(at, wanted, strlen(wanted)) != 0)
         return false;
     at += strlen(wanted);
@@ -54,9 +55,7 @@ static bool take_setting(const char **text, ga_tuning *tuning)
 
 ga_tuning ga_tuned_parse(const char *text)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
-        text += strlen(byte_order_mark);
+    text += ga_byte_order_mark_at(text);
     if (!take_line(&text, opening))
         return GA_DEFAULT_TUNING;
     ga_tuning tuning = GA_DEFAULT_TUNING;

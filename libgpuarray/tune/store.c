@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/words.h"
 #include "dispatch/files.h"
 
 typedef struct reading {
@@ -19,10 +20,9 @@ typedef struct reading {
 /* Takes off what an editor may have added. */
 static char *trimmed(char *text, size_t *length)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     while (*length > 0 && text[*length - 1] && strchr(" \t\r\n", text[*length - 1]))
         text[--*length] = '\0';
-    const size_t skipped = strncmp(text, byte_order_mark, 3) == 0 ? 3 : 0;
+    const size_t skipped = ga_byte_order_mark_at(text);
     *length -= skipped;
     return text + skipped;
 }

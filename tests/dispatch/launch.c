@@ -1,5 +1,6 @@
 #include <pthread.h>
 
+#include "dispatch/program.h"
 #include "support/kernels.h"
 
 TestSuite(launch, .init = silence_errors);
@@ -23,7 +24,7 @@ Test(launch, that_is_refused_says_why_and_leaves_the_kernel_usable)
     ga_buffer *x = buffer_of(queue, 1);
     ga_program *add;
     assert_ok(get_probe(queue, MAP_PARAMETERS, ADD, NULL, &add));
-    cr_assert_geq(ga_program_max_group_size(add), 1);
+    cr_assert_geq(add->max_group_size, 1);
     const int32_t n[2] = {5};
     ga_argument arguments[] = {
         {GA_ARGUMENT_WRITE, .buffer = x},

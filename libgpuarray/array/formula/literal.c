@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/integer.h"
-#include "recipe/words.h"
+#include "base/words.h"
 
 /* A literal's digits, with no underscore and no point: strtod then reads them in any locale. */
 typedef struct digits {

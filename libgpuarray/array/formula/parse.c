@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/integer.h"
 #include "base/memory.h"
-#include "recipe/words.h"
+#include "base/words.h"
 
 /* Python's, loosest first. */
 typedef enum level {

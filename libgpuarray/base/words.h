@@ -25,6 +25,13 @@ static inline const char *ga_past_spaces(const char *text)
     return text + strspn(text, " \t\r\n");
 }
 
+/* The bytes of the mark that some editors begin a file with, or 0 if `text` has none. */
+static inline size_t ga_byte_order_mark_at(const char *text)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return strncmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+}
+
 /* The C identifier that `text` begins with. It is empty if there is none. */
 static inline ga_word ga_identifier_at(const char *text)
 {
