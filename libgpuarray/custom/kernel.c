@@ -25,15 +25,16 @@ static ga_status keep_default(ga_kernel *k, int index, const ga_operand *given)
     if (given->kind == GA_OPERAND_HOST)
         return ga_fail(GA_ERR_ARGUMENT, "the default of %.*s is a host buffer: make it an array",
                        GA_SPELL(k->entry->parameters.v[index].name));
-    k->defaults[index] = *given;
+    ga_operand kept = *given;
     const ga_array *array = ga_array_in(given);
     if (array) {
         ga_array *own = ga_handle_new(array->queue, &array->view);
         if (!own)
             return GA_ERR_MEMORY;
         own->read_only = array->read_only;
-        k->defaults[index].array = ga_keep(own);
+        kept.array = ga_keep(own);
     }
+    k->defaults[index] = kept;
     k->has_default |= (uint32_t)1 << index;
     return GA_OK;
 }

@@ -267,6 +267,12 @@ static void play_kernel(const stage *on)
     ga_kernel_free(axpy);
 }
 
+static void play_kernel_default(const stage *on)
+{
+    ga_kernel_free(ga_kernel_new(GA_KERNEL_DESC(.name = "idle", .params = "global const float *x",
+                                                .body = "", .defaults = GA_NAMED("x", on->x))));
+}
+
 static void play_bad_kernel(const stage *on)
 {
     ga_kernel *k =
@@ -377,6 +383,7 @@ const scene scenes[] = {
     {"verified", .play = play_verified},
     {"mismatch", .play = play_mismatch, .ends_with = GA_ERR_MISMATCH},
     {"kernel", .play = play_kernel},
+    {"kernel-default", .play = play_kernel_default},
     {"bad-kernel", .play = play_bad_kernel, .ends_with = GA_ERR_BUILD},
     {"operation", .play = play_operation},
     {"disk-cache", .play = play_disk_cache},

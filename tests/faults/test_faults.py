@@ -10,7 +10,7 @@ import pytest
 # Between them these cross every layer, with few kernels to build.
 QUICK_SCENES = [
     *["contexts", "transfers", "two-queues", "profile", "opencl-objects", "budget", "formula"],
-    *["verified", "mismatch", "kernel", "bad-kernel", "disk-cache", "npy"],
+    *["verified", "mismatch", "kernel", "kernel-default", "bad-kernel", "disk-cache", "npy"],
 ]
 
 # How far a peak may rise from the first quarter of a million calls to the last.
