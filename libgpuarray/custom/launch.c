@@ -27,14 +27,6 @@ static ga_status lay_out_grid(ga_grid *grid, const ga_kernel *k, const ga_launch
                                (ga_ints){cover->local, cover->local[0] ? cover->rank : 0});
 }
 
-static void take_back(ga_event **event)
-{
-    if (event) {
-        ga_event_free(*event);
-        *event = NULL;
-    }
-}
-
 static ga_status enqueue(const ga_call *call, ga_program *program, const ga_grid *grid,
                          const ga_launch_opts *opts)
 {
@@ -48,32 +40,22 @@ static ga_status enqueue(const ga_call *call, ga_program *program, const ga_grid
     if (status == GA_OK)
         status = ga_call_copy_back(call, &passed);
     ga_passed_release(&passed);
-    if (status != GA_OK) {
-        take_back(opts->done);
-        take_back(opts->released);
-    }
     return status;
 }
 
-ga_status ga_launch(ga_kernel *k, const ga_launch_opts *opts, ga_args args)
+/* It may give events even as it fails. */
+static ga_status launch(const ga_kernel *k, const ga_launch_opts *opts, ga_args args)
 {
-    GA_ENTER();
-    ga_launch_opts full;
-    GA_TRY(ga_options_read(&full, sizeof full, opts));
-    if (full.done)
-        *full.done = NULL;
-    if (full.released)
-        *full.released = NULL;
     if (!k)
         return ga_fail_null_argument("k");
     GA_TRY(ga_refuse_forked_child());
 
     /* The arguments come first: where one is NULL, a range that was taken from it is wrong too. */
-    ga_call call = {.kernel = k, .queue = full.queue};
+    ga_call call = {.kernel = k, .queue = opts->queue};
     ga_grid grid;
     int64_t local_bytes;
-    GA_TRY(ga_match_all(call.operands, k, args, &full.named));
-    GA_TRY(lay_out_grid(&grid, k, &full));
+    GA_TRY(ga_match_all(call.operands, k, args, &opts->named));
+    GA_TRY(lay_out_grid(&grid, k, opts));
     GA_TRY(ga_call_settle_queue(&call));
     GA_TRY(ga_generics_infer(&call.generics, &k->signatures, k->module, k->entry, call.operands));
     GA_TRY(ga_call_check(&call, &local_bytes));
@@ -83,7 +65,32 @@ ga_status ga_launch(ga_kernel *k, const ga_launch_opts *opts, ga_args args)
     GA_TRY(ga_variant_program(&variant, k->entry, call.queue, &program));
     ga_status status = ga_grid_fit(&grid, call.queue, program, local_bytes);
     if (status == GA_OK)
-        status = enqueue(&call, program, &grid, &full);
+        status = enqueue(&call, program, &grid, opts);
     ga_program_release(program);
+    return status;
+}
+
+static void hand_over(ga_event **place, ga_event *event, ga_status status)
+{
+    if (status != GA_OK)
+        ga_event_free(event);
+    if (place)
+        *place = status == GA_OK ? event : NULL;
+}
+
+ga_status ga_launch(ga_kernel *k, const ga_launch_opts *opts, ga_args args)
+{
+    GA_ENTER();
+    ga_launch_opts given;
+    GA_TRY(ga_options_read(&given, sizeof given, opts));
+
+    /* The caller's places are filled last, as one may be an item of `after`. */
+    ga_event *done = NULL, *released = NULL;
+    ga_launch_opts own = given;
+    own.done = given.done ? &done : NULL;
+    own.released = given.released ? &released : NULL;
+    const ga_status status = launch(k, &own, args);
+    hand_over(given.done, done, status);
+    hand_over(given.released, released, status);
     return status;
 }

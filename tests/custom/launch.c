@@ -105,6 +105,19 @@ Test(kernel_launch, is_ordered_across_queues_by_events_and_by_its_arrays)
     ga_queue_free(other);
 }
 
+Test(kernel_launch, may_put_its_event_in_the_place_of_one_that_it_follows)
+{
+    ga_array *x = vector_of(queue, GA_F32, 1);
+    ga_event *const gate = ga_user_event(ga_queue_context(queue)), *latest = gate;
+    assert_ok(ga_launch(sample("add"), OVER(1, .after = {&latest, 1}, .done = &latest),
+                        GA_ARGS(x, x, x)));
+    cr_assert(latest != gate && !has_ended(latest));
+    ga_event_free(gate);
+    assert_ok(ga_event_wait(latest));
+    assert_array(x, "f32 (1,)", 2);
+    ga_event_free(latest);
+}
+
 Test(kernel_launch, of_kernels_described_afresh_builds_once_and_takes_the_new_arguments)
 {
     ga_array *x = vector_of(queue, GA_F32, 1), *y = vector_of(queue, GA_F32, 0);
