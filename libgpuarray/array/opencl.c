@@ -50,14 +50,8 @@ static ga_status place(ga_view *view, const ga_region *region, size_t byte_offse
                        "shape %s of %s takes %zu bytes, which do not fit at %zu in a buffer of %zu",
                        ga_layout_text(&view->layout).text, ga_dtype_name(view->dtype), bytes,
                        byte_offset, region->bytes);
-
-    /* Kernels read narrow elements by the aligned words that hold them. */
-    const size_t whole_words = region->whole_bytes / sizeof(uint32_t);
-    if (bytes > 0 && region->start + byte_offset + bytes > whole_words * sizeof(uint32_t))
-        return ga_fail(GA_ERR_UNSUPPORTED,
-                       "the array ends in the last, partial word of a buffer of %zu bytes, and "
-                       "kernels read whole words: make the buffer %zu bytes long",
-                       region->whole_bytes, (whole_words + 1) * sizeof(uint32_t));
+    if (bytes > 0)
+        GA_TRY(ga_region_check_end(region, region->start + byte_offset + bytes));
     view->buffer = region->buffer;
     view->layout.offset = (int64_t)((region->start + byte_offset) / element);
     return GA_OK;

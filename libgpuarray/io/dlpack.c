@@ -117,6 +117,11 @@ static ga_status place(ga_view *view, const DLTensor *tensor, const ga_region *r
                              tensor->ndim};
     GA_TRY(ga_layout_restride(&within, ga_layout_shape(&view->layout), strides,
                               (int64_t)(tensor->byte_offset / element)));
+    if (ga_layout_size(&within) > 0) {
+        int64_t lowest, highest;
+        ga_layout_span(&within, &lowest, &highest);
+        GA_TRY(ga_region_check_end(region, (size_t)(highest + 1) * element));
+    }
     view->buffer = region->buffer;
     view->layout = within;
     return GA_OK;

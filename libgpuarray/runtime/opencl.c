@@ -182,3 +182,14 @@ ga_status ga_region_adopt(ga_context *context, cl_mem memory, ga_region *region)
     region->buffer = ga_buffer_around(context, whole, (int64_t)region->whole_bytes);
     return region->buffer ? GA_OK : ga_last_status();
 }
+
+ga_status ga_region_check_end(const ga_region *region, size_t end)
+{
+    const size_t whole_words = region->whole_bytes / sizeof(uint32_t);
+    if (end <= whole_words * sizeof(uint32_t))
+        return GA_OK;
+    return ga_fail(GA_ERR_UNSUPPORTED,
+                   "the array ends in the last, partial word of a buffer of %zu bytes, and "
+                   "kernels read whole words: make the buffer %zu bytes long",
+                   region->whole_bytes, (whole_words + 1) * sizeof(uint32_t));
+}

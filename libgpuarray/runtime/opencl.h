@@ -13,3 +13,7 @@ typedef struct ga_region {
 } ga_region;
 
 ga_status ga_region_adopt(ga_context *context, cl_mem memory, ga_region *region);
+
+/* Whether an array may end at this byte of `region->buffer`: kernels read narrow elements by the
+ * aligned words that hold them. */
+ga_status ga_region_check_end(const ga_region *region, size_t end);

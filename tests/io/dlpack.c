@@ -194,6 +194,23 @@ Test(dlpack, a_refused_tensor_stays_the_callers)
     delete_foreign(&good);
 }
 
+Test(dlpack, a_tensor_may_not_reach_the_partial_word_that_ends_its_buffer)
+{
+    cl_mem memory =
+        clCreateBuffer(ga_context_cl(ga_queue_context(queue)), CL_MEM_READ_WRITE, 7, NULL, NULL);
+    DLManagedTensor good = {.dl_tensor = {.data = memory,
+                                          .device = {kDLOpenCL, 0},
+                                          .ndim = 1,
+                                          .dtype = {kDLUInt, 8, 1},
+                                          .shape = (int64_t[]){4}},
+                            .deleter = delete_foreign};
+    assert_refused(good, shape = ((int64_t[]){5}), GA_ERR_UNSUPPORTED, "8 bytes long");
+    assert_refused(good, byte_offset = 1, GA_ERR_UNSUPPORTED, "partial word");
+    assert_refused(good, strides = ((int64_t[]){2}), GA_ERR_UNSUPPORTED, "partial word");
+    ga_free(ga_from_dlpack(queue, &good));
+    cr_assert_eq(deletions, 1);
+}
+
 Test(dlpack, an_empty_tensor_needs_no_buffer_and_no_deleter)
 {
     DLManagedTensor tensor = {.dl_tensor = {.device = {kDLOpenCL, 0},
