@@ -107,8 +107,8 @@ const ga_trial *ga_study_winner(const ga_study *study, const char *objective)
 static void explain_no_winner(const ga_study *study, const char *objective)
 {
     const ga_study_key *key = &study->key;
-    const int count = ga_study_count(study);
-    if (count == 0) {
+    const ga_trial *first = ga_study_trial_at(study, 0);
+    if (!first) {
         ga_record_failure(GA_ERR_ARGUMENT,
                           "there is no trial of %s%s on %s: none was admitted, or none is stored",
                           key->name, key->problem, key->device);
@@ -116,10 +116,9 @@ static void explain_no_winner(const ga_study *study, const char *objective)
         ga_record_failure(GA_ERR_ARGUMENT, "no trial of %s has a number for the objective \"%s\"",
                           key->name, objective);
     } else {
-        const ga_trial *first = study->trials[0];
         ga_record_failure(first->status ? first->status : GA_ERR_FORMAT,
-                          "all %d trials of %s failed; the first: %s", count, key->name,
-                          first->cause);
+                          "all %d trials of %s failed; the first: %s", ga_study_count(study),
+                          key->name, first->cause);
     }
 }
 

@@ -9,9 +9,9 @@ static const char *outcomes_of(ga_study *study)
     cr_assert_not_null(study, "%s", ga_last_error());
     int count = 0;
     for (const ga_trial *trial; (trial = ga_study_trial_at(study, count));)
-        letters[count++] = trial->status == GA_OK             ? '+'
-                           : trial->status == GA_ERR_MISMATCH ? '-'
-                                                              : '?';
+        letters[count++] = "+-?"[trial->status == GA_OK             ? 0
+                                 : trial->status == GA_ERR_MISMATCH ? 1
+                                                                    : 2];
     letters[count] = '\0';
     ga_study_free(study);
     return letters;
