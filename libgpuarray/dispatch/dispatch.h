@@ -55,13 +55,10 @@ typedef struct ga_grid {
 
 /* Enqueues the kernel, after other queues' work on its buffers. Allocates nothing on the heap.
  * A NULL buffer is a null pointer, an empty grid does nothing, and a local[0] of 0 leaves the
- * work-group's size to the driver. */
+ * work-group's size to the driver. With no label, a profile takes the entry and the buffers' sizes.
+ */
 ga_status ga_dispatch(ga_queue *queue, ga_program *program, const ga_grid *grid,
-                      const ga_argument *arguments, int count);
-
-/* The same under a label for profiles, in place of the entry and the buffers' sizes. */
-ga_status ga_dispatch_as(ga_queue *queue, ga_program *program, const ga_grid *grid,
-                         const ga_argument *arguments, int count, const ga_label *label);
+                      const ga_argument *arguments, int count, const ga_label *label);
 
 /* The same with the events of runtime/command.h, which an empty grid waits for and gives too. */
 struct ga_command_events;

@@ -150,13 +150,7 @@ launch(ga_queue *queue, ga_program *program, const ga_grid *grid, const ga_argum
 }
 
 ga_status ga_dispatch(ga_queue *queue, ga_program *program, const ga_grid *grid,
-                      const ga_argument *arguments, int count)
-{
-    return launch(queue, program, grid, arguments, count, NULL, NULL);
-}
-
-ga_status ga_dispatch_as(ga_queue *queue, ga_program *program, const ga_grid *grid,
-                         const ga_argument *arguments, int count, const ga_label *label)
+                      const ga_argument *arguments, int count, const ga_label *label)
 {
     return launch(queue, program, grid, arguments, count, NULL, label);
 }

@@ -83,7 +83,7 @@ static ga_status launch(const run *running, const ga_step *step)
     const size_t group = (size_t)step->form->group;
     const ga_grid grid = {1, {(size_t)step->groups * group}, {group}};
     const ga_label label = {step->name, step->bytes};
-    return ga_dispatch_as(running->queue, step->program, &grid, arguments, count, &label);
+    return ga_dispatch(running->queue, step->program, &grid, arguments, count, &label);
 }
 
 ga_status ga_plan_run(const ga_plan *plan, ga_queue *queue, const ga_bindings *bindings)

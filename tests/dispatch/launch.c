@@ -32,20 +32,20 @@ Test(launch, that_is_refused_says_why_and_leaves_the_kernel_usable)
         {GA_ARGUMENT_VALUE, .value = n, .size = sizeof n[0]},
     };
 
-    ga_dispatch(queue, add, &probe_grid, arguments, 2);
+    ga_dispatch(queue, add, &probe_grid, arguments, 2, NULL);
     assert_failed(GA_ERR_LAUNCH, "kernel probe takes 3 arguments, not 2");
-    ga_dispatch(queue, add, &(ga_grid){.rank = 4}, arguments, 3);
+    ga_dispatch(queue, add, &(ga_grid){.rank = 4}, arguments, 3, NULL);
     assert_failed(GA_ERR_LAUNCH, "not 4");
-    ga_dispatch(queue, add, &(ga_grid){1, {COUNT}, {7}}, arguments, 3);
+    ga_dispatch(queue, add, &(ga_grid){1, {COUNT}, {7}}, arguments, 3, NULL);
     assert_failed(GA_ERR_LAUNCH, "over 64 in groups of 7: CL_INVALID_WORK_GROUP_SIZE");
     arguments[2].value = NULL;
-    ga_dispatch(queue, add, &probe_grid, arguments, 3);
+    ga_dispatch(queue, add, &probe_grid, arguments, 3, NULL);
     assert_failed(GA_ERR_LAUNCH, "cannot pass argument 2 to kernel probe");
 
     arguments[2].value = n;
-    assert_ok(ga_dispatch(queue, add, &(ga_grid){1, {0}, {1}}, arguments, 3));
+    assert_ok(ga_dispatch(queue, add, &(ga_grid){1, {0}, {1}}, arguments, 3, NULL));
     cr_assert_eq(ga_counter(queue, GA_COUNT_LAUNCHES), 0);
-    assert_ok(ga_dispatch(queue, add, &probe_grid, arguments, 3));
+    assert_ok(ga_dispatch(queue, add, &probe_grid, arguments, 3, NULL));
     cr_assert(holds(queue, x, 6));
     ga_program_release(add);
     ga_buffer_release(x);

@@ -72,7 +72,7 @@ ga_status run_trials(ga_queue *queue, trial *trials, int count)
         {GA_ARGUMENT_WRITE, .buffer = ga_queue_fault_buffer(queue)},
     };
     const ga_grid grid = {2, {TRIAL_SIZE, (size_t)count}, {1, 1}};
-    assert_ok(ga_dispatch(queue, program, &grid, arguments, GA_LENGTH(arguments)));
+    assert_ok(ga_dispatch(queue, program, &grid, arguments, GA_LENGTH(arguments), NULL));
 
     const ga_status status = ga_queue_finish(queue);
     for (int n = 0; n < count; n++)

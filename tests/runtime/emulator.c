@@ -32,8 +32,8 @@ static ga_status run(ga_queue *q, const char *body, int32_t y[ITEMS])
     assert_ok(ga_program_get(q, &request, &program));
     ga_buffer *buffer = ga_buffer_new(q, ITEMS * sizeof *y);
     const ga_grid grid = {.rank = 1, .global = {ITEMS}, .local = {ITEMS}};
-    assert_ok(
-        ga_dispatch(q, program, &grid, &(ga_argument){GA_ARGUMENT_WRITE, .buffer = buffer}, 1));
+    assert_ok(ga_dispatch(q, program, &grid, &(ga_argument){GA_ARGUMENT_WRITE, .buffer = buffer}, 1,
+                          NULL));
     const ga_status status = ga_buffer_read(q, buffer, 0, y, ITEMS * sizeof *y);
     ga_buffer_release(buffer);
     ga_program_release(program);

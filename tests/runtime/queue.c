@@ -92,17 +92,17 @@ Test(queue, reports_a_fault_once_at_the_wait_that_covers_it)
     cr_assert_eq(ga_counter(queue, GA_COUNT_BYTES_IN_USE), 0);
     ga_buffer *x = buffer_of(queue, 1);
 
-    assert_ok(ga_dispatch(queue, raise, &probe_grid, &faults, 1));
+    assert_ok(ga_dispatch(queue, raise, &probe_grid, &faults, 1, NULL));
     cr_assert_eq(ga_queue_finish(queue), GA_ERR_BOUNDS);
     assert_failed(GA_ERR_BOUNDS, "index -7, which is out of bounds for extent 5");
-    assert_ok(ga_dispatch(queue, raise, &probe_grid, &faults, 1));
+    assert_ok(ga_dispatch(queue, raise, &probe_grid, &faults, 1, NULL));
     cr_assert_not(holds(queue, x, 1));
     assert_failed(GA_ERR_BOUNDS, "index -7");
 
     int32_t value;
     ga_event *before, *after;
     assert_ok(ga_buffer_read_async(queue, x, 0, &value, sizeof value, &before));
-    assert_ok(ga_dispatch(queue, raise, &probe_grid, &faults, 1));
+    assert_ok(ga_dispatch(queue, raise, &probe_grid, &faults, 1, NULL));
     assert_ok(ga_buffer_read_async(queue, x, 0, &value, sizeof value, &after));
     assert_ok(ga_event_wait(before));
     cr_assert_eq(ga_event_wait(after), GA_ERR_BOUNDS);
@@ -113,7 +113,7 @@ Test(queue, reports_a_fault_once_at_the_wait_that_covers_it)
     assert_ok(get_probe(queue, MAP_PARAMETERS, ADD, NULL, &add));
     const ga_argument unchanged[] = {
         faults, faults, {GA_ARGUMENT_VALUE, .value = &(int32_t){0}, .size = 4}};
-    assert_ok(ga_dispatch(queue, add, &one, unchanged, 3));
+    assert_ok(ga_dispatch(queue, add, &one, unchanged, 3, NULL));
     assert_ok(ga_queue_finish(queue));
 
     ga_event_free(before);

@@ -38,7 +38,7 @@ ga_status run_map(ga_queue *queue, const char *body, ga_buffer *y, ga_buffer *x,
         {GA_ARGUMENT_VALUE, .value = &n, .size = sizeof n},
     };
     if (status == GA_OK)
-        status = ga_dispatch(queue, program, &probe_grid, arguments, 3);
+        status = ga_dispatch(queue, program, &probe_grid, arguments, 3, NULL);
     ga_program_release(program);
     return status;
 }
