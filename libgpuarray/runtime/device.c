@@ -195,7 +195,11 @@ ga_device_list ga_all_devices(void)
 
 ga_devices ga_root_devices(void)
 {
-    return (ga_devices){addresses, ga_all_devices().count};
+    GA_ENTER();
+    const ga_device_list list = ga_all_devices();
+    if (ga_driver_status(list.shortage, "list the devices") != GA_OK)
+        return GA_FAILED_DEVICES;
+    return (ga_devices){addresses, list.count};
 }
 
 /* Under the lock. */

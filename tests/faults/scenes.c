@@ -51,6 +51,14 @@ static void play_first_use(const stage *on)
                strcmp(ga_device_text(device, id), ga_device_text(&again, id)) == 0);
 }
 
+static void play_first_listing(const stage *on)
+{
+    (void)on;
+    const ga_devices all = ga_root_devices();
+    if (is_sound() ? all.n < 1 : all.n != -1)
+        complain("the list has %d devices", all.n);
+}
+
 static void play_contexts(const stage *on)
 {
     ga_queue *q = ga_queue_open(NULL);
@@ -363,6 +371,7 @@ static void play_planted_damage(const stage *on)
 
 const scene scenes[] = {
     {"first-use", .play = play_first_use, .is_first_use = true},
+    {"first-listing", .play = play_first_listing, .is_first_use = true},
     {"contexts", .play = play_contexts},
     {"transfers", .play = play_transfers},
     {"large-transfers", .play = play_large_transfers},
