@@ -23,8 +23,16 @@ needs = [
   cpp.find_library('stdc++', required: false), # for a program that is linked as C
 ]
 
-# Two lines take the address of a temporary, which outlives its use.
-lenient = cpp.get_supported_arguments('-fpermissive', '-Wno-address-of-temporary')
+# Two lines write a number through the address of a temporary, which compilers now refuse.
+transpose = configure_file(
+  input: 'src/library/generator.transpose.cpp',
+  output: 'generator.transpose.cpp',
+  command: [
+    'sed', '/&(std::ostringstream() <</ { s/static_cast.*<< /std::to_string(/; s/)->str()//; }',
+    '@INPUT@',
+  ],
+  capture: true,
+)
 
 clfft = static_library('clFFT',
   'src/library/accessors.cpp',
@@ -33,16 +41,16 @@ clfft = static_library('clFFT',
   'src/library/fft_binary_lookup.cpp',
   'src/library/generator.copy.cpp',
   'src/library/generator.stockham.cpp',
-  'src/library/generator.transpose.cpp',
   'src/library/generator.transpose.gcn.cpp',
   'src/library/lifetime.cpp',
   'src/library/md5sum.c',
   'src/library/plan.cpp',
   'src/library/repo.cpp',
   'src/library/transform.cpp',
-  cpp_args: ['-DCL_TARGET_OPENCL_VERSION=120', '-w'] + lenient,
+  transpose,
+  cpp_args: ['-DCL_TARGET_OPENCL_VERSION=120', '-w'],
   dependencies: needs,
-  include_directories: includes,
+  include_directories: [includes, 'src/library'],
   override_options: ['cpp_std=c++11', 'werror=false'],
   pic: true,
 )
