@@ -7,7 +7,9 @@
 #include "array/handle.h"
 #include "base/integer.h"
 #include "layout/value.h"
+#include "runtime/queue.h"
 #include "support/fourier.h"
+#include "tune/probes.h"
 
 static ga_queue *queue;
 static int checked, failed;
@@ -151,11 +153,65 @@ static void run_tiles(void)
         ga_array *square = NOISE(sized[k], 45, 45);
         check_into(square, ga_add(GA_LAZY, square, ga_permute(square, GA_ALL_AXES)));
     }
+    check(ga_transpose(GA_LAZY, ga_slice(NOISE(GA_I16, 64, 7, 12), "..., :10"), GA_ALL_AXES));
     ga_array *holed = ga_slice(NOISE(GA_F32, 10, 8, 7, 6), "1:, 1:, 1:, 1:");
     check_into(holed,
                ga_permute(ga_slice(NOISE(GA_F32, 6, 7, 8, 10), "1:, 1:, 1:, 1:"), GA_ALL_AXES));
     check(ga_permute(ga_slice(NOISE(GA_F32, 63, 7, 6), ":, 1:, 1:"), GA_ALL_AXES));
     check(ga_transpose(GA_LAZY, NOISE(GA_F32, 3, 63, 62), GA_AXES(0, 2, 1)));
+}
+
+/* Into the middle of each line of a frame, of which nothing else may change. */
+static void check_framed(const ga_array *recipe, int before, int after)
+{
+    const int64_t *shape = ga_shape(recipe).v;
+    ga_array *frame = NOISE(ga_dtype_of(recipe), shape[0], before + shape[1] + after);
+    const ga_array *old = ga_copy(GA_NEW, frame);
+    char region[32];
+    snprintf(region, sizeof region, ":, %d:-%d", before, after);
+    check_into(ga_slice(frame, "%s", region), recipe);
+    failed += ga_compare(ga_copy_region(frame, region, old, region), old, NULL) != GA_OK;
+}
+
+/* Stores that are aligned though the lines are not: by a halo, or across the lines' ends. */
+static void run_odd_lines(void)
+{
+    const ga_array *bytes = ga_permute(NOISE(GA_I8, 259, 70), GA_ALL_AXES);
+    check_framed(bytes, 3, 1);
+    check(ga_add(GA_LAZY, bytes, NOISE(GA_I8, 70, 259)));
+    check_framed(ga_permute(NOISE(GA_F32, 257, 33), GA_ALL_AXES), 1, 1);
+    check(ga_transpose(GA_LAZY, NOISE(GA_I8, 2, 45, 71), GA_AXES(0, 2, 1)));
+    check(ga_transpose(GA_LAZY, NOISE(GA_I8, 3, 1401), GA_ALL_AXES));
+    for (ga_dtype dtype = GA_I8; dtype <= GA_I16; dtype++) {
+        const ga_array *lines = ga_permute(NOISE(dtype, 5, 7, 27), GA_AXES(1, 0, 2));
+        check_into(ga_empty_like(lines), ga_add(GA_LAZY, lines, 1));
+    }
+}
+
+/* Each knob's settings are tried on a probe whose kernel it changes. */
+static const char *const witnesses[GA_KNOBS] = {
+    [GA_KNOB_GPU_MAP_GROUP] = "region",         [GA_KNOB_GPU_MAP_ACCESSES] = "broadcast",
+    [GA_KNOB_GPU_MAP_LINES] = "stencil",        [GA_KNOB_GPU_TILE_BYTES] = "u8 transpose",
+    [GA_KNOB_GPU_TILE_ITEMS] = "odd transpose", [GA_KNOB_GPU_REDUCE_BYTES] = "sum of rows",
+    [GA_KNOB_GPU_REDUCE_GROUPS] = "sum",        [GA_KNOB_GPU_FFT_RADIX] = "FFT of 1024",
+    [GA_KNOB_GPU_FFT_GROUP] = "FFT of 256",     [GA_KNOB_CPU_MAP_RUN] = "add",
+    [GA_KNOB_CPU_TILE_SIDE] = "odd transpose",  [GA_KNOB_CPU_REDUCE_RUN] = "sum",
+    [GA_KNOB_CPU_FFT_RADIX] = "FFT of 256",     [GA_KNOB_CPU_FFT_BUNDLES] = "3-D FFT",
+};
+
+static void run_knobs(void)
+{
+    const ga_array *input = ga_probe_input(queue, 1 << 14);
+    for (ga_knob_id id = 0; id < GA_KNOBS; id++) {
+        const ga_probe *probe = ga_probes;
+        while (strcmp(probe->name, witnesses[id]) != 0)
+            probe++;
+        const bool applies = ga_knobs[id].style == ga_queue_traits(queue)->style;
+        for (int setting = 1; applies && setting < ga_knob_settings(id); setting++) {
+            ga_queue_set_tuning(queue, ga_knob_turned(GA_DEFAULT_TUNING, id, setting));
+            check(ga_probe_recipe(probe, input));
+        }
+    }
 }
 
 static const int64_t lined[][3] = {{1, 40001, 1}, {37, 3, 1},  {5, 1000, 1}, {3, 1024, 1},
@@ -297,6 +353,8 @@ static const struct {
     {"moves", run_moves},
     {"wide", run_wide_indices},
     {"tile", run_tiles},
+    {"odd-lines", run_odd_lines},
+    {"knobs", run_knobs},
     {"reduce", run_reductions},
     {"scan", run_scans},
     {"long-lines", run_long_lines},

@@ -27,6 +27,7 @@ GPU_RUNS = [
     ("moves", BYTES, "WRITE_AT RAISE_AT FAULT_STREAM"),
     ("wide", BYTES, "WIDE map_gpu tile_gpu reduce_gpu scan_gpu fft_gpu"),
     ("tile", (), "tile tile_gpu STORE_READS FIRST_LOADED !LOADS_ONE_LINE !STORES_ONE_LINE"),
+    ("odd-lines", BYTES, "joined_gpu HALO JOINED LOADED_FIRST !LOADED_FIRST"),
     ("reduce", BYTES, f"{REDUCE} {SPLITS} reduce_gpu OVERLAPPED RAGGED"),
     ("scan", (), "scan scan_gpu COLUMNS !COLUMNS COMPLEX TOTALS_STREAM"),
     ("fft-lengths", (), f"{FFT} {LENGTHS} fft_gpu passes_gpu REGROUPS"),
@@ -95,6 +96,14 @@ def test_kernels_are_right_with_no_race_or_bad_access(
     assert done.returncode == 0, done.stdout + done.stderr
     reached = set().union(*(features_of(path.read_text()) for path in tmp_path.glob("*.cl")))
     assert set(features.split()) - reached == set()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("style", "options"), [("gpu", BYTES), ("cpu", CPU)], ids=["gpu", "cpu"])
+def test_every_setting_that_tuning_may_choose_is_right(emulate, style, options):
+    done, findings = emulate("knobs", *options, style=style)
+    assert findings == ""
+    assert done.returncode == 0, done.stdout + done.stderr
 
 
 def test_every_kernel_file_is_in_some_run(source_dir):

@@ -1,48 +1,6 @@
 #include "tune/duel.h"
 
-#include "base/integer.h"
-#include "runtime/queue.h"
 #include "support/support.h"
-
-/* Each knob's settings are tried on a probe whose kernel it changes. */
-static const char *const witnesses[GA_KNOBS] = {
-    [GA_KNOB_GPU_MAP_GROUP] = "region",         [GA_KNOB_GPU_MAP_ACCESSES] = "broadcast",
-    [GA_KNOB_GPU_MAP_LINES] = "stencil",        [GA_KNOB_GPU_TILE_BYTES] = "u8 transpose",
-    [GA_KNOB_GPU_TILE_ITEMS] = "odd transpose", [GA_KNOB_GPU_REDUCE_BYTES] = "sum of rows",
-    [GA_KNOB_GPU_REDUCE_GROUPS] = "sum",        [GA_KNOB_GPU_FFT_RADIX] = "FFT of 1024",
-    [GA_KNOB_GPU_FFT_GROUP] = "FFT of 256",     [GA_KNOB_CPU_MAP_RUN] = "add",
-    [GA_KNOB_CPU_TILE_SIDE] = "odd transpose",  [GA_KNOB_CPU_REDUCE_RUN] = "sum",
-    [GA_KNOB_CPU_FFT_RADIX] = "FFT of 256",     [GA_KNOB_CPU_FFT_BUNDLES] = "3-D FFT",
-};
-
-static const ga_probe *probe_named(const char *name)
-{
-    const ga_probe *probe = ga_probes;
-    while (strcmp(probe->name, name) != 0)
-        probe++;
-    return probe;
-}
-
-Test(duel, every_setting_gives_right_results)
-{
-    if (SANITIZED)
-        cr_skip_test("under ASan, Oclgrind would take many minutes over this");
-    for (ga_knob_id id = 0; id < GA_KNOBS; id++) {
-        setenv("GPUARRAY_KERNEL_STYLE", ga_knobs[id].style == GA_STYLE_GPU ? "gpu" : "cpu", 1);
-        ga_queue *q = open_emulator();
-        const ga_scope scope = ga_scope_begin();
-        const ga_probe *probe = probe_named(witnesses[id]);
-        cr_assert_eq(probe->family, ga_knobs[id].family);
-        const ga_array *work = ga_copy(GA_LAZY, ga_probe_recipe(probe, ga_probe_input(q, 1 << 14)));
-        for (int setting = 1; setting < ga_knob_settings(id); setting++) {
-            ga_queue_set_tuning(q, ga_knob_turned(GA_DEFAULT_TUNING, id, setting));
-            cr_assert_eq(ga_check(GA_NEW, work, NULL), GA_OK, "%s %d: %s", ga_knobs[id].name,
-                         ga_knobs[id].values[setting], ga_last_error());
-        }
-        assert_ok(ga_scope_end(scope));
-        ga_queue_free(q);
-    }
-}
 
 Test(duel, every_probe_can_be_planned)
 {
