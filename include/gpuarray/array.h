@@ -4,11 +4,15 @@
 #include <gpuarray/error.h>
 
 /* The extents, and the signed strides in elements, lent until the handle is freed. A recipe has no
- * strides. On failure they give {NULL, -2}, which in turn fails any call. */
+ * strides. On failure they give {NULL, -2}, which in turn fails any call: so pass them on, and
+ * read single extents with ga_extent. */
 GA_API ga_ints ga_shape(const ga_array *a);
 GA_API ga_ints ga_strides(const ga_array *a);
 
-/* The number of elements; -1 on failure. */
+/* The number of axes; the extent of one, where a negative axis counts from the last; and the number
+ * of elements. Each is -1 on failure. */
+GA_API int ga_rank(const ga_array *a);
+GA_API int64_t ga_extent(const ga_array *a, int axis);
 GA_API int64_t ga_size(const ga_array *a);
 
 /* GA_AUTO on failure. */

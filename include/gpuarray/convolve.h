@@ -22,7 +22,8 @@ typedef struct ga_convolve_opts {
     size_t struct_size;
     ga_convolve_mode mode;
 
-    /* By default all. None of them may be empty. The other axes broadcast, in every mode. */
+    /* GA_DEFAULT_AXES is all. None of them may be empty. The other axes broadcast, in every mode.
+     */
     ga_ints axes;
 } ga_convolve_opts;
 

@@ -16,7 +16,7 @@ GA_API ga_array *ga_copy(ga_array *out, ga_operand src);
 
 GA_API ga_array *ga_astype(ga_array *out, const ga_array *a, ga_dtype dtype);
 
-/* A copy of ga_permute(a, axes). GA_ALL_AXES reverses the axes. */
+/* A copy of ga_permute(a, axes). GA_ALL_AXES and GA_DEFAULT_AXES reverse the axes. */
 GA_API ga_array *ga_transpose(ga_array *out, const ga_array *a, ga_ints axes);
 
 /* dst[dst_region] = src[src_region], and dst[region] = value; they return `dst`. A region is a

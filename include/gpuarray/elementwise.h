@@ -1,4 +1,5 @@
-/* Elementwise operations: those of the Python array API standard 2024.12, and abs2 and cis.
+/* Elementwise operations: those of the Python array API standard 2024.12, and abs2, angle, cis and
+ * complex.
  *
  * `out` is an array, GA_NEW or GA_LAZY (see types.h), and no call waits for the device. The
  * operands broadcast against one another, and to an array `out`. They are promoted as in NumPy 2
@@ -45,6 +46,14 @@ GA_API ga_array *ga_sign(ga_array *out, const ga_array *a);
 GA_API ga_array *ga_real(ga_array *out, const ga_array *a);
 GA_API ga_array *ga_imag(ga_array *out, const ga_array *a);
 GA_API ga_array *ga_conj(ga_array *out, const ga_array *a);
+
+/* atan2(imag(a), real(a)), from -pi to pi. It is real, in the precision of ga_sin; but a bool gives
+ * f64, as in NumPy. */
+GA_API ga_array *ga_angle(ga_array *out, const ga_array *a);
+
+/* re + i im, of operands that are not complex. It has the dtype that ga_fft would give for their
+ * promoted one: two i16 make a c64. There is no arithmetic, so infinities and signed zeros stay. */
+GA_API ga_array *ga_complex(ga_array *out, ga_operand re, ga_operand im);
 
 /* Not for complex numbers. */
 GA_API ga_array *ga_copysign(ga_array *out, ga_operand a, ga_operand b);
@@ -144,6 +153,7 @@ GA_API ga_array *ga_bitwise_right_shift(ga_array *out, ga_operand a, ga_operand 
 #define ga_floor_divide(out, a, b) ga_floor_divide(out, GA_OPERAND(a), GA_OPERAND(b))
 #define ga_remainder(out, a, b) ga_remainder(out, GA_OPERAND(a), GA_OPERAND(b))
 #define ga_pow(out, a, b) ga_pow(out, GA_OPERAND(a), GA_OPERAND(b))
+#define ga_complex(out, re, im) ga_complex(out, GA_OPERAND(re), GA_OPERAND(im))
 #define ga_copysign(out, a, b) ga_copysign(out, GA_OPERAND(a), GA_OPERAND(b))
 #define ga_nextafter(out, a, b) ga_nextafter(out, GA_OPERAND(a), GA_OPERAND(b))
 #define ga_atan2(out, a, b) ga_atan2(out, GA_OPERAND(a), GA_OPERAND(b))

@@ -19,7 +19,7 @@ typedef enum ga_fft_engine { GA_ENGINE_AUTO, GA_ENGINE_NATIVE, GA_ENGINE_CLFFT }
 typedef struct ga_fft_opts {
     size_t struct_size;
 
-    /* No axis may be repeated. The default is the last, or the last as many as `n` has lengths. */
+    /* None may be repeated. GA_DEFAULT_AXES is the last, or the last as many as `n` has lengths. */
     ga_ints axes;
 
     /* The transform's length on each axis: the input is cut, or padded with zeros. By default, and

@@ -13,7 +13,9 @@
  * The names before the arrow stand for the arguments. After it comes a Python expression: number
  * literals; + - * / // % ** << >> & | ^ ~; comparisons, which may be chained; and, or, not and
  * `a if condition else b`, all element by element; the functions of elementwise.h without their
- * ga_; and the constants pi, e, inf, nan, True and False.
+ * ga_; and the constants pi, e, inf, nan, True and False. A dtype's name casts an array as
+ * ga_astype does, and a number as ga_scalar does: for an i16, f32(i) / 32768 and i * f32(0.5) are
+ * f32.
  *
  * Literals are weak numbers. A part that holds only weak numbers is worked out on the host as
  * Python would, and is weak too: x * (1/3) and x / sqrt(2) keep x's f32. There, dividing by zero is

@@ -11,8 +11,8 @@ GA_API int64_t ga_next_fast_len(int64_t least, bool real);
 /* Likewise the least power of two. */
 GA_API int64_t ga_next_pow2(int64_t least);
 
-/* Moves frequency 0 to the middle of the axes, by default all of them; and back to the beginning.
- */
+/* Moves frequency 0 to the middle of the axes, and back to the beginning. GA_DEFAULT_AXES is all of
+ * them. */
 GA_API ga_array *ga_fftshift(ga_array *out, const ga_array *a, ga_ints axes);
 GA_API ga_array *ga_ifftshift(ga_array *out, const ga_array *a, ga_ints axes);
 

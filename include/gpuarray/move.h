@@ -17,8 +17,8 @@ GA_API ga_array *ga_stack(ga_array *out, ga_args arrays, int axis);
 GA_API ga_array *ga_tile(ga_array *out, const ga_array *a, ga_ints repeats);
 
 /* Moves elements towards the end of distinct axes, and those that fall off to the beginning. There
- * is one shift, of either sign, for each axis or for all of them. With the default axes, {NULL, 0},
- * the elements move in C order, as if `a` were flat. */
+ * is one shift, of either sign, for each axis or for all of them. With GA_DEFAULT_AXES the
+ * elements move in C order, as if `a` were flat. */
 GA_API ga_array *ga_roll(ga_array *out, const ga_array *a, ga_ints shifts, ga_ints axes);
 
 typedef enum ga_pad_mode {

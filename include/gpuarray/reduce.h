@@ -2,7 +2,7 @@
  * result's shape. A recipe is computed inside the reduction that consumes it. A result has the same
  * bits on every run on one device.
  *
- * `axes` are the axes to reduce: GA_ALL_AXES, which is the default, or a list. */
+ * `axes` are the axes to reduce: a list, or GA_ALL_AXES. GA_DEFAULT_AXES is all of them too. */
 #pragma once
 
 #include <gpuarray/error.h>

@@ -6,7 +6,26 @@
  *
  *     ga_scope scope = ga_scope_begin();
  *     ga_array *centred = ga_subtract(GA_LAZY, x, ga_mean(GA_NEW, x, GA_ALL_AXES));
- *     return ga_scope_return(scope, ga_abs(GA_NEW, centred)); */
+ *     return ga_scope_return(scope, ga_abs(GA_NEW, centred));
+ *
+ * A loop needs a scope of its own, or its handles pile up. ga_scope_end takes that scope's failure
+ * with it, and no outer check will see it. So either act on its status:
+ *
+ *     ga_status status = GA_OK;
+ *     for (int step = 0; step < steps && status == GA_OK; step++) {
+ *         ga_scope scope = ga_scope_begin();
+ *         advance(state);
+ *         status = ga_scope_end(scope);
+ *     }
+ *
+ * or end it with ga_scope_return, which passes the failure up to the enclosing scope:
+ *
+ *     for (int step = 0; step < steps; step++) {
+ *         ga_scope scope = ga_scope_begin();
+ *         advance(state);
+ *         if (!ga_scope_return(scope, state))
+ *             break;
+ *     } */
 #pragma once
 
 #include <gpuarray/error.h>

@@ -68,8 +68,9 @@ typedef struct ga_host_value {
     long double re, im;
 } ga_host_value;
 
-/* A borrowed list of integers: a shape, strides or axes. As axes, {NULL, 0} is the call's default
- * and {non-NULL, 0} is no axes, and a negative axis counts from the last. */
+/* A borrowed list of integers: a shape, strides or axes. As axes, {non-NULL, 0} is none, and a
+ * negative one counts from the last. GA_ALL_AXES is every axis. GA_DEFAULT_AXES is the call's
+ * default; it is {NULL, 0}, as are axes that options leave out. */
 typedef struct ga_ints {
     const int64_t *v;
     int n;
@@ -84,6 +85,7 @@ inline ga_ints ga_ints_of_(std::initializer_list<int64_t> list)
 }
 #define GA_INTS(...) ga_ints_of_({__VA_ARGS__})
 #define GA_ALL_AXES (ga_ints{nullptr, -1})
+#define GA_DEFAULT_AXES (ga_ints{nullptr, 0})
 #define GA_SHAPE_0D (ga_ints{nullptr, 0})
 template <typename T> const T *ga_address_of_(const T &temporary)
 {
@@ -100,6 +102,7 @@ template <typename List, typename Item> List ga_list_of_(std::initializer_list<I
     ((ga_ints){(const int64_t[]){__VA_ARGS__}, \
                (int)(sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t))})
 #define GA_ALL_AXES ((ga_ints){NULL, -1})
+#define GA_DEFAULT_AXES ((ga_ints){NULL, 0})
 #define GA_SHAPE_0D ((ga_ints){NULL, 0})
 #define GA_LIST_(list, item, ...) \
     ((list){(item[]){__VA_ARGS__}, (int)(sizeof((item[]){__VA_ARGS__}) / sizeof(item))})

@@ -11,7 +11,7 @@
 GA_API ga_array *ga_slice(const ga_array *a, const char *format, ...) GA_PRINTF_(2, 3);
 GA_API ga_array *ga_slice_ranges(const ga_array *a, ga_ranges ranges);
 
-/* Axis k of the view is axis axes[k] of `a`. GA_ALL_AXES, the default, reverses the axes. */
+/* Axis k of the view is axis axes[k] of `a`. GA_ALL_AXES and GA_DEFAULT_AXES reverse them. */
 GA_API ga_array *ga_permute(const ga_array *a, ga_ints axes);
 
 /* The same elements in C order. One extent may be -1, for whatever is left. If no strides give that
@@ -19,13 +19,13 @@ GA_API ga_array *ga_permute(const ga_array *a, ga_ints axes);
  */
 GA_API ga_array *ga_reshape(const ga_array *a, ga_ints shape);
 
-/* Removes axes of extent 1. GA_ALL_AXES, the default, removes all that there are. */
+/* Removes axes of extent 1. GA_ALL_AXES and GA_DEFAULT_AXES remove all that there are. */
 GA_API ga_array *ga_squeeze(const ga_array *a, ga_ints axes);
 
 /* Inserts axes of extent 1, at these places of the result. */
 GA_API ga_array *ga_expand_dims(const ga_array *a, ga_ints axes);
 
-/* Reverses the order of the elements along the axes: by default, all of them. */
+/* Reverses the order of the elements along the axes. GA_DEFAULT_AXES is all of them. */
 GA_API ga_array *ga_flip(const ga_array *a, ga_ints axes);
 
 /* Always read-only. */

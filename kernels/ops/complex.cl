@@ -22,10 +22,12 @@ INLINE b8 OF_SELF(less)(SELF a, SELF b)
 
 INLINE b8 OF_SELF(less_equal)(SELF a, SELF b) { return OF_SELF(less)(a, b) | OF_SELF(equal)(a, b); }
 
+INLINE SELF OF_PART(complex)(PART re, PART im) { return (SELF)(re, im); }
 INLINE PART OF_SELF(real)(SELF z) { return z.x; }
 INLINE PART OF_SELF(imag)(SELF z) { return z.y; }
 INLINE PART OF_SELF(abs)(SELF z) { return OF_PART(hypot)(z.x, z.y); }
 INLINE PART OF_SELF(abs2)(SELF z) { return z.x * z.x + z.y * z.y; }
+INLINE PART OF_SELF(angle)(SELF z) { return atan2(z.y, z.x); }
 INLINE SELF OF_SELF(conj)(SELF z) { return (SELF)(z.x, -z.y); }
 INLINE SELF OF_SELF(negative)(SELF z) { return -z; }
 INLINE SELF OF_SELF(round)(SELF z) { return (SELF)(rint(z.x), rint(z.y)); }

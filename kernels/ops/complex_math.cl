@@ -120,7 +120,7 @@ INLINE PART OF_SELF(log_abs)(SELF z)
     return log(OF_SELF(abs)(shift ? z * OF_SELF(safe_scale)(z) : z)) - shift * PART_LN2;
 }
 
-INLINE SELF OF_SELF(log)(SELF z) { return (SELF)(OF_SELF(log_abs)(z), atan2(z.y, z.x)); }
+INLINE SELF OF_SELF(log)(SELF z) { return (SELF)(OF_SELF(log_abs)(z), OF_SELF(angle)(z)); }
 INLINE SELF OF_SELF(log2)(SELF z) { return OF_SELF(log)(z) * PART_LITERAL(1.44269504088896340736); }
 INLINE SELF OF_SELF(log10)(SELF z)
 {

@@ -78,6 +78,7 @@ INLINE SELF OF_SELF(asinh)(SELF a) { return OF_SELF(fit)(asinh(a)); }
 INLINE SELF OF_SELF(acosh)(SELF a) { return OF_SELF(fit)(acosh(a)); }
 INLINE SELF OF_SELF(atanh)(SELF a) { return OF_SELF(fit)(atanh(a)); }
 INLINE SELF OF_SELF(atan2)(SELF a, SELF b) { return OF_SELF(fit)(atan2(a, b)); }
+INLINE SELF OF_SELF(angle)(SELF a) { return OF_SELF(atan2)(0, a); }
 INLINE SELF OF_SELF(pow)(SELF a, SELF b) { return OF_SELF(fit)(pow(a, b)); }
 
 /* Scaling by a power of two keeps the squares in range, at a fraction of the built-in's cost. */

@@ -97,6 +97,19 @@ static ga_status make_chain(const ga_view *input, ga_transform transform,
     return GA_OK;
 }
 
+/* A spectrum's extent is the same for an even length and the next, and `out` does not choose. */
+static ga_status check_odd_length(const ga_array *out, const ga_fft_node *last)
+{
+    if (!ga_is_handle(out) || last->axis >= out->view.layout.rank ||
+        out->view.layout.shape[last->axis] != last->length + 1)
+        return GA_OK;
+    return ga_fail(
+        GA_ERR_SHAPE,
+        "the length on axis %d is %" PRId64
+        " by default, but the output has shape %s: give an odd length in the options' .n",
+        last->axis, last->length, ga_layout_text(&out->view.layout).text);
+}
+
 static ga_array *submit_links(ga_array *out, const ga_array *a, const ga_view *input,
                               const chain *c, int index)
 {
@@ -132,6 +145,9 @@ static ga_array *transform_array(ga_array *out, const ga_array *a, const ga_fft_
     if (ga_handle_check(a, "a") != GA_OK ||
         ga_options_read(&options, sizeof options, opts) != GA_OK ||
         make_chain(&a->view, transform, &options, &c) != GA_OK)
+        return NULL;
+    if (transform == GA_TRANSFORM_REAL_INVERSE && options.n.n == 0 &&
+        check_odd_length(out, &c.links[c.count - 1]) != GA_OK)
         return NULL;
     if (c.count > 0)
         return submit_links(out, a, &a->view, &c, 0);

@@ -20,6 +20,7 @@ library_sources += files(
   'operand.c',
   'pad.c',
   'print.c',
+  'properties.c',
   'recipe.c',
   'reduce.c',
   'reference.c',

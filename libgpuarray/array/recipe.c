@@ -14,6 +14,8 @@ typedef struct rehearsal {
 static ga_status rehearse(rehearsal *copy, const ga_array *out, const ga_array *recipe)
 {
     GA_TRY(ga_handle_check(recipe, "recipe"));
+    if (out == GA_LAZY)
+        return ga_fail(GA_ERR_ARGUMENT, "out must be an array or GA_NEW, not GA_LAZY");
     GA_TRY(ga_submit_queue(out, &recipe, 1, &copy->queue));
     copy->value = recipe->view;
     if (out == GA_NEW) {

@@ -1,5 +1,7 @@
 #include "layout/dtype.h"
 
+#include <string.h>
+
 #include "base/error.h"
 
 static const struct {
@@ -48,6 +50,14 @@ ga_status ga_dtype_check(ga_dtype dtype)
     if (!is_listed(dtype))
         return ga_fail(GA_ERR_DTYPE, "%d is not a dtype", (int)dtype);
     return GA_OK;
+}
+
+ga_dtype ga_dtype_named(const char *name, size_t length)
+{
+    for (ga_dtype dtype = GA_BOOL; dtype <= GA_C128; dtype++)
+        if (strncmp(dtypes[dtype].name, name, length) == 0 && dtypes[dtype].name[length] == '\0')
+            return dtype;
+    return GA_AUTO;
 }
 
 ga_kind ga_dtype_kind(ga_dtype dtype)

@@ -17,6 +17,9 @@ typedef enum ga_kind {
 /* Fails with GA_ERR_DTYPE unless `dtype` is one of the fourteen. The rest trust their arguments. */
 ga_status ga_dtype_check(ga_dtype dtype);
 
+/* The dtype of this name, which need not be terminated, or GA_AUTO. */
+ga_dtype ga_dtype_named(const char *name, size_t length);
+
 ga_kind ga_dtype_kind(ga_dtype dtype);
 ga_dtype ga_dtype_promote(ga_dtype a, ga_dtype b);
 ga_dtype ga_dtype_part(ga_dtype dtype);    /* c64 -> f32, c128 -> f64, and the others themselves */

@@ -4,7 +4,7 @@
 
 #include "layout/shape.h"
 
-/* Axis k of the result is axis axes[k]. GA_ALL_AXES and {NULL, 0} reverse the axes. */
+/* Axis k of the result is axis axes[k]. GA_ALL_AXES and GA_DEFAULT_AXES reverse the axes. */
 ga_status ga_layout_permute(ga_layout *layout, ga_ints axes);
 
 /* Removes axes of extent 1: by default, and for GA_ALL_AXES, all of them. */

@@ -46,6 +46,6 @@ typedef struct ga_axis_list {
     ga_axes set;
 } ga_axis_list;
 
-/* Resolves each axis, and refuses repeats. GA_ALL_AXES gives every axis and {NULL, 0} those of
- * `fallback`, both in rising order. */
+/* Resolves each axis, and refuses repeats. GA_ALL_AXES gives every axis and GA_DEFAULT_AXES those
+ * of `fallback`, both in rising order. */
 ga_status ga_axes_resolve(ga_ints axes, int rank, ga_axes fallback, ga_axis_list *list);

@@ -112,6 +112,11 @@ ga_value ga_host_imag(const ga_host_operands *in)
     return ga_value_real(in->a.im);
 }
 
+ga_value ga_host_complex(const ga_host_operands *in)
+{
+    return ga_value_complex(in->a.re, in->b.re);
+}
+
 ga_value ga_host_conj(const ga_host_operands *in)
 {
     return is_complex(in->a) ? ga_value_complex(in->a.re, -in->a.im) : in->a;

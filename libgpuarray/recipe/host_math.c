@@ -77,6 +77,11 @@ OF_TWO_REALS(copysign, copysignl)
 OF_TWO_REALS(hypot, hypotl)
 OF_TWO_REALS(logaddexp, log_of_exp_sum)
 
+ga_value ga_host_angle(const ga_host_operands *in)
+{
+    return ga_value_real(atan2l(in->a.im, in->a.re));
+}
+
 static long double next_half(long double a, long double b)
 {
     if (a == b || isnan(a) || isnan(b))

@@ -2,7 +2,8 @@
  * kinds of promoted dtype that are taken, and the type rule (see typing.h).
  *
  * The name also names the device helper in kernels/ops/, the host function ga_host_NAME, and the
- * public function ga_NAME, which is defined from the row and declared in elementwise.h. */
+ * public function ga_NAME, which is defined from the row and declared in elementwise.h. Paste
+ * or quote a name, and never pass it to another macro: `complex` would expand. */
 #pragma once
 
 #define GA_EACH_OP(ROW)                                              \
@@ -11,6 +12,7 @@
     ROW(ACOS, acos, 1, ANY, floating)                                \
     ROW(ACOSH, acosh, 1, ANY, floating)                              \
     ROW(ADD, add, 2, ANY, promoted)                                  \
+    ROW(ANGLE, angle, 1, ANY, phase)                                 \
     ROW(ASIN, asin, 1, ANY, floating)                                \
     ROW(ASINH, asinh, 1, ANY, floating)                              \
     ROW(ATAN, atan, 1, ANY, floating)                                \
@@ -25,6 +27,7 @@
     ROW(CEIL, ceil, 1, NOT_COMPLEX, promoted)                        \
     ROW(CIS, cis, 1, NOT_COMPLEX, complex_result)                    \
     ROW(CLIP, clip, 3, ANY, promoted)                                \
+    ROW(COMPLEX, complex, 2, NOT_COMPLEX, complex_result)            \
     ROW(CONJ, conj, 1, ANY, counting)                                \
     ROW(COPYSIGN, copysign, 2, NOT_COMPLEX, floating)                \
     ROW(COS, cos, 1, ANY, floating)                                  \

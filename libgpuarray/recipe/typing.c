@@ -64,6 +64,14 @@ void ga_rule_real_count(const ga_type *types, int count, ga_signature *signature
     ga_rule_real_result(types, count, signature);
 }
 
+void ga_rule_phase(const ga_type *types, int count, ga_signature *signature)
+{
+    if (signature->result == GA_BOOL)
+        fill(signature, count, GA_F64);
+    ga_rule_floating(types, count, signature);
+    ga_rule_real_result(types, count, signature);
+}
+
 void ga_rule_complex_result(const ga_type *types, int count, ga_signature *signature)
 {
     (void)types;
@@ -99,13 +107,28 @@ void ga_rule_choice(const ga_type *types, int count, ga_signature *signature)
     signature->operands[0] = GA_BOOL;
 }
 
+static const char *type_name(ga_type type)
+{
+    static const char *const numbers[] = {
+        [GA_KIND_BOOL] = "a bool",
+        [GA_KIND_UNSIGNED] = "an integer",
+        [GA_KIND_SIGNED] = "an integer",
+        [GA_KIND_REAL] = "a real number",
+        [GA_KIND_COMPLEX] = "a complex number",
+    };
+    return type.weak ? numbers[ga_dtype_kind(type.dtype)] : ga_dtype_name(type.dtype);
+}
+
+/* The operands are named only if neither shows where the promoted dtype came from. */
 static ga_status fail_undefined(const ga_op *op, const ga_type *types, ga_dtype promoted)
 {
-    if (op->arity == 1 || (types[0].dtype == promoted && types[1].dtype == promoted))
+    bool is_given = op->arity == 1;
+    for (int i = 0; i < op->arity; i++)
+        is_given |= !types[i].weak && types[i].dtype == promoted;
+    if (is_given)
         return ga_fail(GA_ERR_DTYPE, "%s is not defined for %s", op->name, ga_dtype_name(promoted));
     return ga_fail(GA_ERR_DTYPE, "%s is not defined for %s, which %s and %s promote to", op->name,
-                   ga_dtype_name(promoted), ga_dtype_name(types[0].dtype),
-                   ga_dtype_name(types[1].dtype));
+                   ga_dtype_name(promoted), type_name(types[0]), type_name(types[1]));
 }
 
 ga_status ga_op_signature(const ga_op *op, const ga_type *types, ga_signature *signature)

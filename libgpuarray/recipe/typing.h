@@ -21,6 +21,7 @@ ga_type_rule ga_rule_product;        /* ... but a real operand beside a complex 
 ga_type_rule ga_rule_ratio;          /* integers become f64, and a real divisor stays real */
 ga_type_rule ga_rule_real_result;    /* complex numbers give their part's dtype */
 ga_type_rule ga_rule_real_count;     /* counting, with a real result */
+ga_type_rule ga_rule_phase;          /* floating, with a real result; but bool becomes f64 */
 ga_type_rule ga_rule_complex_result; /* floating in f32 or more, with a complex result */
 ga_type_rule ga_rule_predicate;      /* the result is bool */
 ga_type_rule ga_rule_comparison;     /* likewise, and signed integers meet u64 as i64, not f64 */

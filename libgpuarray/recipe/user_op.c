@@ -42,11 +42,9 @@ static ga_status check_description(const ga_op_desc *desc)
 
 static ga_status read_dtype(ga_word word, ga_dtype *dtype)
 {
-    for (*dtype = GA_BOOL; *dtype <= GA_C128; ++*dtype)
-        if (ga_word_is(word, ga_dtype_name(*dtype)) || ga_word_is(word, ga_device_name_of(*dtype)))
-            return GA_OK;
-    *dtype = GA_AUTO;
-    if (ga_word_is(word, "T"))
+    const bool is_b8 = ga_word_is(word, ga_device_name_of(GA_BOOL));
+    *dtype = is_b8 ? GA_BOOL : ga_dtype_named(word.start, (size_t)word.length);
+    if (*dtype != GA_AUTO || ga_word_is(word, "T"))
         return GA_OK;
     return ga_fail(GA_ERR_FORMAT, "\"%.*s\" in params is not a dtype such as f32 or i64",
                    word.length, word.start);

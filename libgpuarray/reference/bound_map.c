@@ -29,6 +29,12 @@ static long double extreme(const element *e)
     return e->is_complex ? INFINITY : summed(e);
 }
 
+/* A value with a part that is not finite would have to be matched in its other part too. */
+static long double paired(const element *e)
+{
+    return ga_value_is_finite(e->value) ? summed(e) : INFINITY;
+}
+
 static long double unmoved(const element *e)
 {
     (void)e;
@@ -149,9 +155,11 @@ static const rule *rule_of(ga_op_id id)
         [GA_OP_ABS] = {summed, 0, 4},
         [GA_OP_ABS2] = {product, 1, 2},
         [GA_OP_ADD] = {summed, 1, 1},
+        [GA_OP_ANGLE] = FUNCTION(singular_at_zero),
         [GA_OP_CEIL] = {probed, 0, 0},
         [GA_OP_CIS] = FUNCTION(summed),
         [GA_OP_CLIP] = {extreme, 0, 0},
+        [GA_OP_COMPLEX] = {paired, 0, 0},
         [GA_OP_CONJ] = {summed, 0, 0},
         [GA_OP_COPYSIGN] = {probed, 0, 0},
         [GA_OP_COS] = FUNCTION(sinusoid),

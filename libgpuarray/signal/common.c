@@ -35,11 +35,11 @@ ga_array *ga_axis_moved(const ga_array *a, int from, int to)
     if (!a)
         return NULL;
     int64_t order[GA_MAX_RANK];
-    for (int place = 0; place < ga_rank_of(a); place++) {
+    for (int place = 0; place < ga_rank(a); place++) {
         const int among_others = place - (place > to);
         order[place] = place == to ? from : among_others + (among_others >= from);
     }
-    return ga_permute(a, (ga_ints){order, ga_rank_of(a)});
+    return ga_permute(a, (ga_ints){order, ga_rank(a)});
 }
 
 ga_array *ga_axis_padded(const ga_array *a, int axis, int64_t before, int64_t after,
@@ -50,7 +50,7 @@ ga_array *ga_axis_padded(const ga_array *a, int axis, int64_t before, int64_t af
     int64_t widths[2][GA_MAX_RANK] = {{0}};
     widths[0][axis] = before;
     widths[1][axis] = after;
-    const int rank = ga_rank_of(a);
+    const int rank = ga_rank(a);
     return ga_pad(GA_LAZY, a, (ga_ints){widths[0], rank}, (ga_ints){widths[1], rank}, mode);
 }
 

@@ -2,20 +2,11 @@
  * pass a NULL array on: see array/compose.h. */
 #pragma once
 
+#include <gpuarray/array.h>
 #include <gpuarray/move.h>
 
 #include "array/compose.h"
 #include "layout/dtype.h"
-
-static inline int ga_rank_of(const ga_array *a)
-{
-    return a->view.layout.rank;
-}
-
-static inline int64_t ga_extent_of(const ga_array *a, int axis)
-{
-    return a->view.layout.shape[axis];
-}
 
 /* The real dtype, f32 or f64, in which an FFT works on this one. */
 static inline ga_dtype ga_fft_precision(ga_dtype dtype)

@@ -58,8 +58,8 @@ static ga_status plan_convolution(convolution *plan, const ga_array *a, const ga
     GA_TRY(ga_options_read(&options, sizeof options, opts));
     if ((unsigned)options.mode > GA_CONVOLVE_VALID)
         return ga_fail(GA_ERR_ARGUMENT, "%d is not a ga_convolve_mode", (int)options.mode);
-    const int rank = ga_rank_of(a);
-    if (ga_rank_of(b) != rank)
+    const int rank = ga_rank(a);
+    if (ga_rank(b) != rank)
         return refuse_shapes(a, b, "differ in their number of axes: add some with ga_expand_dims");
     GA_TRY(ga_axes_resolve(options.axes, rank, ga_every_axis(rank), &plan->axes));
 
@@ -67,7 +67,7 @@ static ga_status plan_convolution(convolution *plan, const ga_array *a, const ga
     plan->transformed_count = 0;
     plan->real = !ga_dtype_is_complex(a->view.dtype) && !ga_dtype_is_complex(b->view.dtype);
     for (int axis = 0; axis < rank; axis++) {
-        const int64_t n = ga_extent_of(a, axis), m = ga_extent_of(b, axis);
+        const int64_t n = ga_extent(a, axis), m = ga_extent(b, axis);
         if (!(plan->axes.set & GA_AXIS_BIT(axis))) {
             if (n != m && n != 1 && m != 1)
                 return refuse_shapes(a, b, "do not broadcast on the axes that are not convolved");
@@ -109,7 +109,7 @@ static ga_array *convolve_whole(const ga_array *a, const ga_array *b, const conv
     int64_t lengths[GA_MAX_RANK];
     for (int k = 0; k < count; k++) {
         const int axis = (int)plan->transformed[k];
-        const int64_t full = ga_extent_of(a, axis) + ga_extent_of(b, axis) - 1;
+        const int64_t full = ga_extent(a, axis) + ga_extent(b, axis) - 1;
 
         /* No crop loses more at its beginning than at its end, so this much holds it. */
         lengths[k] = ga_next_fast_len(full - plan->kept[axis].first, k == count - 1 && plan->real);
@@ -148,7 +148,7 @@ static int64_t block_step(int64_t outputs, int64_t unspoilt)
 /* The signal from `start` to `end`, with zeros where that is outside it. */
 static ga_array *stretch(const ga_array *signal, int axis, int64_t start, int64_t end)
 {
-    const int64_t from = ga_larger(start, 0), to = ga_lesser(end, ga_extent_of(signal, axis));
+    const int64_t from = ga_larger(start, 0), to = ga_lesser(end, ga_extent(signal, axis));
     return ga_axis_padded(ga_narrowed(signal, axis, from, to - from), axis, from - start, end - to,
                           GA_PAD_CONSTANT);
 }
@@ -164,7 +164,7 @@ typedef struct blocking {
 /* A crop that is a whole number of steps. */
 static ga_array *filter_blocks(const blocking *job, crop part, int64_t step)
 {
-    const int axis = job->axis, last = ga_rank_of(job->signal);
+    const int axis = job->axis, last = ga_rank(job->signal);
     ga_array *needed =
         stretch(job->signal, axis, part.first - job->spoilt, part.first + part.count);
     ga_array *blocks = ga_windows(needed, axis, job->spoilt + step, step);
@@ -178,7 +178,7 @@ static ga_array *convolve_by_blocks(const ga_array *signal, const ga_array *filt
                                     const convolution *plan)
 {
     const int axis = (int)plan->transformed[0];
-    const int64_t taps = ga_extent_of(filter, axis), length = block_length(taps);
+    const int64_t taps = ga_extent(filter, axis), length = block_length(taps);
     const ga_fft_opts *over = GA_FFT_OPTS(.n = GA_INTS(length));
     const ga_array *response = spectrum_of(ga_windows(filter, axis, taps, 1), over, plan->real);
     const blocking job = {signal, response, over, axis, taps - 1, plan->real};
@@ -197,12 +197,12 @@ static ga_array *convolve_by_blocks(const ga_array *signal, const ga_array *filt
 
 static ga_array *convolve_transformed(const ga_array *a, const ga_array *b, const convolution *plan)
 {
-    if (plan->transformed_count != 1 || ga_rank_of(a) == GA_MAX_RANK)
+    if (plan->transformed_count != 1 || ga_rank(a) == GA_MAX_RANK)
         return convolve_whole(a, b, plan);
     const int axis = (int)plan->transformed[0];
-    const bool a_longer = ga_extent_of(a, axis) >= ga_extent_of(b, axis);
+    const bool a_longer = ga_extent(a, axis) >= ga_extent(b, axis);
     const ga_array *signal = a_longer ? a : b, *filter = a_longer ? b : a;
-    if (plan->kept[axis].count <= 2 * block_length(ga_extent_of(filter, axis)))
+    if (plan->kept[axis].count <= 2 * block_length(ga_extent(filter, axis)))
         return convolve_whole(a, b, plan);
     return convolve_by_blocks(signal, filter, plan);
 }
@@ -213,7 +213,7 @@ static ga_array *convolved(const ga_array *a, const ga_array *b, const convoluti
         return NULL;
     for (int k = 0; k < plan->axes.count && b; k++) {
         const int axis = plan->axes.axes[k];
-        if (ga_extent_of(a, axis) == 1)
+        if (ga_extent(a, axis) == 1)
             b = ga_narrowed(b, axis, plan->kept[axis].first, plan->kept[axis].count);
     }
     return b ? convolve_transformed(a, b, plan) : NULL;

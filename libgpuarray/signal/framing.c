@@ -32,7 +32,7 @@ static ga_status check_window(const ga_array *window, int64_t length)
     if (ga_dtype_is_complex(window->view.dtype))
         return ga_fail(GA_ERR_DTYPE, "the window must be real, not %s",
                        ga_dtype_name(window->view.dtype));
-    if (ga_rank_of(window) != 1 || ga_size(window) == 0)
+    if (ga_rank(window) != 1 || ga_size(window) == 0)
         return ga_fail(GA_ERR_SHAPE,
                        "the window must have one axis and not be empty, but has shape %s",
                        ga_layout_text(&window->view.layout).text);
@@ -64,7 +64,7 @@ ga_status ga_framing_begin(ga_framing *framing, const ga_array *out, const ga_ar
     GA_TRY(ga_handle_check(a, what));
     GA_TRY(ga_options_read(options, sizeof *options, opts));
     GA_TRY(check_options(options));
-    GA_TRY(ga_rank_check(ga_rank_of(a) + 1));
+    GA_TRY(ga_rank_check(ga_rank(a) + 1));
     GA_TRY(ga_submit_queue(out, (const ga_array *[]){a, options->window}, 2, &framing->queue));
 
     framing->precision = ga_fft_precision(a->view.dtype);

@@ -38,12 +38,12 @@ static ga_array *roll_by_halves(ga_array *out, const ga_array *a, ga_ints axes, 
 {
     ga_axis_list list;
     if (ga_handle_check(a, "a") != GA_OK ||
-        ga_axes_resolve(axes, ga_rank_of(a), ga_every_axis(ga_rank_of(a)), &list) != GA_OK)
+        ga_axes_resolve(axes, ga_rank(a), ga_every_axis(ga_rank(a)), &list) != GA_OK)
         return NULL;
     int64_t shifts[GA_MAX_RANK] = {0};
     for (int k = 0; k < list.count; k++)
-        shifts[list.axes[k]] = direction * (ga_extent_of(a, list.axes[k]) / 2);
-    return ga_roll(out, a, (ga_ints){shifts, ga_rank_of(a)}, GA_ALL_AXES);
+        shifts[list.axes[k]] = direction * (ga_extent(a, list.axes[k]) / 2);
+    return ga_roll(out, a, (ga_ints){shifts, ga_rank(a)}, GA_ALL_AXES);
 }
 
 ga_array *ga_fftshift(ga_array *out, const ga_array *a, ga_ints axes)

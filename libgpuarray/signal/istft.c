@@ -39,7 +39,7 @@ static ga_status plan_synthesis(synthesis *plan, const ga_array *spectra)
 {
     ga_spectral_opts *options = &plan->framing.options;
     GA_TRY(plan_axes(plan, spectra));
-    const int64_t bins = ga_extent_of(spectra, plan->bin_axis);
+    const int64_t bins = ga_extent(spectra, plan->bin_axis);
     const int64_t implied = options->two_sided ? bins : 2 * (bins - 1);
     if (options->length == 0)
         options->length = ga_larger(implied, 1);
@@ -61,13 +61,13 @@ static ga_array *overlap_add(const ga_array *frames, const synthesis *plan)
 {
     if (!frames)
         return NULL;
-    const int axis = ga_rank_of(frames) - 2;
+    const int axis = ga_rank(frames) - 2;
     const int64_t hop = plan->framing.options.hop, width = plan->layers * hop;
     ga_layout terms;
     ga_layout_contiguous(&terms, axis + 2, frames->view.layout.shape);
     terms.rank = axis;
     ga_layout_append(&terms, plan->layers, hop - width);
-    ga_layout_append(&terms, ga_extent_of(frames, axis) - (plan->layers - 1), width);
+    ga_layout_append(&terms, ga_extent(frames, axis) - (plan->layers - 1), width);
     ga_layout_append(&terms, hop, 1);
     ga_array *layered =
         ga_as_strided(frames, ga_layout_shape(&terms), (ga_ints){terms.strides, terms.rank},
@@ -116,7 +116,7 @@ static ga_array *synthesised(const ga_array *spectra, const synthesis *plan)
     if (!spectra)
         return NULL;
     const ga_spectral_opts *options = &plan->framing.options;
-    const int last = ga_rank_of(spectra) - 1;
+    const int last = ga_rank(spectra) - 1;
     const int64_t spare = plan->layers - 1;
     ga_array *window = ga_framing_window(&plan->framing);
     ga_array *taper = ga_multiply(GA_LAZY, window, ga_framing_gain(&plan->framing, window));
@@ -140,7 +140,7 @@ ga_array *ga_istft(ga_array *out, const ga_array *spectra, const ga_spectral_opt
         plan_synthesis(&plan, spectra) != GA_OK)
         return NULL;
     const ga_spectral_opts *options = &plan.framing.options;
-    const int last = ga_rank_of(spectra) - 1;
+    const int last = ga_rank(spectra) - 1;
     const int axis = plan.frame_axis - (plan.frame_axis > plan.bin_axis);
     const int64_t half = options->boundary == GA_BOUNDARY_NONE ? 0 : options->length / 2;
     const int64_t samples = (plan.frames - 1) * options->hop + options->length - 2 * half;

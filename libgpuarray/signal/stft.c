@@ -15,14 +15,14 @@ enum { DEFAULT_LENGTH = 256 };
 static ga_status plan_frames(ga_framing *framing, int *axis, const ga_array *signal)
 {
     ga_spectral_opts *options = &framing->options;
-    const int rank = ga_rank_of(signal);
+    const int rank = ga_rank(signal);
     ga_axis_list axes;
     GA_TRY(ga_axes_resolve(options->axes, rank, rank ? GA_AXIS_BIT(rank - 1) : 0, &axes));
     if (axes.count != 1)
         return ga_fail(GA_ERR_SHAPE, "the signal lies along one axis, not %d", axes.count);
     *axis = axes.axes[0];
 
-    const int64_t samples = ga_extent_of(signal, *axis);
+    const int64_t samples = ga_extent(signal, *axis);
     if (options->length == 0)
         options->length = ga_clamped(samples, 1, DEFAULT_LENGTH);
     if (options->length > samples)
@@ -39,7 +39,7 @@ static ga_array *extended(const ga_array *signal, int axis, const ga_spectral_op
     if (!signal)
         return NULL;
     const int64_t half = options->boundary == GA_BOUNDARY_NONE ? 0 : options->length / 2;
-    const int64_t past_first = ga_extent_of(signal, axis) + 2 * half - options->length;
+    const int64_t past_first = ga_extent(signal, axis) + 2 * half - options->length;
     const int64_t missing = ga_round_up(past_first, options->hop) - past_first;
     const int64_t zeros = options->unpadded ? 0 : missing % options->length;
     if (half == 0 || options->boundary == GA_BOUNDARY_ZEROS)
@@ -99,7 +99,7 @@ ga_array *ga_stft(ga_array *out, const ga_array *signal, const ga_spectral_opts 
     if (ga_framing_begin(&framing, out, signal, "signal", opts, &defaults) != GA_OK ||
         plan_frames(&framing, &axis, signal) != GA_OK)
         return NULL;
-    const int last = ga_rank_of(signal);
+    const int last = ga_rank(signal);
 
     const ga_scope scope = ga_scope_begin();
     ga_array *window = ga_framing_window(&framing);
@@ -145,5 +145,5 @@ ga_array *ga_welch(ga_array *out, const ga_array *signal, const ga_spectral_opts
     ga_array *power = ga_divide(GA_LAZY, mean, ga_square(GA_LAZY, gain));
     if (!framing.options.two_sided)
         power = folded(power, &framing);
-    return ga_compose_end(scope, out, ga_axis_moved(power, ga_rank_of(signal) - 1, axis));
+    return ga_compose_end(scope, out, ga_axis_moved(power, ga_rank(signal) - 1, axis));
 }

@@ -108,12 +108,22 @@ Test(check, every_kind_of_node_allows_rounding_and_no_more)
         ga_rfft(GA_LAZY, x, GA_FFT_OPTS(.n = GA_INTS(17))),
         ga_irfft(GA_LAZY, ga_rfft(GA_LAZY, x, NULL), NULL),
         ga_imag(GA_LAZY, ga_cis(GA_LAZY, x)),
+        formula("x -> angle(complex(x, 1 / x))", x),
     };
     for (int i = 0; i < GA_LENGTH(recipes); i++) {
         cr_assert(passes(spoilt(recipes[i], 2e-7), recipes[i]), "recipe %d", i);
         cr_assert_eq(report.unchecked, 0, "recipe %d", i);
         cr_assert_not(passes(spoilt(recipes[i], 2e-3), recipes[i]), "recipe %d", i);
     }
+}
+
+Test(check, leaves_open_an_angle_at_its_cut_and_a_rounded_part_beside_an_infinite_one)
+{
+    const ga_array *x = floats(1);
+    cr_assert(passes(floats(-M_PI), formula("x -> angle(complex(-1, exp(x) - exp(x)))", x)));
+    cr_assert_not(passes(floats(-M_PI), formula("x -> angle(complex(-1, x - x))", x)));
+    cr_assert(passes(vector_of(queue, GA_C64, INFINITY, M_E + 3e-7),
+                     formula("x -> complex(inf, exp(x))", x)));
 }
 
 static ga_host_value scaled_sum(const ga_host_value *args, ga_dtype dtype, void *user)

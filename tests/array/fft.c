@@ -337,6 +337,10 @@ Test(fft, bad_options_are_refused_with_the_cause)
                    "is 0: give an n");
     assert_refused(ga_ifft(GA_NEW, x, GA_FFT_OPTS(.n = GA_INTS(-2))), GA_ERR_SHAPE, "is -2");
     assert_refused(ga_irfft(GA_NEW, x, NULL), GA_ERR_SHAPE, "ga_irfft: the length on axis 1");
+    ga_array *odd = ga_empty(queue, GA_F32, GA_SHAPE(7));
+    assert_refused(ga_irfft(odd, ga_rfft(GA_LAZY, odd, NULL), NULL), GA_ERR_SHAPE,
+                   "is 6 by default, but the output has shape (7,): give an odd length in the "
+                   "options' .n");
     assert_refused(ga_fft(GA_NEW, x, GA_FFT_OPTS(.n = GA_INTS(2, 2, 2))), GA_ERR_SHAPE,
                    "2 axes, too few");
     assert_refused(ga_fft(GA_NEW, x, GA_FFT_OPTS(.axes = GA_AXES(0), .n = GA_INTS(2, 2))),

@@ -60,6 +60,8 @@ Test(formula, of_numbers_has_pythons_precedence_literals_and_answers)
         {"(1 + 2j) * 1.5J", GA_C128, -3.0, 1.5},
         {"(-4) ** 0.5", GA_C128, 1.2246467991473532e-16, 2.0},
         {"abs(-3 + 4j)", GA_F64, 5.0, 0},
+        {"complex(1, -2)", GA_C128, 1.0, -2.0},
+        {"angle(-1)", GA_F64, M_PI, 0},
         {"\t1\n+ 1 ", GA_I64, 2, 0},
     };
     for (int i = 0; i < GA_LENGTH(cases); i++) {
@@ -82,6 +84,19 @@ Test(formula, keeps_numbers_weak_through_operators_and_calls)
                  -12);
     assert_means(ga_eval(GA_LAZY, "n -> n + -128", GA_ARGS(n)), "i8 (1,)", -28);
     assert_means(ga_eval(GA_LAZY, "e, pi, -> e", GA_ARGS(n, x)), "i8 (1,)", 100);
+}
+
+Test(formula, casts_by_the_names_of_dtypes)
+{
+    ga_array *i = vector_of(queue, GA_I16, -16384, 3), *x = vector_of(queue, GA_F32, 1e9, -2.5);
+    assert_means(ga_eval(GA_LAZY, "i -> f32(i) / 2", GA_ARGS(i)), "f32 (2,)", -8192, 1.5);
+    assert_means(ga_eval(GA_LAZY, "i -> i * f32(1/2)", GA_ARGS(i)), "f32 (2,)", -8192, 1.5);
+    assert_means(ga_eval(GA_LAZY, "x -> i8(x)", GA_ARGS(x)), "i8 (2,)", 127, -2);
+    assert_means(ga_eval(GA_LAZY, "x -> f32(-x)", GA_ARGS(x)), "f32 (2,)", -1e9, 2.5);
+    assert_means(ga_eval(GA_LAZY, "i -> bool(i - 3)", GA_ARGS(i)), "bool (2,)", 1, 0);
+    assert_means(ga_eval(GA_LAZY, "f32 -> f32(f32)", GA_ARGS(i)), "f32 (2,)", -16384, 3);
+    assert_means(value_of("u8(2.75)"), "u8 ()", 2);
+    assert_means(value_of("f32(i8(2.75))"), "f32 ()", 2);
 }
 
 Test(formula, compares_and_chooses_element_by_element)
@@ -160,6 +175,18 @@ Test(formula, reports_a_mistake_with_its_column)
         {"x, y -> 1 << -1", GA_ERR_ARGUMENT, "column 11: a number is shifted by the negative"},
         {"x, y -> -x + y", GA_ERR_SHAPE, "ga_eval: column 12: shapes (2,) and (3,) do not"},
         {"x, y -> x & 1", GA_ERR_DTYPE, "column 11: bitwise_and is not defined for f32"},
+        {"x, y -> x^2", GA_ERR_DTYPE, "not defined for floats: write \"**\" for a power"},
+        {"x, y -> max(x, 1)", GA_ERR_FORMAT, "no function \"max\": write \"maximum\""},
+        {"x, y -> x.real", GA_ERR_FORMAT, "column 10: a formula has no \".real\": write \"real(z)"},
+        {"x, y -> x > 0 && y", GA_ERR_FORMAT, "column 15: a formula has no \"&&\": write \"and\""},
+        {"x, y -> (x || y)", GA_ERR_FORMAT, "column 12: a formula has no \"||\": write \"or\""},
+        {"x, y -> !x", GA_ERR_FORMAT, "column 9: a formula has no \"!\": write \"not\""},
+        {"x, y -> != x", GA_ERR_FORMAT, "column 9: expected a value"},
+        {"x, y -> x ? 1 : 2", GA_ERR_FORMAT, "write \"a if condition else b\""},
+        {"x, y -> auto(x)", GA_ERR_FORMAT, "column 9: there is no function \"auto\""},
+        {"x, y -> f32(x, y)", GA_ERR_FORMAT, "column 9: f32 takes 1 argument, and is given 2"},
+        {"x, y -> x * u8(300)", GA_ERR_DTYPE, "column 13: the integer 300 does not fit u8"},
+        {"x, y -> f32(x * 1j)", GA_ERR_DTYPE, "column 9: casting c64 to f32 would lose"},
         {"x -> x", GA_ERR_ARGUMENT, "ga_eval: the formula names 1 argument, and was given 2"},
         {NULL, GA_ERR_ARGUMENT, "formula is NULL"},
     };

@@ -12,6 +12,7 @@ test_sources += files(
   'limits.c',
   'pad.c',
   'print.c',
+  'properties.c',
   'recipe.c',
   'reduce.c',
   'roll.c',

@@ -91,7 +91,7 @@ Test(fusion, can_be_explained_and_prepared_without_running)
     cr_assert_eq(counter(GA_COUNT_CACHED_KERNELS), 1);
 
     ga_prepare(GA_LAZY, recipe);
-    assert_failed(GA_ERR_ARGUMENT, "not GA_LAZY");
+    assert_failed(GA_ERR_ARGUMENT, "an array or GA_NEW, not GA_LAZY");
     cr_assert_eq(ga_explain(plan, sizeof plan, ga_empty(queue, GA_F32, GA_SHAPE(3)), recipe), -1);
     assert_failed(GA_ERR_SHAPE, "ga_explain");
 }

@@ -5,7 +5,7 @@ ARRAY_SUITE(roll);
 Test(roll, shifts_along_axes_or_in_c_order)
 {
     const ga_array *a = counted(queue, GA_I32, GA_SHAPE(2, 3));
-    const ga_ints flat = {NULL, 0};
+    const ga_ints flat = GA_DEFAULT_AXES;
     assert_means(ga_roll(GA_LAZY, a, GA_INTS(1), flat), "i32 (2, 3)", 5, 0, 1, 2, 3, 4);
     assert_means(ga_roll(GA_LAZY, ga_permute(a, GA_ALL_AXES), GA_INTS(-1), flat), "i32 (3, 2)", 3,
                  1, 4, 2, 5, 0);
@@ -24,6 +24,6 @@ Test(roll, works_in_place)
         ga_array *a = counted(q, GA_I32, GA_SHAPE(2, 3));
         assert_array(ga_roll(a, a, GA_INTS(-1), GA_AXES(1)), "i32 (2, 3)", 1, 2, 0, 4, 5, 3);
         assert_array(ga_roll(a, a, GA_INTS(1), GA_ALL_AXES), "i32 (2, 3)", 3, 4, 5, 0, 1, 2);
-        assert_array(ga_roll(a, a, GA_INTS(2), (ga_ints){NULL, 0}), "i32 (2, 3)", 1, 2, 3, 4, 5, 0);
+        assert_array(ga_roll(a, a, GA_INTS(2), GA_DEFAULT_AXES), "i32 (2, 3)", 1, 2, 3, 4, 5, 0);
     }
 }

@@ -25,6 +25,16 @@ def cast(array, dtype):
     return np.where(low, dtype.type(limits.min), np.where(high, dtype.type(limits.max), inside))
 
 
+def pair(real, imaginary):
+    """Complex numbers from their parts, in the precision that holds the parts' promoted dtype."""
+    promoted = np.result_type(real, imaginary)
+    if promoted.kind == "c":
+        raise TypeError("a part is complex")
+    result = np.empty(np.broadcast(real, imaginary).shape, np.result_type(promoted, "c8"))
+    result.real, result.imag = real, imaginary
+    return result
+
+
 def widened(array):
     return array.astype({"f": "f8", "c": "c16"}.get(array.dtype.kind, array.dtype))
 

@@ -1,4 +1,4 @@
-"""Every elementwise function that NumPy has too, and every cast, on every dtype."""
+"""Every elementwise function that NumPy has too, `complex`, and every cast, on every dtype."""
 
 import itertools
 import random
@@ -11,10 +11,10 @@ from library import DTYPES, LAZY, NEW, Failure, operand
 EXACT_UNARY = """negative positive square sign real imag conj ceil floor trunc round isfinite isinf
     isnan signbit logical_not bitwise_invert"""
 ROUNDED_UNARY = """abs reciprocal sqrt exp expm1 log log1p log2 log10 sin cos tan asin acos atan
-    sinh cosh tanh asinh acosh atanh"""
+    sinh cosh tanh asinh acosh atanh angle"""
 EXACT_BINARY = """add subtract multiply remainder copysign nextafter equal not_equal
     less less_equal greater greater_equal logical_and logical_or logical_xor minimum maximum
-    bitwise_and bitwise_or bitwise_xor bitwise_left_shift bitwise_right_shift"""
+    bitwise_and bitwise_or bitwise_xor bitwise_left_shift bitwise_right_shift complex"""
 ROUNDED_BINARY = "divide floor_divide pow atan2 hypot logaddexp"
 
 UNARY, BINARY = (EXACT_UNARY + " " + ROUNDED_UNARY), (EXACT_BINARY + " " + ROUNDED_BINARY)
@@ -54,7 +54,7 @@ def expect(name, inputs):
     if name in ("round", "ceil", "floor", "trunc") and integral:
         return inputs[0], promised
     try:
-        result = getattr(np, name)(*inputs)
+        result = (oracle.pair if name == "complex" else getattr(np, name))(*inputs)
     except (TypeError, OverflowError):
         return None, promised
     if result.dtype.kind == "c" and name in (*ROUNDED, "multiply"):
@@ -137,8 +137,10 @@ def check_on_device(library, data, dtype):
     rows = {}
     for name, arity in ARITIES.items():
         expected, promised = expect(name, inputs[:arity])
-        if expected is not None and (dtype.kind in "fc" or expected.dtype.kind != "f"):
+        if expected is not None and (dtype.kind in "fc" or expected.dtype.kind not in "fc"):
             made = recipe(library, name, handles[:arity])
+            if name == "complex":  # the rows hold real numbers
+                made, expected = library.imag(LAZY, made), expected.imag
             rows[name] = made, inputs[:arity], expected, promised
     wide = np.dtype("i1") if dtype.kind == "b" else dtype
     results = compute_together(library, [row[0] for row in rows.values()], wide)

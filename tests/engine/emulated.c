@@ -286,8 +286,7 @@ static void run_pipelines_of(ga_transform forward, int64_t n)
     const ga_fft_opts *rows = GA_FFT_OPTS(.n = GA_INTS(n));
     const ga_array *x = NOISE(input_dtype(forward, GA_F32), 3, n - 3);
     const ga_array *spectrum = fourier_calls[forward].run(GA_LAZY, x, rows);
-    const ga_array *product =
-        ga_multiply(GA_LAZY, spectrum, NOISE(GA_C64, ga_shape(spectrum).v[1]));
+    const ga_array *product = ga_multiply(GA_LAZY, spectrum, NOISE(GA_C64, ga_extent(spectrum, 1)));
     check(ga_slice(fourier_calls[forward + 1].run(GA_LAZY, product, rows), ":, 1:-2"));
     check(ga_sum(GA_LAZY, ga_abs2(GA_LAZY, spectrum), GA_AXES(0)));
     check(ga_permute(spectrum, GA_ALL_AXES));

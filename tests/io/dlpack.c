@@ -218,6 +218,6 @@ Test(dlpack, an_empty_tensor_needs_no_buffer_and_no_deleter)
                                             .dtype = {kDLInt, 16, 1},
                                             .shape = (int64_t[]){0, 5}}};
     ga_array *a = ga_from_dlpack(queue, &tensor);
-    cr_assert(ga_size(a) == 0 && ga_shape(a).v[1] == 5 && ga_dtype_of(a) == GA_I16);
+    cr_assert(ga_size(a) == 0 && ga_extent(a, 1) == 5 && ga_dtype_of(a) == GA_I16);
     ga_free(a);
 }

@@ -41,7 +41,7 @@ Test(rearrange, flips_the_chosen_axes)
 {
     assert_ok(ga_layout_flip(afresh(GA_SHAPE(2, 2)), GA_AXES(0)));
     assert_places(&layout, "(2, 2)", 2, 3, 0, 1);
-    assert_ok(ga_layout_flip(afresh(GA_SHAPE(2, 2)), (ga_ints){NULL, 0}));
+    assert_ok(ga_layout_flip(afresh(GA_SHAPE(2, 2)), GA_DEFAULT_AXES));
     assert_places(&layout, "(2, 2)", 3, 2, 1, 0);
 }
 

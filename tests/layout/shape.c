@@ -77,7 +77,7 @@ Test(shape, has_axes_that_count_from_either_end)
     cr_assert(list.count == 2 && list.axes[0] == 2 && list.axes[1] == 0 && list.set == 5);
     assert_ok(ga_axes_resolve(GA_ALL_AXES, GA_MAX_RANK, 0, &list));
     cr_assert(list.count == GA_MAX_RANK && list.set == UINT32_MAX);
-    assert_ok(ga_axes_resolve((ga_ints){NULL, 0}, 3, 4, &list));
+    assert_ok(ga_axes_resolve(GA_DEFAULT_AXES, 3, 4, &list));
     cr_assert(list.count == 1 && list.axes[0] == 2);
     assert_ok(ga_axes_resolve((ga_ints){(int64_t[]){0}, 0}, 3, 4, &list));
     cr_assert_eq(list.count, 0);

@@ -80,7 +80,7 @@ static long double tolerance(const trial *t, const ga_host_operands *in, ga_valu
     const ga_op_id id = t->op->id;
     if (AMONG(id, GA_OP_CAST, GA_OP_NEXTAFTER, GA_OP_COPYSIGN, GA_OP_CEIL, GA_OP_FLOOR, GA_OP_ROUND,
               GA_OP_TRUNC, GA_OP_MINIMUM, GA_OP_MAXIMUM, GA_OP_CLIP, GA_OP_WHERE, GA_OP_NEGATIVE,
-              GA_OP_POSITIVE, GA_OP_REAL, GA_OP_IMAG, GA_OP_CONJ))
+              GA_OP_POSITIVE, GA_OP_REAL, GA_OP_IMAG, GA_OP_CONJ, GA_OP_COMPLEX))
         return 0;
     const precision p = precision_of(in->result);
     long double ulps = in->result == GA_F16 ? 0.51L : ga_dtype_is_complex(in->result) ? 8 : 4;
@@ -124,7 +124,7 @@ static bool part_matches(long double got, long double exact, long double rounded
 /* Annex G leaves some signs open, and so do sums of products. */
 static bool fixes_signs(const trial *t, const ga_host_operands *in, ga_value exact)
 {
-    if (!ga_dtype_is_complex(in->result))
+    if (!ga_dtype_is_complex(in->result) || t->op->id == GA_OP_COMPLEX)
         return true;
     return !AMONG(t->op->id, GA_OP_DIVIDE, GA_OP_RECIPROCAL, GA_OP_POW) && isfinite(in->a.im) &&
            !isnan(in->a.re) && !isnan(exact.re + exact.im);

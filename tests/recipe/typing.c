@@ -43,6 +43,11 @@ Test(typing, chooses_the_dtypes_that_numpy_does)
         {GA_OP_ABS2, {GA_C128}, {{GA_C128}, GA_F64}},
         {GA_OP_CIS, {GA_F16}, {{GA_F32}, GA_C64}},
         {GA_OP_CIS, {GA_I32}, {{GA_F64}, GA_C128}},
+        {GA_OP_COMPLEX, {GA_I16, GA_I16}, {{GA_F32, GA_F32}, GA_C64}},
+        {GA_OP_COMPLEX, {GA_I16, GA_U16}, {{GA_F64, GA_F64}, GA_C128}},
+        {GA_OP_COMPLEX, {GA_F16, WEAK + GA_F64}, {{GA_F32, GA_F32}, GA_C64}},
+        {GA_OP_ANGLE, {GA_C64}, {{GA_C64}, GA_F32}},
+        {GA_OP_ANGLE, {GA_BOOL}, {{GA_F64}, GA_F64}},
         {GA_OP_LESS, {GA_I8, GA_U64}, {{GA_I64, GA_U64}, GA_BOOL}},
         {GA_OP_LESS, {GA_I64, GA_F32}, {{GA_F64, GA_F64}, GA_BOOL}},
         {GA_OP_LOGICAL_AND, {GA_C64, GA_I8}, {{GA_BOOL, GA_BOOL}, GA_BOOL}},
@@ -67,6 +72,8 @@ Test(typing, names_the_dtypes_that_an_operation_is_not_defined_for)
         {GA_OP_FLOOR, {GA_C64}, "floor is not defined for c64"},
         {GA_OP_BITWISE_INVERT, {GA_F32}, "bitwise_invert is not defined for f32"},
         {GA_OP_BITWISE_AND, {GA_I64, GA_U64}, "for f64, which i64 and u64 promote to"},
+        {GA_OP_BITWISE_OR, {GA_I8, WEAK + GA_F64}, "which i8 and a real number promote to"},
+        {GA_OP_COMPLEX, {GA_C64, GA_F32}, "complex is not defined for c64"},
     };
     silence_errors();
     for (int i = 0; i < GA_LENGTH(cases); i++) {

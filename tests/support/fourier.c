@@ -58,7 +58,7 @@ static double error_against(const ga_array *result, const double complex *wanted
 {
     double complex *got = values_of(result);
     const bool comparable =
-        got && wanted && ga_shape(result).n == shape.n &&
+        got && wanted && ga_rank(result) == shape.n &&
         (!shape.n || memcmp(ga_shape(result).v, shape.v, (size_t)shape.n * sizeof *shape.v) == 0);
     const double error = comparable ? relative_error(got, wanted, ga_size(result)) : NAN;
     free(got);
@@ -137,7 +137,7 @@ static void transform_axis(host_array *a, ga_transform transform, int axis, int6
 double error_against_fftw(const ga_array *result, ga_transform transform, const ga_array *input,
                           const ga_fft_opts *opts)
 {
-    host_array a = {.rank = ga_shape(input).n, .values = values_of(input)};
+    host_array a = {.rank = ga_rank(input), .values = values_of(input)};
     if (!a.values)
         return NAN;
     memcpy(a.shape, ga_shape(input).v, (size_t)a.rank * sizeof *a.shape);

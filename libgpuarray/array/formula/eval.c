@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "array/draft.h"
 #include "array/elementwise.h"
 #include "array/formula/fold.h"
 #include "array/formula/parse.h"
@@ -50,21 +51,47 @@ static ga_status keep_draft(const ga_map_draft *draft, outcome *kept)
     return GA_OK;
 }
 
+static ga_status finish_draft(evaluation *e, int at)
+{
+    e->drafted = at == e->formula.result;
+    return e->drafted ? GA_OK : keep_draft(&e->draft, &e->outcomes[at]);
+}
+
+/* As ga_astype, or for a weak number as ga_scalar. */
+static ga_status cast(evaluation *e, int at)
+{
+    const ga_step *step = &e->formula.steps[at];
+    const ga_operand *operand = &e->outcomes[step->operands[0]].operand;
+    ga_view *input = &e->draft.inputs[0];
+    GA_TRY(ga_operand_view(input, operand, step->dtype));
+    if (input->dtype == step->dtype) {
+        e->outcomes[at].operand =
+            ga_array_in(operand) ? *operand : ga_scalar(step->dtype, *operand);
+        return GA_OK;
+    }
+    GA_TRY(ga_casting_check(input->dtype, step->dtype, GA_CASTING_ASSIGNMENT));
+    ga_draft_cast(&e->draft.node, &e->draft.result, input, step->dtype);
+    return finish_draft(e, at);
+}
+
 static ga_status operate(evaluation *e, int at)
 {
     const ga_step *step = &e->formula.steps[at];
     ga_operand operands[GA_MAX_STEP_OPERANDS];
-    bool all_weak = true;
+    bool all_weak = true, any_float = false;
     for (int i = 0; i < step->op->arity; i++) {
         operands[i] = e->outcomes[step->operands[i]].operand;
-        all_weak &= ga_operand_type(&operands[i]).weak;
+        const ga_type type = ga_operand_type(&operands[i]);
+        all_weak &= type.weak;
+        any_float |= ga_dtype_is_float(type.dtype);
     }
+    if (step->op->id == GA_OP_BITWISE_XOR && any_float)
+        return ga_fail(GA_ERR_DTYPE, "^ is bitwise_xor, which is not defined for floats: write "
+                                     "\"**\" for a power");
     if (all_weak)
         return ga_fold(step->op, operands, &e->outcomes[at].operand);
-
     GA_TRY(ga_draft_operation(&e->draft, step->op, operands));
-    e->drafted = at == e->formula.result;
-    return e->drafted ? GA_OK : keep_draft(&e->draft, &e->outcomes[at]);
+    return finish_draft(e, at);
 }
 
 static ga_status run_steps(evaluation *e)
@@ -73,7 +100,7 @@ static ga_status run_steps(evaluation *e)
         const ga_step *step = &e->formula.steps[at];
         snprintf(e->place, PLACE_BYTES, "ga_eval: column %d", step->column);
         if (step->kind == GA_STEP_OPERATION) {
-            GA_TRY(operate(e, at));
+            GA_TRY(step->op->id == GA_OP_CAST ? cast(e, at) : operate(e, at));
         } else if (step->kind == GA_STEP_NUMBER) {
             e->outcomes[at].operand = step->number;
         } else {

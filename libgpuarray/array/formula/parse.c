@@ -12,6 +12,7 @@
 
 /* Python's, loosest first. */
 typedef enum level {
+    FOREIGN, /* C's, which no expression takes */
     CONDITIONAL,
     OR,
     AND,
@@ -38,6 +39,8 @@ static const symbol infixes[] = {
     {"if", CONDITIONAL, GA_OP_WHERE},
     {"or", OR, GA_OP_LOGICAL_OR},
     {"and", AND, GA_OP_LOGICAL_AND},
+    {"||", FOREIGN, GA_OP_LOGICAL_OR},
+    {"&&", FOREIGN, GA_OP_LOGICAL_AND},
     {"<<", SHIFT, GA_OP_BITWISE_LEFT_SHIFT},
     {">>", SHIFT, GA_OP_BITWISE_RIGHT_SHIFT},
     {"==", COMPARISON, GA_OP_EQUAL},
@@ -76,6 +79,23 @@ static const struct {
     {"pi", {GA_OPERAND_REAL, .re = M_PI}},      {"e", {GA_OPERAND_REAL, .re = M_E}},
     {"inf", {GA_OPERAND_REAL, .re = INFINITY}}, {"nan", {GA_OPERAND_REAL, .re = NAN}},
     {"True", {GA_OPERAND_BOOL, .i = 1}},        {"False", {GA_OPERAND_BOOL, .i = 0}},
+};
+
+/* What habits from C or NumPy may bring, and what to write instead. */
+typedef struct habit {
+    const char *text, *instead;
+} habit;
+
+static const habit foreign_symbols[] = {
+    {"&&", "and"},        {"||", "or"},
+    {"!", "not"},         {"?", "a if condition else b"},
+    {".real", "real(z)"}, {".imag", "imag(z)"},
+    {".conj", "conj(z)"}, {0},
+};
+
+static const habit foreign_functions[] = {
+    {"max", "maximum"}, {"min", "minimum"}, {"fabs", "abs"},   {"power", "pow"},
+    {"arg", "angle"},   {"float", "f32"},   {"double", "f64"}, {0},
 };
 
 typedef struct parser {
@@ -139,6 +159,10 @@ static ga_status fail_expected(const parser *p, const char *what)
     if (byte < ' ' || byte > '~')
         return ga_fail(GA_ERR_FORMAT, "column %d: expected %s, but found the byte 0x%02x",
                        column(p), what, byte);
+    for (const habit *h = foreign_symbols; h->text && !sees(p, "!="); h++)
+        if (sees(p, h->text))
+            return ga_fail(GA_ERR_FORMAT, "column %d: a formula has no \"%s\": write \"%s\"",
+                           column(p), h->text, h->instead);
     return ga_fail(GA_ERR_FORMAT, "column %d: expected %s, but found \"%.*s\"", column(p), what,
                    (int)ga_larger(ga_identifier_at(p->at).length, 1), p->at);
 }
@@ -158,14 +182,24 @@ static int add_operation(parser *p, int at, ga_op_id id, int a, int b, int c)
 
 static ga_status read_expression(parser *p, level loosest, int *value);
 
+static ga_status fail_unknown_function(ga_word name, int at)
+{
+    for (const habit *h = foreign_functions; h->text; h++)
+        if (ga_word_is(name, h->text))
+            return ga_fail(GA_ERR_FORMAT, "column %d: there is no function \"%s\": write \"%s\"",
+                           at, h->text, h->instead);
+    return ga_fail(GA_ERR_FORMAT, "column %d: there is no function \"%.*s\"", at, name.length,
+                   name.start);
+}
+
 /* After the opening bracket. */
 static ga_status read_call(parser *p, ga_word name, int at, int *value)
 {
-    const ga_op *op = ga_op_named(name.start, (size_t)name.length);
+    const ga_dtype dtype = ga_dtype_named(name.start, (size_t)name.length);
+    const ga_op *op = dtype ? ga_op_of(GA_OP_CAST) : ga_op_named(name.start, (size_t)name.length);
     if (!op)
-        return ga_fail(GA_ERR_FORMAT, "column %d: there is no function \"%.*s\"", at, name.length,
-                       name.start);
-    ga_step call = {GA_STEP_OPERATION, at, .op = op};
+        return fail_unknown_function(name, at);
+    ga_step call = {GA_STEP_OPERATION, at, .op = op, .dtype = dtype};
     int count = 0;
     for (; !take(p, ")"); count++) {
         GA_TRY(read_expression(p, CONDITIONAL, &call.operands[count % GA_MAX_STEP_OPERANDS]));
@@ -173,8 +207,8 @@ static ga_status read_call(parser *p, ga_word name, int at, int *value)
             return fail_expected(p, "an operator, \",\" or \")\"");
     }
     if (count != op->arity)
-        return ga_fail(GA_ERR_FORMAT, "column %d: %s takes %d argument%s, and is given %d", at,
-                       op->name, op->arity, op->arity == 1 ? "" : "s", count);
+        return ga_fail(GA_ERR_FORMAT, "column %d: %.*s takes %d argument%s, and is given %d", at,
+                       name.length, name.start, op->arity, op->arity == 1 ? "" : "s", count);
     *value = add_step(p, call);
     return GA_OK;
 }

@@ -14,6 +14,7 @@ typedef struct ga_step {
     int column;
     ga_operand number;
     const ga_op *op;
+    ga_dtype dtype;                     /* that a GA_OP_CAST gives */
     int operands[GA_MAX_STEP_OPERANDS]; /* earlier steps */
 } ga_step;
 
