@@ -4,50 +4,37 @@
 #include <gpuarray/scope.h>
 #include <gpuarray/transfer.h>
 
-#include <inttypes.h>
-
+#include "array/transfer.h"
 #include "base/error.h"
 #include "base/integer.h"
 #include "base/memory.h"
-#include "layout/rearrange.h"
+#include "layout/box.h"
+#include "layout/shape.h"
 
 enum { PIECE_SIZE = 1 << 16 }; /* elements */
 
-/* Narrows a layout to its next elements in C order, from where the last piece ended. */
-static void narrow_to_piece(ga_layout *layout, int64_t start)
-{
-    int axis = layout->rank - 1;
-    int64_t inner = 1;
-    while (axis >= 0 && inner * layout->shape[axis] <= PIECE_SIZE)
-        inner *= layout->shape[axis--];
-    for (int64_t rest = start / inner, most = PIECE_SIZE / inner; axis >= 0; axis--, most = 1) {
-        const int64_t extent = layout->shape[axis], first = rest % extent;
-        ga_layout_narrow(layout, axis, first, ga_lesser(most, extent - first));
-        rest /= extent;
-    }
-}
-
-static ga_status read_piece(char *room, const ga_array *a, int64_t start, int64_t *count)
+static ga_status read_piece(char *room, const ga_array *a, const ga_box *box)
 {
     ga_array piece = {.view = a->view, .queue = a->queue};
-    narrow_to_piece(&piece.view.layout, start);
-    *count = ga_layout_size(&piece.view.layout);
-    return ga_read(room, (size_t)*count * ga_dtype_size(a->view.dtype), GA_AUTO, &piece);
+    ga_layout_narrow_to(&piece.view.layout, box);
+    return ga_read(room, (size_t)ga_box_size(box) * ga_dtype_size(a->view.dtype), GA_AUTO, &piece);
 }
 
 static ga_status judge_pieces(ga_verdict *verdict, const ga_array *got, ga_expectation expected,
                               char *got_room, char *expected_room)
 {
-    const int64_t size = ga_layout_size(&got->view.layout);
-    for (int64_t at = 0, count; at < size; at += count) {
-        GA_TRY(read_piece(got_room, got, at, &count));
+    const ga_box all = ga_box_of(got->view.layout.rank, got->view.layout.shape);
+    for (int64_t index = 0, at = 0; index < ga_box_count_pieces(&all, PIECE_SIZE); index++) {
+        const ga_box box = ga_box_piece(&all, PIECE_SIZE, index);
+        GA_TRY(read_piece(got_room, got, &box));
         const char *right = expected_room;
         if (expected.array)
-            GA_TRY(read_piece(expected_room, expected.array, at, &count));
+            GA_TRY(read_piece(expected_room, expected.array, &box));
         else
             right = expected.bytes + at * ga_dtype_bytes(verdict->expected_dtype);
         ga_verdict_add(verdict, got_room, right, expected.bounds ? expected.bounds + at : NULL,
-                       count);
+                       ga_box_size(&box));
+        at += ga_box_size(&box);
     }
     return ga_verdict_end(verdict) ? GA_OK : ga_verdict_fail(verdict, "", "");
 }
@@ -107,11 +94,8 @@ ga_status ga_compare_host(const ga_array *got, const void *expected, size_t nbyt
     dtype = dtype == GA_AUTO ? got->view.dtype : dtype;
     GA_TRY(ga_dtype_check(dtype));
     const ga_layout *shape = &got->view.layout;
-    const int64_t bytes = ga_layout_size(shape) * ga_dtype_bytes(dtype);
-    if (nbytes != (uint64_t)bytes)
-        return ga_fail(GA_ERR_ARGUMENT, "shape %s of %s takes %" PRId64 " bytes, but nbytes is %zu",
-                       ga_layout_text(shape).text, ga_dtype_name(dtype), bytes, nbytes);
-    if (!expected && bytes > 0)
+    GA_TRY(ga_nbytes_check(shape, dtype, nbytes));
+    if (!expected && nbytes > 0)
         return ga_fail(GA_ERR_ARGUMENT, "expected is NULL");
 
     ga_verdict verdict;

@@ -4,16 +4,11 @@
 
 #include "array/operand.h"
 #include "base/error.h"
-#include "layout/shape.h"
 
 ga_array *ga_empty(ga_queue *q, ga_dtype dtype, ga_ints shape)
 {
     GA_ENTER();
-    if (!q) {
-        ga_fail_null_argument("q");
-        return NULL;
-    }
-    if (ga_shape_check(shape) != GA_OK || ga_dtype_check(dtype) != GA_OK)
+    if (ga_request_check(q, dtype, shape) != GA_OK)
         return NULL;
     return ga_handle_allocate(q, dtype, shape.n, shape.v);
 }

@@ -20,11 +20,6 @@ typedef struct chain {
     ga_dtype precision; /* f32 or f64 */
 } chain;
 
-static bool is_inverse(ga_transform transform)
-{
-    return transform == GA_TRANSFORM_INVERSE || transform == GA_TRANSFORM_REAL_INVERSE;
-}
-
 static ga_status check_options(const ga_fft_opts *options)
 {
     if ((unsigned)options->norm > GA_NORM_FORWARD)
@@ -60,7 +55,8 @@ static ga_status resolve_link(const ga_fft_opts *options, int index, int64_t ext
                        ": give an n of 1 or more",
                        link->axis, extent, link->length);
 
-    const ga_fft_norm divided = is_inverse(link->transform) ? GA_NORM_BACKWARD : GA_NORM_FORWARD;
+    const ga_fft_norm divided =
+        ga_transform_is_inverse(link->transform) ? GA_NORM_BACKWARD : GA_NORM_FORWARD;
     link->scale = options->norm == GA_NORM_ORTHO ? 1 / sqrt((double)link->length)
                   : options->norm == divided     ? 1 / (double)link->length
                                                  : 1;
@@ -73,7 +69,7 @@ static ga_status resolve_link(const ga_fft_opts *options, int index, int64_t ext
 static ga_status make_chain(const ga_view *input, ga_transform transform,
                             const ga_fft_opts *options, chain *made)
 {
-    const bool inverse = is_inverse(transform);
+    const bool inverse = ga_transform_is_inverse(transform);
     const ga_transform plain = inverse ? GA_TRANSFORM_INVERSE : GA_TRANSFORM_FORWARD;
     ga_axis_list axes;
     GA_TRY(check_options(options));
@@ -85,7 +81,7 @@ static ga_status make_chain(const ga_view *input, ga_transform transform,
                        ga_dtype_name(input->dtype));
 
     made->count = axes.count;
-    made->precision = ga_dtype_part(ga_dtype_complex(input->dtype));
+    made->precision = ga_dtype_precision(input->dtype);
     for (int k = 0; k < axes.count; k++) {
         ga_fft_node *link = &made->links[inverse ? k : axes.count - 1 - k];
         *link = (ga_fft_node){.transform = k == axes.count - 1 ? transform : plain,

@@ -39,6 +39,14 @@ ga_array *ga_handle_new(ga_queue *queue, const ga_view *view)
     return NULL;
 }
 
+ga_status ga_request_check(const ga_queue *q, ga_dtype dtype, ga_ints shape)
+{
+    if (!q)
+        return ga_fail_null_argument("q");
+    GA_TRY(ga_shape_check(shape));
+    return ga_dtype_check(dtype);
+}
+
 ga_status ga_handle_check_dtype(const ga_queue *queue, ga_dtype dtype)
 {
     if ((GA_DTYPE_BIT(dtype) & GA_DTYPES_FP64) && !ga_queue_traits(queue)->has_fp64)

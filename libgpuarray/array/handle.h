@@ -35,6 +35,9 @@ static inline ga_status ga_handle_check(const ga_array *a, const char *what)
 /* Checks that it can be written to as well. */
 ga_status ga_handle_check_writable(const ga_array *a, const char *what);
 
+/* Checks the arguments that ask for a new array. */
+ga_status ga_request_check(const ga_queue *q, ga_dtype dtype, ga_ints shape);
+
 /* Checks that the queue's device can hold a valid dtype. */
 ga_status ga_handle_check_dtype(const ga_queue *queue, ga_dtype dtype);
 

@@ -3,7 +3,6 @@
 
 #include "array/handle.h"
 #include "base/error.h"
-#include "layout/shape.h"
 #include "runtime/command.h"
 #include "runtime/opencl.h"
 
@@ -25,15 +24,6 @@ cl_mem ga_array_cl(const ga_array *a, size_t *byte_offset)
     if (byte_offset)
         *byte_offset = (size_t)ga_first_byte(&a->view);
     return memory;
-}
-
-static ga_status check_form(const ga_queue *queue, ga_dtype dtype, ga_ints shape)
-{
-    if (!queue)
-        return ga_fail_null_argument("q");
-    GA_TRY(ga_shape_check(shape));
-    GA_TRY(ga_dtype_check(dtype));
-    return ga_handle_check_dtype(queue, dtype);
 }
 
 /* Moves a contiguous view to its place in the region. */
@@ -62,7 +52,7 @@ ga_array *ga_array_from_cl(ga_queue *q, ga_dtype dtype, ga_ints shape, cl_mem bu
 {
     GA_ENTER();
     ga_region region;
-    if (check_form(q, dtype, shape) != GA_OK ||
+    if (ga_request_check(q, dtype, shape) != GA_OK || ga_handle_check_dtype(q, dtype) != GA_OK ||
         ga_region_adopt(ga_context_of(q), buffer, &region) != GA_OK)
         return NULL;
     ga_view view = {.source = GA_SOURCE_BUFFER, .dtype = dtype};

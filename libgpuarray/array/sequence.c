@@ -25,20 +25,6 @@ static ga_array *terms_of(ga_queue *queue, const progression *terms)
     return ga_add(GA_LAZY, ga_multiply(GA_LAZY, k, terms->step), terms->first);
 }
 
-static ga_status check_request(const ga_queue *q, ga_dtype dtype, ga_ints shape)
-{
-    if (!q)
-        return ga_fail_null_argument("q");
-    GA_TRY(ga_dtype_check(dtype));
-    return ga_shape_check(shape);
-}
-
-/* The real dtype in which a floating dtype's values are computed. */
-static ga_dtype precision_of(ga_dtype dtype)
-{
-    return dtype == GA_F16 ? GA_F32 : ga_dtype_part(dtype);
-}
-
 static ga_status read_number(const ga_operand *operand, const char *what, ga_value *value)
 {
     GA_TRY(ga_operand_check(operand, what));
@@ -116,7 +102,7 @@ static ga_status plan_range(progression *terms, const ga_operand numbers[3], ga_
     const double sum = (double)range.start.re + (double)range.step.re;
     const long double first = ga_value_cast(*dtype, range.start).re;
     const long double second = ga_value_cast(*dtype, ga_value_real(sum)).re;
-    terms->dtype = precision_of(*dtype);
+    terms->dtype = ga_dtype_precision(*dtype);
     terms->first = ga_operand_real((double)first);
     terms->step = ga_operand_real(terms->count > 1 ? (double)(second - first) : 0);
     return GA_OK;
@@ -128,7 +114,7 @@ ga_array *(ga_arange)(ga_array *out, ga_queue *q, ga_dtype dtype, ga_operand sta
     GA_ENTER();
     progression terms = {0};
     if (plan_range(&terms, (ga_operand[]){start, stop, step}, &dtype) != GA_OK ||
-        check_request(q, dtype, GA_SHAPE(terms.count)) != GA_OK)
+        ga_request_check(q, dtype, GA_SHAPE(terms.count)) != GA_OK)
         return NULL;
     const ga_scope scope = GA_LOCAL_SCOPE();
     return ga_compose_end(scope, out, ga_astype(GA_LAZY, terms_of(q, &terms), dtype));
@@ -140,10 +126,10 @@ ga_array *ga_linspace(ga_array *out, ga_queue *q, ga_dtype dtype, double start, 
     GA_ENTER();
     if (dtype == GA_AUTO)
         dtype = GA_F64;
-    if (check_request(q, dtype, GA_SHAPE(count)) != GA_OK)
+    if (ga_request_check(q, dtype, GA_SHAPE(count)) != GA_OK)
         return NULL;
     const ga_dtype widest = ga_queue_traits(q)->has_fp64 ? GA_F64 : GA_F32;
-    const ga_dtype precision = ga_dtype_is_float(dtype) ? precision_of(dtype) : widest;
+    const ga_dtype precision = ga_dtype_is_float(dtype) ? ga_dtype_precision(dtype) : widest;
     const int64_t steps = count > 1 && endpoint ? count - 1 : count;
     const ga_operand step = ga_operand_real(count > 1 ? (stop - start) / (double)steps : 0);
     const progression from_start = {precision, ga_operand_real(start), step, 0, count};
@@ -164,7 +150,7 @@ ga_array *ga_eye(ga_array *out, ga_queue *q, ga_dtype dtype, int64_t rows, int64
                  int64_t offset)
 {
     GA_ENTER();
-    if (check_request(q, dtype, GA_SHAPE(rows, columns)) != GA_OK)
+    if (ga_request_check(q, dtype, GA_SHAPE(rows, columns)) != GA_OK)
         return NULL;
     const ga_layout column_less_row = {.rank = 2, .shape = {rows, columns}, .strides = {-1, 1}};
     const ga_scope scope = GA_LOCAL_SCOPE();

@@ -28,15 +28,20 @@ ga_status ga_transfer_check(const ga_array *a, ga_direction direction, const voi
     return GA_OK;
 }
 
+ga_status ga_nbytes_check(const ga_layout *shape, ga_dtype dtype, size_t nbytes)
+{
+    const int64_t bytes = ga_layout_size(shape) * ga_dtype_bytes(dtype);
+    if (nbytes != (uint64_t)bytes)
+        return ga_fail(GA_ERR_ARGUMENT, "shape %s of %s takes %" PRId64 " bytes, but nbytes is %zu",
+                       ga_layout_text(shape).text, ga_dtype_name(dtype), bytes, nbytes);
+    return GA_OK;
+}
+
 ga_status ga_transfer_check_packed(const ga_array *a, ga_direction direction, const void *data,
                                    size_t nbytes, ga_dtype *dtype)
 {
     GA_TRY(ga_transfer_check(a, direction, data, dtype));
-    const int64_t bytes = ga_layout_size(&a->view.layout) * ga_dtype_bytes(*dtype);
-    if (nbytes != (uint64_t)bytes)
-        return ga_fail(GA_ERR_ARGUMENT, "shape %s of %s takes %" PRId64 " bytes, but nbytes is %zu",
-                       ga_layout_text(&a->view.layout).text, ga_dtype_name(*dtype), bytes, nbytes);
-    return GA_OK;
+    return ga_nbytes_check(&a->view.layout, *dtype, nbytes);
 }
 
 /* Gives NULL if the array lies in memory just as the host's elements do, and else a new array that

@@ -1,4 +1,4 @@
-/* What the packed and the strided transfers share. */
+/* Checks for the calls that take host memory. */
 #pragma once
 
 #include "array/handle.h"
@@ -12,3 +12,6 @@ ga_status ga_transfer_check(const ga_array *a, ga_direction direction, const voi
 /* The same for host data in C order, which must be `nbytes` long. */
 ga_status ga_transfer_check_packed(const ga_array *a, ga_direction direction, const void *data,
                                    size_t nbytes, ga_dtype *dtype);
+
+/* Checks that `nbytes` is the size of this shape in a valid dtype. */
+ga_status ga_nbytes_check(const ga_layout *shape, ga_dtype dtype, size_t nbytes);

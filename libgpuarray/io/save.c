@@ -55,8 +55,7 @@ static ga_status write_pieces(ga_replacement *file, const ga_array *whole, void 
         const ga_box box = ga_box_piece(&all, limit, index);
         const size_t size = (size_t)(ga_box_size(&box) * element);
         ga_array piece = *whole;
-        for (int axis = 0; axis < box.rank; axis++)
-            ga_layout_narrow(&piece.view.layout, axis, box.start[axis], box.shape[axis]);
+        ga_layout_narrow_to(&piece.view.layout, &box);
         GA_TRY(ga_read(bytes, size, GA_AUTO, &piece));
         GA_TRY(ga_replacement_write(file, bytes, size));
     }

@@ -1,6 +1,7 @@
 #include "layout/box.h"
 
 #include "base/integer.h"
+#include "layout/rearrange.h"
 
 ga_box ga_box_of(int rank, const int64_t *shape)
 {
@@ -16,6 +17,12 @@ int64_t ga_box_size(const ga_box *box)
     for (int axis = 0; axis < box->rank; axis++)
         size *= box->shape[axis];
     return size;
+}
+
+void ga_layout_narrow_to(ga_layout *layout, const ga_box *box)
+{
+    for (int axis = 0; axis < box->rank; axis++)
+        ga_layout_narrow(layout, axis, box->start[axis], box->shape[axis]);
 }
 
 /* How much of an axis a piece may take, where `*room` is what the later axes have left of the

@@ -1,7 +1,7 @@
 /* Boxes of indices, and cutting them into pieces of a bounded size. */
 #pragma once
 
-#include <gpuarray/types.h>
+#include "layout/layout.h"
 
 /* On each axis, the indices from `start` up to `start + shape`. */
 typedef struct ga_box {
@@ -13,6 +13,9 @@ typedef struct ga_box {
 ga_box ga_box_of(int rank, const int64_t *shape);
 
 int64_t ga_box_size(const ga_box *box);
+
+/* Keeps the elements in a box, which must lie inside the layout. */
+void ga_layout_narrow_to(ga_layout *layout, const ga_box *box);
 
 /* Cuts a box, in C order, into pieces of at most `limit` elements, which is 1 or more. A piece is a
  * run of the box's elements in that order. An empty box has none. */

@@ -25,6 +25,12 @@ ga_dtype ga_dtype_promote(ga_dtype a, ga_dtype b);
 ga_dtype ga_dtype_part(ga_dtype dtype);    /* c64 -> f32, c128 -> f64, and the others themselves */
 ga_dtype ga_dtype_complex(ga_dtype dtype); /* promoted with c64 */
 
+/* The real dtype, f32 or f64, in which work that needs floats is done on this one. */
+static inline ga_dtype ga_dtype_precision(ga_dtype dtype)
+{
+    return ga_dtype_part(ga_dtype_complex(dtype));
+}
+
 static inline int64_t ga_dtype_bytes(ga_dtype dtype)
 {
     return (int64_t)ga_dtype_size(dtype);

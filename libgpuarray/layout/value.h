@@ -5,6 +5,8 @@
  * and NaN gives 0. */
 #pragma once
 
+#include <math.h>
+
 #include "layout/dtype.h"
 
 /* A value of any dtype, held exactly. */
@@ -39,16 +41,27 @@ static inline ga_value ga_value_complex(long double re, long double im)
     return (ga_value){.kind = GA_KIND_COMPLEX, .re = re, .im = im};
 }
 
+static inline bool ga_value_is_complex(ga_value x)
+{
+    return x.kind == GA_KIND_COMPLEX;
+}
+
+static inline bool ga_value_is_finite(ga_value x)
+{
+    return isfinite(x.re) && isfinite(x.im);
+}
+
+static inline bool ga_value_is_nan(ga_value x)
+{
+    return isnan(x.re) || isnan(x.im);
+}
+
 /* Elements need no alignment. Storing casts. */
 ga_value ga_value_load(ga_dtype dtype, const void *bytes);
 void ga_value_store(ga_dtype dtype, void *bytes, ga_value value);
 
 ga_value ga_value_cast(ga_dtype dtype, ga_value value);
 ga_number ga_number_of(ga_dtype dtype, ga_value value);
-
-/* Casts `count` consecutive elements. The two ranges must not overlap. */
-void ga_cast_elements(void *to, ga_dtype to_dtype, const void *from, ga_dtype from_dtype,
-                      int64_t count);
 
 /* The range of an integer dtype, and whether a bool or an integer lies in it. */
 int64_t ga_dtype_lowest(ga_dtype dtype);

@@ -8,16 +8,6 @@ static bool is_whole(ga_value x)
     return x.kind < GA_KIND_REAL;
 }
 
-static bool is_complex(ga_value x)
-{
-    return x.kind == GA_KIND_COMPLEX;
-}
-
-static bool has_nan(ga_value x)
-{
-    return isnan(x.re) || isnan(x.im);
-}
-
 ga_value ga_host_cast(const ga_host_operands *in)
 {
     return ga_value_cast(in->result, in->a);
@@ -41,10 +31,10 @@ ga_value ga_host_subtract(const ga_host_operands *in)
 
 static ga_value product(ga_value a, ga_value b)
 {
-    if (is_complex(a) && is_complex(b))
+    if (ga_value_is_complex(a) && ga_value_is_complex(b))
         return ga_value_complex(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
-    if (is_complex(a) || is_complex(b))
-        return ga_value_complex(a.re * b.re, is_complex(a) ? a.im * b.re : a.re * b.im);
+    if (ga_value_is_complex(a) || ga_value_is_complex(b))
+        return ga_value_complex(a.re * b.re, ga_value_is_complex(a) ? a.im * b.re : a.re * b.im);
     return is_whole(a) ? ga_value_unsigned(a.bits * b.bits) : ga_value_real(a.re * b.re);
 }
 
@@ -74,7 +64,7 @@ ga_value ga_host_positive(const ga_host_operands *in)
 ga_value ga_host_negative(const ga_host_operands *in)
 {
     const ga_value a = in->a;
-    if (is_complex(a))
+    if (ga_value_is_complex(a))
         return ga_value_complex(-a.re, -a.im);
     return is_whole(a) ? ga_value_unsigned(-a.bits) : ga_value_real(-a.re);
 }
@@ -94,8 +84,8 @@ static int sign_of(long double x)
 ga_value ga_host_sign(const ga_host_operands *in)
 {
     const ga_value a = in->a;
-    if (!is_complex(a))
-        return has_nan(a) ? a : ga_value_signed(sign_of(a.re));
+    if (!ga_value_is_complex(a))
+        return ga_value_is_nan(a) ? a : ga_value_signed(sign_of(a.re));
     if (!isinf(a.re) != !isinf(a.im))
         return ga_value_complex(isinf(a.re) ? sign_of(a.re) : 0, isinf(a.im) ? sign_of(a.im) : 0);
     const long double radius = hypotl(a.re, a.im);
@@ -104,7 +94,7 @@ ga_value ga_host_sign(const ga_host_operands *in)
 
 ga_value ga_host_real(const ga_host_operands *in)
 {
-    return is_complex(in->a) ? ga_value_real(in->a.re) : in->a;
+    return ga_value_is_complex(in->a) ? ga_value_real(in->a.re) : in->a;
 }
 
 ga_value ga_host_imag(const ga_host_operands *in)
@@ -119,7 +109,7 @@ ga_value ga_host_complex(const ga_host_operands *in)
 
 ga_value ga_host_conj(const ga_host_operands *in)
 {
-    return is_complex(in->a) ? ga_value_complex(in->a.re, -in->a.im) : in->a;
+    return ga_value_is_complex(in->a) ? ga_value_complex(in->a.re, -in->a.im) : in->a;
 }
 
 #define ROUNDING(name, function)                                           \
@@ -137,8 +127,9 @@ ROUNDING(trunc, truncl)
 
 static ga_value quotient(ga_value a, ga_value b)
 {
-    if (!is_complex(b))
-        return (ga_value){a.kind, .re = a.re / b.re, .im = is_complex(a) ? a.im / b.re : 0};
+    if (!ga_value_is_complex(b))
+        return (ga_value){a.kind, .re = a.re / b.re,
+                          .im = ga_value_is_complex(a) ? a.im / b.re : 0};
     if (b.re == 0 && b.im == 0)
         return ga_value_complex(a.re * INFINITY, a.im * INFINITY);
 
@@ -224,7 +215,7 @@ ga_value ga_host_bitwise_invert(const ga_host_operands *in)
 /* -1, 0 or 1; NaN if either holds a NaN, so that comparing this with 0 compares them. */
 static double order(ga_value a, ga_value b)
 {
-    if (has_nan(a) || has_nan(b))
+    if (ga_value_is_nan(a) || ga_value_is_nan(b))
         return NAN;
     if (a.re != b.re)
         return a.re < b.re ? -1 : 1;
@@ -242,9 +233,9 @@ PREDICATE(less, order(in->a, in->b) < 0)
 PREDICATE(less_equal, order(in->a, in->b) <= 0)
 PREDICATE(greater, order(in->a, in->b) > 0)
 PREDICATE(greater_equal, order(in->a, in->b) >= 0)
-PREDICATE(isnan, has_nan(in->a))
+PREDICATE(isnan, ga_value_is_nan(in->a))
 PREDICATE(isinf, isinf(in->a.re) || isinf(in->a.im))
-PREDICATE(isfinite, isfinite(in->a.re) && isfinite(in->a.im))
+PREDICATE(isfinite, ga_value_is_finite(in->a))
 PREDICATE(signbit, signbit(in->a.re))
 PREDICATE(logical_not, !in->a.bits)
 PREDICATE(logical_and, in->a.bits && in->b.bits)
@@ -253,12 +244,12 @@ PREDICATE(logical_xor, in->a.bits != in->b.bits)
 
 static ga_value least(ga_value a, ga_value b)
 {
-    return has_nan(a) || order(a, b) <= 0 ? a : b;
+    return ga_value_is_nan(a) || order(a, b) <= 0 ? a : b;
 }
 
 static ga_value greatest(ga_value a, ga_value b)
 {
-    return has_nan(a) || order(a, b) >= 0 ? a : b;
+    return ga_value_is_nan(a) || order(a, b) >= 0 ? a : b;
 }
 
 ga_value ga_host_minimum(const ga_host_operands *in)

@@ -6,11 +6,6 @@
 
 static const long double half_pi = 1.570796326794896619231321691639751442L;
 
-static bool is_complex(ga_value x)
-{
-    return x.kind == GA_KIND_COMPLEX;
-}
-
 static long double complex expm1_of_complex(long double complex z)
 {
     const long double x = creall(z), y = cimagl(z), sine = sinl(y / 2);
@@ -36,11 +31,11 @@ static long double complex log10_of_complex(long double complex z)
     return clogl(z) / logl(10);
 }
 
-#define ANALYTIC(name, of_real, of_complex)                                   \
-    ga_value ga_host_##name(const ga_host_operands *in)                       \
-    {                                                                         \
-        return is_complex(in->a) ? ga_value_c99(of_complex(ga_c99_of(in->a))) \
-                                 : ga_value_real(of_real(in->a.re));          \
+#define ANALYTIC(name, of_real, of_complex)                                            \
+    ga_value ga_host_##name(const ga_host_operands *in)                                \
+    {                                                                                  \
+        return ga_value_is_complex(in->a) ? ga_value_c99(of_complex(ga_c99_of(in->a))) \
+                                          : ga_value_real(of_real(in->a.re));          \
     }
 ANALYTIC(sqrt, sqrtl, csqrtl)
 ANALYTIC(exp, expl, cexpl)
@@ -121,10 +116,10 @@ ga_value ga_host_pow(const ga_host_operands *in)
         return ga_value_real(powl(fabsl(b.re) >= 0x1p63L ? fabsl(a.re) : a.re, b.re));
     if (b.re == 0 && b.im == 0)
         return ga_value_signed(1);
-    if (is_complex(a) && a.re == 0 && a.im == 0)
+    if (ga_value_is_complex(a) && a.re == 0 && a.im == 0)
         return b.re > 0 ? ga_value_complex(0, 0) : ga_value_complex(NAN, NAN);
 
-    if (!is_complex(a) || (b.im == 0 && fabsl(b.re) < 100 && b.re == rintl(b.re)))
+    if (!ga_value_is_complex(a) || (b.im == 0 && fabsl(b.re) < 100 && b.re == rintl(b.re)))
         return repeated_product(b.re < 0 ? ga_host_reciprocal(in) : a, (uint64_t)fabsl(b.re));
     const ga_host_operands factors = {.a = b, .b = ga_host_log(in)};
     return ga_value_c99(cexpl(ga_c99_of(ga_host_multiply(&factors))));

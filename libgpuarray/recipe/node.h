@@ -60,6 +60,11 @@ typedef enum ga_transform {
     GA_TRANSFORM_REAL_INVERSE, /* and back */
 } ga_transform;
 
+static inline bool ga_transform_is_inverse(ga_transform transform)
+{
+    return transform == GA_TRANSFORM_INVERSE || transform == GA_TRANSFORM_REAL_INVERSE;
+}
+
 typedef struct ga_map_node {
     const ga_op *op;
     ga_signature signature; /* the inputs are cast to its operands; its result is the node's */

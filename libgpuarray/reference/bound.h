@@ -26,7 +26,7 @@ double ga_bound_stored(ga_dtype dtype, ga_estimate x);
 /* The epsilon that a float dtype is computed with. */
 static inline long double ga_working_epsilon(ga_dtype dtype)
 {
-    return ga_precision_of(dtype == GA_F16 ? GA_F32 : dtype)->epsilon;
+    return ga_precision_of(ga_dtype_precision(dtype))->epsilon;
 }
 
 /* For one element of a map, whose unrounded value is `value`. */

@@ -8,11 +8,6 @@
 #include "reference/dft.h"
 #include "reference/elements.h"
 
-static bool is_inverse(const ga_fft_node *fft)
-{
-    return fft->transform == GA_TRANSFORM_INVERSE || fft->transform == GA_TRANSFORM_REAL_INVERSE;
-}
-
 /* Completes the spectrum of a real signal from its first half. */
 static void mirror(long double complex *row, int64_t n)
 {
@@ -35,7 +30,7 @@ static void load_row(long double complex *row, const ga_node *node, const ga_hos
             continue;
         }
         const ga_value x = ga_element_as(dtype, input, start + j * layout->strides[fft->axis]);
-        row[j] = ga_c99(x.re, is_inverse(fft) ? -x.im : x.im);
+        row[j] = ga_c99(x.re, ga_transform_is_inverse(fft->transform) ? -x.im : x.im);
     }
     if (fft->transform == GA_TRANSFORM_REAL_INVERSE)
         mirror(row, fft->length);
@@ -45,7 +40,8 @@ static void store_row(const long double complex *row, const ga_fft_node *fft,
                       const ga_host_result *result, int64_t start)
 {
     for (int64_t k = 0; k < result->layout.shape[fft->axis]; k++) {
-        const long double complex x = (is_inverse(fft) ? conjl(row[k]) : row[k]) * fft->scale;
+        const long double complex x =
+            (ga_transform_is_inverse(fft->transform) ? conjl(row[k]) : row[k]) * fft->scale;
         ga_set_element(result, start + k * result->layout.strides[fft->axis],
                        fft->transform == GA_TRANSFORM_REAL_INVERSE ? ga_value_real(creall(x))
                                                                    : ga_value_c99(x));

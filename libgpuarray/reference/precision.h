@@ -19,16 +19,6 @@ static inline const ga_precision *ga_precision_of(ga_dtype dtype)
     return dtype == GA_F16 ? &half : dtype == GA_F32 || dtype == GA_C64 ? &single : &twice;
 }
 
-static inline bool ga_value_is_finite(ga_value x)
-{
-    return isfinite(x.re) && isfinite(x.im);
-}
-
-static inline bool ga_value_is_nan(ga_value x)
-{
-    return isnan(x.re) || isnan(x.im);
-}
-
 static inline long double ga_modulus(ga_value x)
 {
     return x.im == 0 ? fabsl(x.re) : hypotl(x.re, x.im);

@@ -110,7 +110,7 @@ static ga_value extreme_of(line *l, ga_host_function *beats, bool wants_place)
     int64_t place = 0;
     for (int64_t i = 1; i < l->count; i++) {
         const ga_host_operands in = {.a = next(l), .b = best};
-        if (!isnan(best.re) && !isnan(best.im) && (ga_host_isnan(&in).bits || beats(&in).bits)) {
+        if (!ga_value_is_nan(best) && (ga_value_is_nan(in.a) || beats(&in).bits)) {
             best = in.a;
             place = i;
         }

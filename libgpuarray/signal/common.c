@@ -9,15 +9,13 @@
 
 ga_status ga_real_sequence_check(const ga_queue *q, ga_dtype *dtype, int64_t length)
 {
-    if (!q)
-        return ga_fail_null_argument("q");
     if (*dtype == GA_AUTO)
         *dtype = GA_F64;
-    GA_TRY(ga_dtype_check(*dtype));
+    GA_TRY(ga_request_check(q, *dtype, GA_SHAPE(length)));
     if (ga_dtype_kind(*dtype) != GA_KIND_REAL)
         return ga_fail(GA_ERR_DTYPE, "the dtype must be f16, f32 or f64, not %s",
                        ga_dtype_name(*dtype));
-    return ga_shape_check(GA_SHAPE(length));
+    return GA_OK;
 }
 
 ga_array *ga_in_precision(const ga_array *a, ga_queue *queue, ga_dtype precision)

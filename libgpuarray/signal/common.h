@@ -8,12 +8,6 @@
 #include "array/compose.h"
 #include "layout/dtype.h"
 
-/* The real dtype, f32 or f64, in which an FFT works on this one. */
-static inline ga_dtype ga_fft_precision(ga_dtype dtype)
-{
-    return ga_dtype_part(ga_dtype_complex(dtype));
-}
-
 /* Checks a request for `length` real numbers, and settles GA_AUTO. */
 ga_status ga_real_sequence_check(const ga_queue *q, ga_dtype *dtype, int64_t length);
 

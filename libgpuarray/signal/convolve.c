@@ -235,9 +235,9 @@ static ga_array *submit_convolution(ga_array *out, const ga_array *a, const ga_a
         ga_submit_queue(out, (const ga_array *[]){a, b}, 2, &queue) != GA_OK)
         return NULL;
     const ga_dtype precision =
-        ga_dtype_promote(ga_fft_precision(a->view.dtype), ga_fft_precision(b->view.dtype));
+        ga_dtype_promote(ga_dtype_precision(a->view.dtype), ga_dtype_precision(b->view.dtype));
 
-    const ga_scope scope = ga_scope_begin();
+    const ga_scope scope = GA_LOCAL_SCOPE();
     a = ga_in_precision(a, queue, precision);
     b = ga_in_precision(b, queue, precision);
     return ga_compose_end(scope, out,

@@ -67,7 +67,7 @@ ga_status ga_framing_begin(ga_framing *framing, const ga_array *out, const ga_ar
     GA_TRY(ga_rank_check(ga_rank(a) + 1));
     GA_TRY(ga_submit_queue(out, (const ga_array *[]){a, options->window}, 2, &framing->queue));
 
-    framing->precision = ga_fft_precision(a->view.dtype);
+    framing->precision = ga_dtype_precision(a->view.dtype);
     options->length = options->window ? ga_size(options->window) : options->length;
     options->rate = options->rate == 0 ? 1 : options->rate;
     options->detrend = options->detrend ? options->detrend : defaults->detrend;

@@ -69,12 +69,12 @@ static ga_array *frequencies(ga_array *out, ga_queue *q, ga_dtype dtype, int64_t
         return ga_fail_null(GA_ERR_ARGUMENT, "the spacing must be finite and not 0, but is %g",
                             spacing);
 
-    const ga_scope scope = ga_scope_begin();
+    const ga_scope scope = GA_LOCAL_SCOPE();
     ga_array *k = ga_counting(q, 0, one_sided ? length / 2 + 1 : length, 0);
     if (!one_sided)
         k = ga_where(GA_LAZY, ga_less(GA_LAZY, k, (length + 1) / 2), k,
                      ga_subtract(GA_LAZY, k, length));
-    ga_array *cycles = ga_multiply(GA_LAZY, ga_astype(GA_LAZY, k, ga_fft_precision(dtype)),
+    ga_array *cycles = ga_multiply(GA_LAZY, ga_astype(GA_LAZY, k, ga_dtype_precision(dtype)),
                                    1 / ((double)length * spacing));
     return ga_compose_end(scope, out, ga_astype(GA_LAZY, cycles, dtype));
 }

@@ -145,7 +145,7 @@ ga_array *ga_istft(ga_array *out, const ga_array *spectra, const ga_spectral_opt
     const int64_t half = options->boundary == GA_BOUNDARY_NONE ? 0 : options->length / 2;
     const int64_t samples = (plan.frames - 1) * options->hop + options->length - 2 * half;
 
-    const ga_scope scope = ga_scope_begin();
+    const ga_scope scope = GA_LOCAL_SCOPE();
     ga_array *bins_last =
         ga_axis_moved(ga_on_queue(spectra, plan.framing.queue), plan.bin_axis, last);
     ga_array *whole = synthesised(ga_axis_moved(bins_last, axis, last - 1), &plan);

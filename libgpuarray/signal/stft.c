@@ -101,7 +101,7 @@ ga_array *ga_stft(ga_array *out, const ga_array *signal, const ga_spectral_opts 
         return NULL;
     const int last = ga_rank(signal);
 
-    const ga_scope scope = ga_scope_begin();
+    const ga_scope scope = GA_LOCAL_SCOPE();
     ga_array *window = ga_framing_window(&framing);
     ga_array *scale = ga_reciprocal(GA_LAZY, ga_framing_gain(&framing, window));
     ga_array *samples = ga_in_precision(signal, framing.queue, framing.precision);
@@ -136,7 +136,7 @@ ga_array *ga_welch(ga_array *out, const ga_array *signal, const ga_spectral_opts
         return ga_fail_null(GA_ERR_ARGUMENT, "the method takes no boundary, but `boundary` is %d",
                             (int)framing.options.boundary);
 
-    const ga_scope scope = ga_scope_begin();
+    const ga_scope scope = GA_LOCAL_SCOPE();
     ga_array *window = ga_framing_window(&framing);
     ga_array *samples = ga_in_precision(signal, framing.queue, framing.precision);
     ga_array *spectra = spectra_of(samples, axis, window, &framing);

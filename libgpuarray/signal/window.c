@@ -62,8 +62,8 @@ static ga_array *window(ga_array *out, ga_queue *q, ga_dtype dtype, int64_t leng
     if ((unsigned)symmetry > GA_PERIODIC)
         return ga_fail_null(GA_ERR_ARGUMENT, "%d is not a ga_symmetry", (int)symmetry);
 
-    const ga_scope scope = ga_scope_begin();
-    ga_array *table = ga_empty(q, ga_fft_precision(dtype), GA_SHAPE(length));
+    const ga_scope scope = GA_LOCAL_SCOPE();
+    ga_array *table = ga_empty(q, ga_dtype_precision(dtype), GA_SHAPE(length));
     if (!table || fill(table, symmetry, height, parameters) != GA_OK)
         return ga_scope_return(scope, NULL);
     if (out == GA_NEW && dtype == ga_dtype_of(table))

@@ -4,6 +4,7 @@
 
 #include "layout/layout.h"
 #include "layout/value.h"
+#include "support/cast.h"
 
 ga_queue *queue;
 static ga_scope scope;
@@ -31,7 +32,7 @@ ga_array *array_of_numbers(ga_queue *q, ga_dtype dtype, ga_ints shape, numbers v
     const int64_t count = ga_dtype_is_complex(dtype) ? values.n / 2 : values.n;
     void *data = calloc((size_t)count + 1, sizeof(ga_number));
     cr_assert_not_null(data);
-    ga_cast_elements(data, dtype, values.v, widest_like(dtype), count);
+    cast_elements(data, dtype, values.v, widest_like(dtype), count);
     ga_array *flat = ga_from_host(q, dtype, GA_SHAPE(count), data);
     ga_array *a = ga_reshape(flat, shape);
     ga_free(flat);
@@ -72,7 +73,7 @@ static double *fetch(const ga_array *a, bool on_host)
     double *values = calloc(2 * count + 1, sizeof *values);
     cr_assert(data && values);
     assert_ok(on_host ? ga_reference(data, bytes, dtype, a) : ga_read(data, bytes, dtype, a));
-    ga_cast_elements(values, widest_like(dtype), data, dtype, (int64_t)count);
+    cast_elements(values, widest_like(dtype), data, dtype, (int64_t)count);
     free(data);
     return values;
 }

@@ -8,6 +8,7 @@
 #include "base/integer.h"
 #include "layout/value.h"
 #include "runtime/queue.h"
+#include "support/cast.h"
 #include "support/fourier.h"
 #include "tune/probes.h"
 
@@ -35,8 +36,8 @@ static ga_array *noise_of(ga_dtype dtype, ga_ints shape)
     char *data = malloc(count * size);
     for (size_t k = 0; data && k < count; k++) {
         const double parts[] = {rand_r(&seed) % 31 - 15, rand_r(&seed) % 31 - 15};
-        ga_cast_elements(data + k * size, dtype, parts,
-                         ga_dtype_is_complex(dtype) ? GA_C128 : GA_F64, 1);
+        cast_elements(data + k * size, dtype, parts, ga_dtype_is_complex(dtype) ? GA_C128 : GA_F64,
+                      1);
     }
     ga_write(a, data, count * size, GA_AUTO);
     free(data);

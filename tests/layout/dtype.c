@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "layout/value.h"
+#include "support/cast.h"
 #include "support/support.h"
 
 Test(dtype, promotes_as_numpy_does)
@@ -43,8 +44,8 @@ Test(dtype, casts_floats_to_integers_by_saturating)
     const double floats[] = {NAN, -INFINITY, -129, -1.9, 127.9, 1e30};
     int8_t narrow[6];
     uint64_t wide[6];
-    ga_cast_elements(narrow, GA_I8, floats, GA_F64, 6);
-    ga_cast_elements(wide, GA_U64, floats, GA_F64, 6);
+    cast_elements(narrow, GA_I8, floats, GA_F64, 6);
+    cast_elements(wide, GA_U64, floats, GA_F64, 6);
     cr_assert_arr_eq(narrow, ((int8_t[]){0, -128, -128, -1, 127, 127}), sizeof narrow);
     cr_assert_arr_eq(wide, ((uint64_t[]){0, 0, 0, 0, 127, UINT64_MAX}), sizeof wide);
 }
