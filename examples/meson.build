@@ -1,5 +1,14 @@
 if not get_option('examples').disabled()
-  foreach name : ['custom_kernel', 'fir', 'registration', 'split_step', 'tune_kernel']
+  foreach name : [
+    'custom_kernel',
+    'fir',
+    'heat_3d',
+    'navier_stokes',
+    'range_doppler',
+    'registration',
+    'split_step',
+    'tune_kernel',
+  ]
     executable(name, name + '.c', c_args: strict_args, dependencies: [gpuarray, libm])
   endforeach
 endif
