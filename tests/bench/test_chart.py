@@ -1,0 +1,42 @@
+import json
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+
+
+@pytest.fixture
+def chart(source_dir):
+    def run(report):
+        command = [sys.executable, source_dir / "bench" / "chart"]
+        return subprocess.run(command, input=json.dumps(report), capture_output=True, text=True)
+
+    return run
+
+
+def case(name, ms, **peers_ms):
+    best = min(peers_ms, key=peers_ms.get, default=None)
+    return {"id": name, "ms": ms, "peers_ms": peers_ms, "best_peer": best}
+
+
+def test_bars_go_either_way_from_one_on_a_logarithmic_scale(chart):
+    cases = [case("slow", 2, jax=1), case("fast", 1, jax=9, torch=4), case("alone", 1)]
+    picture = ElementTree.fromstring(chart({"device": "A <&> B", "cases": cases}).stdout)
+
+    words = [element.text for element in picture.findall("{*}text")]
+    assert words[0].endswith("on A <&> B")
+    assert words[-4:] == ["fast", "4.00 x torch", "slow", "0.50 x jax"]
+    _, fast, slow = (rect.attrib for rect in picture.findall("{*}rect"))
+    assert float(fast["width"]) == pytest.approx(2 * float(slow["width"]), abs=0.2)
+    assert float(slow["x"]) + float(slow["width"]) == pytest.approx(float(fast["x"]), abs=0.2)
+
+
+@pytest.mark.parametrize(
+    ("report", "cause"),
+    [([1], "not that of"), ({"device": "", "cases": [case("alone", 1)]}, "beside a peer")],
+)
+def test_a_report_with_nothing_to_draw_is_refused(chart, report, cause):
+    done = chart(report)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert cause in done.stderr
