@@ -19,9 +19,8 @@ static ga_status add(ga_watch *watch, const ga_observer *given)
     GA_TRY(ga_options_read(&watcher->observer, sizeof watcher->observer, given));
     const char *name = watcher->observer.name;
     GA_TRY(ga_check_name(name, "observers"));
-    for (int i = 0; i < watch->count; i++)
-        if (strcmp(watch->names[i], name) == 0)
-            return ga_fail(GA_ERR_ARGUMENT, "there is an observer named %s already", name);
+    if (ga_find_name(watch->names, watch->count, name) >= 0)
+        return ga_fail(GA_ERR_ARGUMENT, "there is an observer named %s already", name);
     watcher->watch = watch;
     watcher->seen.state = watcher->observer.user;
     watch->names[watch->count++] = name;

@@ -1,4 +1,4 @@
-#include "tune/duel.h"
+#include "tune/builtin/duel.h"
 
 #include "support/support.h"
 

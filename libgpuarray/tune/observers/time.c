@@ -1,5 +1,6 @@
 /* The median of the runs, which a few that are disturbed do not move. */
 #include "base/memory.h"
+#include "tune/median.h"
 #include "tune/observers/observers.h"
 
 typedef struct times {
@@ -27,21 +28,13 @@ static ga_status note_run(ga_observation *seen)
     return GA_OK;
 }
 
-static int compare_seconds(const void *first, const void *second)
-{
-    const double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 static ga_status report(ga_observation *seen)
 {
     times *runs = seen->state;
-    double *seconds = runs->seconds;
-    const int last = runs->count - 1;
-    qsort(seconds, (size_t)runs->count, sizeof *seconds, compare_seconds);
-    const double median = (seconds[last / 2] + seconds[runs->count / 2]) / 2;
+    const double median = ga_sort_to_median(runs->seconds, runs->count);
+    const double range = runs->seconds[runs->count - 1] - runs->seconds[0];
     GA_TRY(ga_report_number(seen, "seconds", median));
-    return ga_report_number(seen, "spread", median > 0 ? (seconds[last] - seconds[0]) / median : 0);
+    return ga_report_number(seen, "spread", median > 0 ? range / median : 0);
 }
 
 static void tear_down(ga_observation *seen)

@@ -3,7 +3,7 @@
 
 #include <gpuarray/error.h>
 
-#include "tune/probes.h"
+#include "tune/builtin/probes.h"
 
 typedef struct ga_duel {
     const ga_array *input; /* on a queue that nobody else uses */

@@ -1,4 +1,4 @@
-#include "tune/probes.h"
+#include "tune/builtin/probes.h"
 
 #include <gpuarray/gpuarray.h>
 

@@ -1,7 +1,6 @@
-#include "tune/duel.h"
+#include "tune/builtin/duel.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include <gpuarray/gpuarray.h>
 
@@ -9,6 +8,7 @@
 #include "base/error.h"
 #include "base/integer.h"
 #include "runtime/queue.h"
+#include "tune/median.h"
 
 enum { BATCH_NANOSECONDS = 5000000, MOST_CALLS = 100 };
 
@@ -47,12 +47,6 @@ static ga_status check(const ga_duel *duel, const ga_array *work, ga_array *out)
     return status == GA_OK ? compare(out, expected) : status;
 }
 
-static int compare_ratios(const void *left, const void *right)
-{
-    const double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 /* The two take turns, and turns at going first, so that a drift of the clock hits both alike. */
 static ga_status race(const ga_duel *duel, const ga_array *work, ga_array *out, double *ratio)
 {
@@ -68,8 +62,7 @@ static ga_status race(const ga_duel *duel, const ga_array *work, ga_array *out, 
         GA_TRY(time_calls(out, work, tunings[!first], calls, &times[!first]));
         ratios[round] = (double)times[1] / (double)times[0];
     }
-    qsort(ratios, (size_t)duel->rounds, sizeof *ratios, compare_ratios);
-    *ratio = ratios[duel->rounds / 2];
+    *ratio = ga_sort_to_median(ratios, duel->rounds);
     return GA_OK;
 }
 

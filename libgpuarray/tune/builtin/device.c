@@ -10,7 +10,7 @@
 #include "dispatch/files.h"
 #include "runtime/queue.h"
 #include "runtime/tuned.h"
-#include "tune/duel.h"
+#include "tune/builtin/duel.h"
 
 GA_ASSERT_ENDS_WITH(ga_tune_device_opts, log);
 
