@@ -125,7 +125,9 @@ typedef struct ga_tune_opts {
 
     /* A file that each trial is added to as it ends, and whose trials are not made again. It may be
      * shared: only those of this source, device, driver and problem are used, and the others stay.
-     * A file that is no store is GA_ERR_FORMAT, and one from a later format GA_ERR_UNSUPPORTED. */
+     * The problem is the ranges, the tolerances, and the arguments' dtypes, layouts and integers,
+     * but not the answers. A file that is no store is GA_ERR_FORMAT, and one from a later format
+     * GA_ERR_UNSUPPORTED. */
     const char *store;
 } ga_tune_opts;
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -82,6 +83,10 @@ ga_status ga_store_open(ga_store *store, const char *path, bool is_read_only,
         return ga_fail(GA_ERR_LIMIT, "the store \"%s\" is over %d bytes long", path,
                        GA_MAX_TUNE_STORE_BYTES);
 
+    /* The lock goes with the process, and nobody waits for it. Some file systems have none. */
+    store->tracks_beginnings =
+        !is_read_only && (flock(file, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK);
+
     const size_t size = (size_t)facts.st_size;
     char *text = ga_allocate(size + 1, 1);
     if (!text)
@@ -103,7 +108,7 @@ static bool ends_in_mid_line(int file)
 
 ga_status ga_store_add(ga_store *store, ga_line line)
 {
-    if (!store->is_open)
+    if (!store->is_open || (line.kind != GA_LINE_TRIAL && !store->tracks_beginnings))
         return GA_OK;
     const int file = store->file;
     ga_text text = {0};

@@ -11,6 +11,10 @@ typedef struct ga_store {
     bool is_open;
     bool has_key; /* among its lines */
     int file;
+
+    /* One study at a time records and believes the beginnings of trials. Otherwise a trial that
+     * another is still making would look like one that ended its process. */
+    bool tracks_beginnings;
 } ga_store;
 
 typedef ga_status ga_line_taker(void *context, const ga_line *line);

@@ -158,6 +158,11 @@ static ga_status take_line(void *context, const ga_line *line)
     if (line->kind != GA_LINE_TRIAL || index < 0 ||
         (line->trial.status == GA_OK && !was_watched_by_all(line, &self->bench.watch)))
         return GA_OK;
+
+    /* Studies that ran at once may disagree, as over a kernel with a race. Wrong once is wrong. */
+    const ga_trial *earlier = ga_study_find(self->study, index);
+    if (earlier && earlier->status == GA_ERR_MISMATCH)
+        return GA_OK;
     bool is_admitted;
     GA_TRY(ask_admits(self, index, &is_admitted));
     return is_admitted ? ga_study_put(self->study, index, &line->trial) : GA_OK;
@@ -207,7 +212,7 @@ static ga_status make_trial(tuner *self, int64_t index)
     ga_trial trial = {config, GA_ERR_LAUNCH,
                       .cause = "the process ended during this trial, twice in a row"};
     show_progress(self);
-    if (index != self->suspect || self->deaths < MAX_DEATHS)
+    if (!self->store.tracks_beginnings || index != self->suspect || self->deaths < MAX_DEATHS)
         GA_TRY(run_trial(self, config, &trial));
     GA_TRY(ga_store_add(&self->store, (ga_line){GA_LINE_TRIAL, 0, trial, watch->names,
                                                 trial.status == GA_OK ? watch->count : 0}));

@@ -1,9 +1,11 @@
 #include "tune/store.h"
 
+#include <complex.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "tune/fixture.h"
+#include "tune/study.h"
 
 static sample *make_stored_sample(void)
 {
@@ -228,13 +230,62 @@ Test(tune_store, a_file_that_it_cannot_take_is_left_as_it_is)
     assert_failed(GA_ERR_IO, "cannot open the store");
 }
 
-/* Users have files like this. If the test fails, mend the library, and leave the text. */
-Test(tune_store, a_store_of_the_first_format_still_opens)
+/* Tunes each sample of a list, up to one with no store, during the trial of the one before. */
+static ga_status tune_meanwhile(ga_observation *seen)
+{
+    sample *next = seen->state;
+    if (!next->opts.store)
+        return GA_OK;
+    sample own = *next;
+    own.opts.observers =
+        GA_OBSERVERS(GA_OBSERVER(.name = "nest", .user = next + 1, .configure = tune_meanwhile));
+    ga_study *study = tune_sample(&own);
+    const ga_trial *trial = ga_study_trial_at(study, 0);
+    cr_assert_neq(trial->status, GA_ERR_LAUNCH, "%s", trial->cause);
+    observed++;
+    ga_study_free(study);
+    return GA_OK;
+}
+
+Test(tune_store, a_trial_that_others_are_still_making_has_not_ended_their_processes)
+{
+    sample *tuned = make_stored_sample();
+    tuned->opts.params = GA_TUNE_PARAMS({"GROUP", GA_INTS(1)});
+    sample at_once[5] = {*tuned, *tuned, *tuned, *tuned};
+    assert_ok(tune_meanwhile(&(ga_observation){.state = at_once}));
+    cr_assert_eq(observed, 4);
+}
+
+Test(tune_store, a_configuration_that_any_study_found_wrong_never_wins)
+{
+    sample *tuned = make_stored_sample();
+    tuned->opts.params = GA_TUNE_PARAMS({"GROUP", GA_INTS(1)});
+    tuned->opts.observers.n = 0;
+    sample at_once[3] = {*tuned, *tuned};
+    at_once[1].opts.answers = (ga_named)GA_NAMED("y", tuned->x);
+    assert_ok(tune_meanwhile(&(ga_observation){.state = at_once}));
+    cr_assert(strstr(strstr(text_of(tuned->opts.store), " wrong "), " ok "));
+    ga_study *study = tune_sample(tuned);
+    cr_assert_eq(ga_study_trial_at(study, 0)->status, GA_ERR_MISMATCH);
+    ga_study_free(study);
+}
+
+/* ---- The first format ----
+ *
+ * Users have files like these. If a test fails, mend the library, and leave the text. */
+
+static ga_queue *open_card(void)
 {
     ga_queue *queue = open_emulator();
     ga_device *device = (ga_device *)ga_queue_device(queue);
     strcpy(device->name, "Card");
     strcpy(device->driver_version, "1.0");
+    return queue;
+}
+
+Test(tune_store, a_store_of_the_first_format_still_opens)
+{
+    ga_queue *queue = open_card();
     const char *path = path_in(temporary_folder(), "store");
     write_text(path, "gpuarray-tuning-1 30378323ebccbdf3 unlaunched p:A=-1 c:cause=too%20small "
                      "658a378273df9585\n"
@@ -260,5 +311,42 @@ Test(tune_store, a_store_of_the_first_format_still_opens)
     ga_study_free(study);
     ga_free(turned);
     ga_free(y);
+    ga_queue_free(queue);
+}
+
+Test(tune_store, the_first_format_keeps_its_other_words_and_parts_of_a_key)
+{
+    ga_queue *queue = open_card();
+    const char *path = path_in(temporary_folder(), "store");
+    write_text(path, "gpuarray-tuning-1 b21fb59001a2c67f key t:name=g 9288544bc8964b75\n"
+                     "gpuarray-tuning-1 b21fb59001a2c67f wrong p:A=1 c:cause=w a4a683eb025ff7f1\n"
+                     "gpuarray-tuning-1 b21fb59001a2c67f unbuilt p:A=2 c:cause=u fcc2f78d7c961578\n"
+                     "gpuarray-tuning-1 b21fb59001a2c67f begun p:A=3 eb12def12be1d317\n"
+                     "gpuarray-tuning-1 b21fb59001a2c67f dropped p:A=3 4ef60af831f28a4a\n");
+    ga_tune_opts opts =
+        *GA_TUNE_OPTS(.params = GA_TUNE_PARAMS({"A", GA_INTS(1, 2, 3)}), .strategy = GA_SEARCH_NONE,
+                      .store = path, .language = GA_LANGUAGE_C, .flags = "-O3");
+    ga_study *study =
+        ga_tune(GA_KERNEL_DESC(.name = "f", .params = "int n", .body = ";"), &opts, GA_ARGS(1));
+    cr_assert_not_null(study, "%s", ga_last_error());
+    cr_assert_str_eq(study->key.source, "e44773a2aa73c488");
+    ga_study_free(study);
+
+    ga_array *recipe = ga_arange(GA_LAZY, queue, GA_F32, 0, 3, 1);
+    const ga_check_opts check =
+        *GA_CHECK_OPTS(.absolute = 0.30000000000000004, .ulps = 2, .l2 = 1e-6, .length = 8,
+                       .exact = true, .nans = GA_NANS_SKIP);
+    opts = *GA_TUNE_OPTS(.params = opts.params, .global = GA_INTS(3), .check = &check,
+                         .strategy = GA_SEARCH_NONE, .store = path);
+    study = ga_tune(
+        GA_KERNEL_DESC(.name = "g",
+                       .source = "kernel void g(global const T *x, ulong n, int on, c64 z) {}",
+                       .types = GA_ALIASES({"T", GA_AUTO}), .signatures = "f32", .debug = true),
+        &opts, GA_ARGS(recipe, UINT64_MAX, (bool)true, 2 * I));
+    cr_assert_eq(count_trials(study), 2, "%s", study ? study->key.problem : ga_last_error());
+    cr_assert_eq(ga_study_trial_at(study, 0)->status, GA_ERR_MISMATCH);
+    cr_assert_eq(ga_study_trial_at(study, 1)->status, GA_ERR_BUILD);
+    ga_study_free(study);
+    ga_free(recipe);
     ga_queue_free(queue);
 }
