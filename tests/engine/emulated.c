@@ -10,7 +10,7 @@
 #include "runtime/queue.h"
 #include "support/cast.h"
 #include "support/fourier.h"
-#include "tune/probes.h"
+#include "tune/builtin/probes.h"
 
 static ga_queue *queue;
 static int checked, failed;
