@@ -54,3 +54,23 @@ foreach name, peer : bench_peers
     )
   endif
 endforeach
+
+# FFTW's MPI library works only with the MPI that it was built on.
+if has_mpi
+  fftw_mpi = [
+    cc.find_library('fftw3f_mpi', has_headers: 'fftw3-mpi.h', required: false,
+      header_dependencies: mpi_implementations[0]['mpi'],
+    ),
+    dependency('fftw3f', required: false),
+  ]
+  bench_mpi = {'gpuarray-bench-mpi': ['mpi/fftw_absent.c', []]}
+  if fftw_mpi[0].found() and fftw_mpi[1].found()
+    bench_mpi += {'gpuarray-bench-mpi-fftw': ['mpi/fftw.c', fftw_mpi]}
+  endif
+  foreach name, peer : bench_mpi
+    executable(name, 'mpi/main.c', 'mpi/gpuarray.c', 'mpi/signal.c', peer[0],
+      c_args: strict_args,
+      dependencies: [gpuarray_mpi_static] + peer[1],
+    )
+  endforeach
+endif

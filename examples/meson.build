@@ -11,6 +11,12 @@ if not get_option('examples').disabled()
   ]
     executable(name, name + '.c', c_args: strict_args, dependencies: [gpuarray, libm])
   endforeach
+  if has_mpi
+    executable('poisson_mpi', 'poisson_mpi.c',
+      c_args: strict_args,
+      dependencies: [gpuarray_mpi, libm],
+    )
+  endif
 endif
 
 sndfile = dependency('sndfile', required: get_option('examples'))

@@ -39,3 +39,6 @@ gpuarray_internals = declare_dependency(
   dependencies: library_dependencies,
   include_directories: [public_includes, private_includes],
 )
+
+# A library of its own, so that the core does not link MPI.
+subdir('mpi')

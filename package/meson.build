@@ -8,13 +8,25 @@ meson.override_dependency('gpuarray-1', declare_dependency(
 ))
 
 header_dir = get_option('includedir') / 'gpuarray-1'
-install_subdir('../include/gpuarray', install_dir: header_dir)
+install_subdir('../include/gpuarray',
+  install_dir: header_dir,
+  exclude_files: has_mpi ? [] : ['mpi.h'],
+)
 
 pkgconfig = import('pkgconfig')
 pkgconfig.generate(libgpuarray,
   description: 'NumPy-style arrays on any OpenCL device',
   subdirs: 'gpuarray-1',
 )
+
+if has_mpi
+  meson.override_dependency('gpuarray-mpi-1', gpuarray_mpi)
+  pkgconfig.generate(libgpuarray_mpi,
+    description: 'Arrays on OpenCL devices, distributed over MPI ranks',
+    libraries: [libgpuarray, mpi_implementations[0]['mpi']],
+    subdirs: 'gpuarray-1',
+  )
+endif
 
 # Meson's own module for these files would need CMake to be installed.
 foreach name : ['gpuarray-config.cmake', 'gpuarray-config-version.cmake']

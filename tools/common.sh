@@ -35,11 +35,16 @@ has_package() {
     libcriterion-dev) pkg-config --exists criterion ;;
     libdlpack-dev) "${CC:-cc}" -E -x c - <<<'#include <dlpack/dlpack.h>' ;;
     libfftw3-dev) pkg-config --exists fftw3 ;;
+    libfftw3-mpi-dev) [[ -e /usr/include/fftw3-mpi.h ]] ;;
+    libmpich-dev) pkg-config --exists mpich ;;
+    libopenmpi-dev) pkg-config --exists ompi-c ;;
     libpng-dev) pkg-config --exists libpng ;;
     libsndfile1-dev) pkg-config --exists sndfile ;;
     libvkfft-dev) [[ -e /usr/include/vkFFT.h ]] ;;
     locales) [[ -e /usr/share/i18n/locales/de_DE ]] ;;
     llvm) has_command llvm-symbolizer ;;
+    mpich) has_command mpiexec.mpich ;;
+    openmpi-bin) has_command mpiexec.openmpi ;;
     pocketsphinx-testdata) [[ -d $recordings ]] ;;
     *) has_command "$1" ;;
     esac &>/dev/null
@@ -76,7 +81,7 @@ need_build_packages() {
 # With these, every C file of the project is built.
 need_test_packages() {
     need_build_packages libcriterion-dev libdlpack-dev libfftw3-dev libvkfft-dev oclgrind \
-        locales python3-venv "$@"
+        locales python3-venv libopenmpi-dev openmpi-bin libmpich-dev mpich libfftw3-mpi-dev "$@"
 }
 
 # Makes .venv hold the given pip requirements, and NumPy 2: Debian 12 has 1.24.

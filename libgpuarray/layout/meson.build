@@ -1,4 +1,4 @@
-library_sources += files(
+layout_sources = files(
   'box.c',
   'dtype.c',
   'layout.c',
@@ -10,3 +10,4 @@ library_sources += files(
   'subscript.c',
   'value.c',
 )
+library_sources += layout_sources

@@ -11,6 +11,13 @@ from manual import HERE, PROGRAMS, ROOT, Block, join, read, translations
 # The emulator builds kernels fastest, and plans alike on every host. These pages need more.
 ON_THE_REAL_DEVICE = {"README", "tutorial", "devices", "events"}
 
+# Open MPI then starts no launcher, and uses no network.
+ONE_RANK_ALONE = {
+    "OMPI_MCA_ess_singleton_isolated": "1",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self",
+}
+
 NUMPY_PAGE = ROOT / "docs/numpy.md"
 ROWS = list(translations(NUMPY_PAGE))
 
@@ -33,15 +40,21 @@ def compile_program(program, folder, *options):
     source = folder / "program.c"
     source.write_text(program.source + '#include "at_exit.h"\n', encoding="utf-8")
     flags = ["-std=c11", "-Wall", "-Wextra", "-Werror", f"-I{ROOT}/include", f"-I{HERE}"]
+    if program.page.stem == "mpi":
+        query = ["pkg-config", "--cflags", "--libs", "ompi-c"]
+        flags += subprocess.run(query, capture_output=True, text=True, check=True).stdout.split()
     subprocess.run(["cc", source, *flags, *options], cwd=folder, check=True)
 
 
 def run(program, folder, build_dir):
     library = build_dir / "libgpuarray"
     libraries = [f"-L{library}", f"-Wl,-rpath,{library}", "-lgpuarray-1", "-lOpenCL", "-lm"]
+    environment = dict(os.environ)
+    if program.page.stem == "mpi":
+        libraries += [f"-L{library}/mpi", f"-Wl,-rpath,{library}/mpi", "-lgpuarray-mpi-1"]
+        environment |= ONE_RANK_ALONE
     compile_program(program, folder, *libraries)
 
-    environment = dict(os.environ)
     if program.page.stem not in ON_THE_REAL_DEVICE:
         environment |= {"GPUARRAY_DEVICE": "emulator", "GPUARRAY_KERNEL_STYLE": ""}
     result = subprocess.run(

@@ -24,7 +24,9 @@ def test_the_product_is_installed_and_nothing_else(prefix):
         "lib/cmake/gpuarray/gpuarray-config-version.cmake",
         "lib/libgpuarray-1.a",
         "lib/pkgconfig/gpuarray-1.pc",
+        "lib/pkgconfig/gpuarray-mpi-1.pc",
         *(f"lib/libgpuarray-1.so{suffix}" for suffix in ["", ".1", f".{VERSION}"]),
+        *(f"lib/libgpuarray-mpi-1.so{suffix}" for suffix in ["", ".1", f".{VERSION}"]),
         *(f"include/gpuarray-1/gpuarray/{path.name}" for path in ROOT.glob("include/*/*.h")),
     }
     files = [path for path in prefix.path.rglob("*") if not path.is_dir()]
@@ -74,6 +76,21 @@ def test_the_main_job_builds_through_cmake_from_a_moved_prefix(prefix, tmp_path)
     build_with_cmake(tmp_path, moved, listing("docs/install.md", "cmake"))
     assert str(prefix.path) not in (tmp_path / "build/build.ninja").read_text()
     assert run(tmp_path / "build/peak") == PEAK
+
+
+def test_an_mpi_program_links_through_pkg_config_and_cmake(prefix, tmp_path):
+    source = ROOT / "examples/poisson_mpi.c"
+    prefix.build("cc", source, tmp_path / "a.out", package="gpuarray-mpi-1")
+    script = f"""
+        cmake_minimum_required(VERSION 3.16)
+        project(poisson C)
+        find_package(gpuarray 1.0 REQUIRED COMPONENTS mpi)
+        add_executable(poisson "{source}")
+        target_link_libraries(poisson PRIVATE gpuarray::mpi)
+    """
+    build_with_cmake(tmp_path, prefix.path, script)
+    for program in ["a.out", "build/poisson"]:
+        assert "libgpuarray-mpi-1.so.1" in dynamic_entries(tmp_path / program, "NEEDED")
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,12 @@ pytestmark = pytest.mark.slow
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Wundef", "-Werror"]
 
 
-def test_the_library_exports_exactly_what_its_headers_declare(prefix):
-    library = prefix.libraries / "libgpuarray-1.so"
-    assert dynamic_entries(library, "SONAME") == ["libgpuarray-1.so.1"]
-    assert exports(library) == declared(*prefix.headers.iterdir())
+@pytest.mark.parametrize("name", ["libgpuarray-1.so", "libgpuarray-mpi-1.so"])
+def test_each_library_exports_exactly_what_its_headers_declare(prefix, name):
+    library = prefix.libraries / name
+    headers = [path for path in prefix.headers.iterdir() if (path.stem == "mpi") == ("mpi" in name)]
+    assert dynamic_entries(library, "SONAME") == [f"{name}.1"]
+    assert exports(library) == declared(*headers)
     assert [name for name in exports(library) if not name.startswith("ga_")] == []
 
 
@@ -32,6 +34,7 @@ def test_each_header_compiles_alone(prefix, tmp_path, compiler, standard):
     for header, source in sources.items():
         source.write_text(f"#include <gpuarray/{header.name}>\n")
     flags = prefix.flags("--cflags", "gpuarray-1")
+    flags += [flag.replace("-I", "-isystem") for flag in prefix.flags("--cflags-only-I", "ompi-c")]
     run(compiler, f"-std={standard}", "-fsyntax-only", *WARNINGS, *flags, *sources.values())
 
 

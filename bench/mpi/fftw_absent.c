@@ -1,0 +1,5 @@
+#include <stddef.h>
+
+#include "contender.h"
+
+const contender *const peer_contender = NULL;

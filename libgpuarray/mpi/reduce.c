@@ -1,0 +1,218 @@
+/* Every reduction is made of sums, products and extremes, whose partial results combine by the same
+ * operation. A variance takes two passes, the first for the mean; so does a position, the first for
+ * the extreme. The result is made a chunk at a time, which bounds the memory for partial ones.
+ *
+ * After a failure the arrays here are NULL, which the core's calls pass along. */
+#include <gpuarray/gpuarray.h>
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/options.h"
+#include "layout/dtype.h"
+#include "layout/shape.h"
+#include "mpi/operand.h"
+#include "mpi/split.h"
+#include "mpi/total.h"
+
+typedef struct reduction {
+    ga_collective *call;
+    const ga_mpi_split *split;
+    ga_reduction op;
+    ga_reduce_opts options;
+    int64_t axis_list[GA_MAX_RANK];
+    ga_ints axes;
+    ga_axes axis_set;
+    ga_crew crew;
+    int64_t terms;    /* behind each element of the result */
+    ga_dtype working; /* of the first pass */
+    ga_box kept;      /* this rank's result, with `keepdims` */
+    ga_box piece;     /* of that, in hand */
+} reduction;
+
+/* What changes no extreme. A cast to an integer saturates. */
+static ga_operand neutral_for(ga_reduction op, ga_dtype dtype)
+{
+    const double far = op == GA_REDUCE_MIN ? INFINITY : -INFINITY;
+    if (dtype == GA_BOOL)
+        return ga_operand_bool(op == GA_REDUCE_MIN);
+    return ga_scalar(dtype, ga_dtype_is_complex(dtype) ? ga_operand_complex(far, far)
+                                                       : ga_operand_real(far));
+}
+
+/* `op` of the whole array's `terms`, for the piece in hand. */
+static ga_array *total_of(const reduction *r, ga_reduction op, const ga_array *terms,
+                          ga_dtype dtype)
+{
+    ga_collective *call = r->call;
+    ga_array *partial = NULL;
+    if (ga_is_sound(call)) {
+        const bool extreme = op == GA_REDUCE_MIN || op == GA_REDUCE_MAX;
+        const bool takes_dtype = op == GA_REDUCE_SUM || op == GA_REDUCE_PROD;
+        partial =
+            extreme && ga_size(terms) == 0
+                ? ga_full(call->team->queue, dtype, ga_box_shape(&r->piece), neutral_for(op, dtype))
+                : ga_reduce(GA_NEW, op, terms,
+                            GA_REDUCE_OPTS(.axes = r->axes, .keepdims = true,
+                                           .dtype = takes_dtype ? dtype : GA_AUTO));
+        ga_note(call, ga_status_of(partial));
+    }
+    const ga_reduction joins = op == GA_REDUCE_COUNT_NONZERO ? GA_REDUCE_SUM : op;
+    ga_total_up(call, &(ga_total){r->crew, joins, dtype, ga_box_size(&r->piece)}, partial);
+    return ga_is_sound(call) ? partial : NULL;
+}
+
+static ga_array *mean_of(const reduction *r, const ga_array *a)
+{
+    return ga_divide(GA_LAZY, total_of(r, GA_REDUCE_SUM, a, r->working), (double)r->terms);
+}
+
+static ga_array *variance_of(const reduction *r, const ga_array *a)
+{
+    const ga_array *mean = ga_copy(GA_NEW, mean_of(r, a));
+    const ga_array *squares =
+        ga_abs2(GA_LAZY, ga_subtract(GA_LAZY, ga_astype(GA_LAZY, a, r->working), mean));
+    return ga_divide(GA_LAZY, total_of(r, GA_REDUCE_SUM, squares, ga_dtype_part(r->working)),
+                     fmax((double)r->terms - r->options.correction, 0));
+}
+
+/* The place of each of the part's elements in C order among the whole's reduced axes. */
+static ga_array *positions(const reduction *r)
+{
+    ga_box whole = r->split->distribution.whole, own = r->split->part;
+    for (int axis = 0; axis < whole.rank; axis++) {
+        if (!(r->axis_set & GA_AXIS_BIT(axis))) {
+            own.start[axis] = 0;
+            own.shape[axis] = whole.shape[axis] = 1;
+        }
+    }
+    const ga_array *all = ga_arange(GA_LAZY, r->call->team->queue, GA_I64, 0, r->terms, 1);
+    return ga_box_view(ga_reshape(all, ga_box_shape(&whole)), &own);
+}
+
+/* If there is a NaN it is the extreme, and nothing equals that. */
+static ga_array *position_of(const reduction *r, ga_reduction extreme, const ga_array *a)
+{
+    const ga_array *best = total_of(r, extreme, a, r->working);
+    const ga_array *winners =
+        best ? ga_eval(GA_LAZY, "a, best, at, last -> at if (a == best) | (a != a) else last",
+                       GA_ARGS(a, best, positions(r), INT64_MAX))
+             : NULL;
+    return total_of(r, GA_REDUCE_MIN, winners, GA_I64);
+}
+
+static ga_array *result_of(const reduction *r, const ga_array *a)
+{
+    switch (r->op) {
+    case GA_REDUCE_MEAN:
+        return mean_of(r, a);
+    case GA_REDUCE_VAR:
+        return variance_of(r, a);
+    case GA_REDUCE_STD:
+        return ga_sqrt(GA_LAZY, variance_of(r, a));
+    case GA_REDUCE_ARGMIN:
+        return position_of(r, GA_REDUCE_MIN, a);
+    case GA_REDUCE_ARGMAX:
+        return position_of(r, GA_REDUCE_MAX, a);
+    default:
+        return total_of(r, r->op, a, r->working);
+    }
+}
+
+static void reduce_across_ranks(reduction *r, ga_array *out, const ga_array *a)
+{
+    const int64_t limit = r->call->team->chunk_bytes / (int64_t)ga_dtype_size(GA_C128);
+    const int64_t pieces = ga_box_count_pieces(&r->kept, limit);
+    if (pieces > 1)
+        ga_note(r->call, ga_settle(&a, out));
+    if (!r->options.keepdims)
+        out = ga_expand_dims(out, r->axes);
+    for (int64_t index = 0; index < pieces; index++) {
+        ga_box terms = r->piece = ga_box_piece(&r->kept, limit, index);
+        for (int i = 0; i < r->axes.n; i++)
+            terms.shape[r->axes.v[i]] = r->split->part.shape[r->axes.v[i]];
+        const ga_scope scope = ga_scope_begin();
+        ga_copy(ga_box_view(out, &r->piece), result_of(r, ga_box_view(a, &terms)));
+        ga_note(r->call, ga_scope_end(scope));
+    }
+}
+
+static ga_status take_axes(reduction *r)
+{
+    const ga_mpi_split *split = r->split;
+    const int rank = split->part.rank;
+    ga_axis_list list;
+    GA_TRY(ga_axes_resolve(r->options.axes, rank, ga_every_axis(rank), &list));
+    r->axes = (ga_ints){r->axis_list, list.count};
+    r->axis_set = list.set;
+    r->crew = ga_crew_along(&split->distribution, r->call->team->rank, list.set);
+    r->kept = ga_box_of(rank, split->part.shape);
+    r->terms = 1;
+    for (int i = 0; i < list.count; i++) {
+        r->axis_list[i] = list.axes[i];
+        r->kept.shape[list.axes[i]] = 1;
+        r->terms *= split->distribution.whole.shape[list.axes[i]];
+    }
+    ga_state_axes(r->call, "axes", list.set);
+    return GA_OK;
+}
+
+/* The core judges the same reduction of the whole array, and gives the dtypes. */
+static ga_status find_dtypes(reduction *r, const ga_array *a, ga_dtype *result)
+{
+    const ga_array *whole = ga_stand_in(a, &r->split->distribution);
+    const ga_array *reduced = ga_reduce(GA_LAZY, r->op, whole, &r->options);
+    GA_TRY(ga_status_of(reduced));
+    r->working = *result = ga_dtype_of(reduced);
+    if (r->op == GA_REDUCE_VAR || r->op == GA_REDUCE_STD)
+        r->working = ga_dtype_is_complex(r->options.dtype ? r->options.dtype : ga_dtype_of(a))
+                         ? ga_dtype_complex(*result)
+                         : *result;
+    const bool finds = r->op == GA_REDUCE_ARGMIN || r->op == GA_REDUCE_ARGMAX;
+    if (finds || r->op == GA_REDUCE_MIN || r->op == GA_REDUCE_MAX)
+        r->working = ga_dtype_of(a);
+    else if (r->working == GA_F16)
+        r->working = GA_F32;
+    return GA_OK;
+}
+
+static ga_status prepare(reduction *r, ga_array **out, const ga_array **a,
+                         const ga_reduce_opts *opts)
+{
+    ga_dtype dtype;
+    GA_TRY(ga_take_split(r->call, r->split, "split"));
+    GA_TRY(ga_take_part(r->call, a, &r->split->part));
+    GA_TRY(ga_options_read(&r->options, sizeof r->options, opts));
+    r->options.struct_size = sizeof r->options;
+    GA_TRY(take_axes(r));
+    GA_TRY(find_dtypes(r, *a, &dtype));
+    uint64_t correction; /* as bits, since a float's text depends on the locale */
+    memcpy(&correction, &r->options.correction, sizeof correction);
+    ga_state(r->call, ", reduction %d in %s, keepdims %d, correction bits %" PRIx64, (int)r->op,
+             ga_dtype_name(r->options.dtype), r->options.keepdims, correction);
+
+    ga_box shape = {0};
+    for (int axis = 0; axis < r->kept.rank; axis++)
+        if (r->options.keepdims || !(r->axis_set & GA_AXIS_BIT(axis)))
+            shape.shape[shape.rank++] = r->kept.shape[axis];
+    return ga_take_output(r->call, out, dtype, ga_box_shape(&shape));
+}
+
+ga_array *ga_mpi_reduce(ga_array *out, ga_reduction op, const ga_array *a,
+                        const ga_mpi_split *split, const ga_reduce_opts *opts)
+{
+    GA_ENTER();
+    ga_collective call;
+    if (ga_collective_begin(&call, __func__, ga_team_of(split, NULL)) != GA_OK)
+        return NULL;
+    reduction r = {.call = &call, .split = split, .op = op};
+    ga_array *result = out;
+    if (ga_all_agree(&call, prepare(&r, &result, &a, opts))) {
+        if (r.crew.count > 1 && r.terms > 0)
+            reduce_across_ranks(&r, result, a);
+        else
+            ga_note(&call, ga_status_of(ga_reduce(result, op, a, &r.options)));
+    }
+    return ga_collective_return(&call, out, result);
+}
