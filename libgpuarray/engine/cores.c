@@ -208,7 +208,7 @@ static int lower_fft(ga_lowering *lowering, const ga_node *node, ga_position *fr
         return GA_NONE;
 
     int value = core->output;
-    if (fft->transform == GA_TRANSFORM_INVERSE || fft->transform == GA_TRANSFORM_REAL_INVERSE)
+    if (ga_transform_is_inverse(fft->transform))
         core->input = ga_stage_apply(stage, GA_OP_CONJ, core->input, GA_NONE);
     if (fft->transform == GA_TRANSFORM_INVERSE)
         value = ga_stage_apply(stage, GA_OP_CONJ, value, GA_NONE);

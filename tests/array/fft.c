@@ -251,7 +251,8 @@ Test(fft, pipelines_take_the_fewest_launches)
                       spectrum_bytes / 8);
         cr_expect_leq(largest_temporary(power_sum(GA_TRANSFORM_REAL_FORWARD, x, window)),
                       spectrum_bytes / 16);
-        cr_expect_eq(largest_temporary(ga_fft(GA_LAZY, z, both)), 256 * 1024 * 8);
+        cr_expect_eq(largest_temporary(ga_fft(GA_LAZY, z, both)), 0);
+        cr_expect_eq(largest_temporary(ga_fft(GA_LAZY, line, NULL)), 256 * 1024 * 8);
         cr_expect_eq(ga_counter(q, GA_COUNT_BUILDS) + ga_counter(q, GA_COUNT_DISK_HITS), 0);
     }
 }

@@ -49,7 +49,7 @@ Test(clfft, nothing_fuses_with_it)
     const ga_array *x = ga_empty(queue, GA_F32, GA_SHAPE(3, 1000));
     char plan[512];
     ga_explain(plan, sizeof plan, GA_NEW, ga_abs(GA_LAZY, ga_rfft(GA_LAZY, x, BY_CLFFT())));
-    cr_expect_not_null(strstr(plan, "bytes)\nclFFT of 3 rows of 500: t0 -> t1 (12000 bytes)\nmap"),
+    cr_expect_not_null(strstr(plan, "[copy]\nclFFT of 3 rows of 500: t0 -> t1 (12000 bytes)\nmap"),
                        "%s", plan);
 }
 

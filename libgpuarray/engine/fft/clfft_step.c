@@ -13,8 +13,7 @@ ga_status ga_plan_clfft(ga_planner *planner, const ga_node *node, ga_memory *mem
         .count = ga_layout_size(&input->layout) / ga_fft_input_count(fft),
         .length = ga_fft_point_count(fft),
         .dtype = ga_dtype_complex(node->dtype),
-        .inverse =
-            fft->transform == GA_TRANSFORM_INVERSE || fft->transform == GA_TRANSFORM_REAL_INVERSE,
+        .inverse = ga_transform_is_inverse(fft->transform),
     };
     if (rows.count * rows.length > INT32_MAX)
         return ga_fail(GA_ERR_LIMIT,
