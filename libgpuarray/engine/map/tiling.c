@@ -134,12 +134,15 @@ static int choose_pitch(const ga_tiling *tile)
 
 static int choose_group(const ga_traits *traits, const ga_tiling *tile, bool is_thin)
 {
-    enum { LEAST = 64, LARGEST_JOINED = 128, LARGEST = 512 };
+    enum { LEAST = 64, LARGEST_JOINED = 128, LARGEST = 512, LONG_LINE = 256 };
     const int64_t runs = (int64_t)tile->loaded * tile->cell * tile->stored /
                          ga_lesser(tile->load_run, tile->store_run);
     const int per_word = tile->bytes >= WORD_BYTES ? 1 : tile->store_run > 1 || is_thin ? 2 : 4;
     const int per_item = per_word * ga_knob_value(traits->tuning, GA_KNOB_GPU_TILE_ITEMS);
-    const int largest = tile->joined ? LARGEST_JOINED : LARGEST;
+
+    /* Joined lines are best in a small group, unless they are so long that its registers run out.
+     */
+    const int largest = tile->joined && tile->stored < LONG_LINE ? LARGEST_JOINED : LARGEST;
     return ga_group_size(traits, (int)ga_clamped(runs / per_item, LEAST, largest));
 }
 
