@@ -29,7 +29,8 @@ def mpiexec(build_dir, tmp_path):
         launcher, *options = LAUNCHERS[mpi]
         if not (build_dir / program).exists():
             pytest.skip(f"{program} was not built")
-        environment = dict(os.environ)
+        # hwloc's plugins probe hardware that is of no use here, and leak.
+        environment = os.environ | {"HWLOC_PLUGINS_PATH": os.devnull}
         sanitizers = environment.pop("LD_PRELOAD", "")  # for the ranks, and not their launcher
         variables = {
             "LD_PRELOAD": f"{sanitizers} {build_dir}/tests/mpi/libbuilds-in-turn.so",
