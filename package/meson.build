@@ -20,9 +20,14 @@ pkgconfig.generate(libgpuarray,
 )
 
 if has_mpi
-  meson.override_dependency('gpuarray-mpi-1', gpuarray_mpi)
+  # In C++, <mpi.h> would bring in obsolete bindings, which need a library of their own.
+  no_bindings = ['-DOMPI_SKIP_MPICXX', '-DMPICH_SKIP_MPICXX']
+  meson.override_dependency('gpuarray-mpi-1',
+    declare_dependency(compile_args: no_bindings, dependencies: gpuarray_mpi),
+  )
   pkgconfig.generate(libgpuarray_mpi,
     description: 'Arrays on OpenCL devices, distributed over MPI ranks',
+    extra_cflags: no_bindings,
     libraries: [libgpuarray, mpi_implementations[0]['mpi']],
     subdirs: 'gpuarray-1',
   )

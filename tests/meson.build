@@ -29,6 +29,7 @@ subdir('tune')
 subdir('mpi')
 subdir('tools')
 subdir('large')
+subdir('package')
 subdir('faults')
 subdir('leaks')
 

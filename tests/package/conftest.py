@@ -12,7 +12,7 @@ def install_from_archive(prefix, work):
     run("meson", "dist", "-C", "build", "--no-tests", "--formats=gztar", cwd=checkout)
     run("tar", "xf", checkout / f"build/meson-dist/gpuarray-{VERSION}.tar.gz", cwd=work)
     shutil.rmtree(checkout)
-    prefix.install(work / f"gpuarray-{VERSION}")
+    prefix.install(work / f"gpuarray-{VERSION}", "-Dmpi=enabled")
 
 
 @pytest.fixture(scope="session")

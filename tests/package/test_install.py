@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 from consumer import (
+    CALLERS,
     PEAK,
     ROOT,
     SETUP,
@@ -78,19 +79,28 @@ def test_the_main_job_builds_through_cmake_from_a_moved_prefix(prefix, tmp_path)
     assert run(tmp_path / "build/peak") == PEAK
 
 
-def test_an_mpi_program_links_through_pkg_config_and_cmake(prefix, tmp_path):
-    source = ROOT / "examples/poisson_mpi.c"
-    prefix.build("cc", source, tmp_path / "a.out", package="gpuarray-mpi-1")
+@pytest.mark.parametrize("compiler", ["gcc", "g++"])
+def test_an_mpi_program_builds_through_pkg_config(prefix, tmp_path, compiler):
+    source = CALLERS / "one_rank.c"
+    program = prefix.build(compiler, source, tmp_path / "a.out", package="gpuarray-mpi-1")
+    assert run(program) == "sum 10\n"
+
+
+def test_an_mpi_program_builds_through_cmake(prefix, tmp_path):
     script = f"""
         cmake_minimum_required(VERSION 3.16)
-        project(poisson C)
+        project(one_rank C)
         find_package(gpuarray 1.0 REQUIRED COMPONENTS mpi)
-        add_executable(poisson "{source}")
-        target_link_libraries(poisson PRIVATE gpuarray::mpi)
+        add_executable(one_rank "{CALLERS}/one_rank.c")
+        target_link_libraries(one_rank PRIVATE gpuarray::mpi)
     """
     build_with_cmake(tmp_path, prefix.path, script)
-    for program in ["a.out", "build/poisson"]:
-        assert "libgpuarray-mpi-1.so.1" in dynamic_entries(tmp_path / program, "NEEDED")
+    assert run(tmp_path / "build/one_rank") == "sum 10\n"
+
+
+def test_the_mpi_library_finds_the_core_beside_it(prefix):
+    found = run("ldd", prefix.libraries / "libgpuarray-mpi-1.so.1")
+    assert f"libgpuarray-1.so.1 => {prefix.libraries}/" in found
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+import re
 import sys
 
 import pytest
@@ -33,8 +34,11 @@ def test_each_header_compiles_alone(prefix, tmp_path, compiler, standard):
     sources = {header: tmp_path / (header.stem + suffix) for header in prefix.headers.iterdir()}
     for header, source in sources.items():
         source.write_text(f"#include <gpuarray/{header.name}>\n")
-    flags = prefix.flags("--cflags", "gpuarray-1")
-    flags += [flag.replace("-I", "-isystem") for flag in prefix.flags("--cflags-only-I", "ompi-c")]
+    # MPI's own headers are not held to these warnings.
+    flags = [
+        flag if str(prefix.path) in flag else re.sub("^-I", "-isystem", flag)
+        for flag in prefix.flags("--cflags", "gpuarray-mpi-1")
+    ]
     run(compiler, f"-std={standard}", "-fsyntax-only", *WARNINGS, *flags, *sources.values())
 
 

@@ -106,7 +106,7 @@ def test_the_wrap_builds_clfft_into_the_library(checkout, no_clfft, archive, tmp
     library = prefix.libraries / "libgpuarray-1.so"
     assert [name for name in dynamic_entries(library, "NEEDED") if "clFFT" in name] == []
     assert [name for name in exports(library) if not name.startswith("ga_")] == []
-    assert list(prefix.path.rglob("*clFFT*")) == []
+    assert list(prefix.path.rglob("*clFFT*")) == list(prefix.path.rglob("*mpi*")) == []
     program = prefix.build("cc", CALLERS / "clfft.c", tmp_path / "clfft")
     assert run(program) == "10+0i -2+2i -2+0i -2-2i\n"
 
