@@ -3,9 +3,9 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "custom/holes.h"
 #include "custom/parameters.h"
-#include "dispatch/files.h"
 #include "dispatch/spirv.h"
 #include "layout/dtype.h"
 

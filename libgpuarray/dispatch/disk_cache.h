@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "dispatch/files.h"
+#include "base/files.h"
 
 typedef struct ga_disk_cache {
     int folder;             /* -1 if there is no cache */

@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/files.h"
 #include "base/hash.h"
 #include "base/integer.h"
-#include "dispatch/files.h"
 
 static ga_status dump(int folder, const ga_build *build, const char *extension,
                       const ga_bytes *pieces, int count)

@@ -2,7 +2,6 @@ library_sources += files(
   'build.c',
   'disk_cache.c',
   'dump.c',
-  'files.c',
   'launch.c',
   'log.c',
   'programs.c',

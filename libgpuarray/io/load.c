@@ -3,9 +3,9 @@
 
 #include "array/handle.h"
 #include "base/error.h"
+#include "base/files.h"
 #include "base/integer.h"
 #include "base/memory.h"
-#include "dispatch/files.h"
 #include "io/npy_source.h"
 #include "io/piece.h"
 #include "layout/rearrange.h"

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/error.h"
-#include "dispatch/files.h"
+#include "base/files.h"
 #include "layout/dtype.h"
 
 static ga_status read_header(ga_npy_source *file)

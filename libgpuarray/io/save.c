@@ -8,9 +8,9 @@
 #include "base/error.h"
 #include "base/integer.h"
 #include "base/memory.h"
+#include "base/replacement.h"
 #include "io/npy_header.h"
 #include "io/piece.h"
-#include "io/replacement.h"
 #include "layout/box.h"
 #include "layout/rearrange.h"
 

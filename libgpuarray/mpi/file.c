@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "dispatch/files.h"
+#include "base/files.h"
 #include "io/npy_source.h"
 #include "mpi/exchange.h"
 #include "mpi/operand.h"

@@ -41,13 +41,13 @@ mpi_sources = mpi_geometry + files(
 
 # The core exports none of its helpers, so those that hold no state are compiled in again.
 mpi_helpers = static_library('helpers',
+  '../base/files.c',
   '../base/hash.c',
   '../base/memory.c',
   '../base/options.c',
-  '../dispatch/files.c',
+  '../base/replacement.c',
   '../io/npy_header.c',
   '../io/npy_source.c',
-  '../io/replacement.c',
   layout_sources,
   c_args: strict_args + library_args,
   include_directories: [public_includes, private_includes],

@@ -1,8 +1,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/replacement.h"
 #include "io/npy_source.h"
-#include "io/replacement.h"
 #include "mpi/file.h"
 #include "mpi/operand.h"
 #include "mpi/split.h"

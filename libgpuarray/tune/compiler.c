@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "dispatch/files.h"
+#include "base/files.h"
 
 enum { MAX_WORDS = 128, LOG_BYTES = 4096 };
 

@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/json.h"
-#include "dispatch/files.h"
-#include "io/replacement.h"
+#include "base/replacement.h"
 #include "tune/decimal.h"
 #include "tune/line.h"
 #include "tune/study.h"

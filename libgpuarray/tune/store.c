@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/memory.h"
 #include "base/words.h"
-#include "dispatch/files.h"
 
 typedef struct reading {
     ga_store *store;

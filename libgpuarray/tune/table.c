@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/integer.h"
 #include "base/memory.h"
-#include "dispatch/files.h"
 #include "tune/decimal.h"
 #include "tune/line.h"
 #include "tune/study.h"

@@ -5,9 +5,9 @@
 #include <gpuarray/gpuarray.h>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/integer.h"
 #include "base/options.h"
-#include "dispatch/files.h"
 #include "runtime/queue.h"
 #include "runtime/tuned.h"
 #include "tune/builtin/duel.h"

@@ -1,4 +1,4 @@
-#include "dispatch/files.h"
+#include "base/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

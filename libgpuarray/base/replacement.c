@@ -1,4 +1,4 @@
-#include "io/replacement.h"
+#include "base/replacement.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "dispatch/files.h"
+#include "base/files.h"
 
 static ga_status check_length(const ga_replacement *file, int length)
 {

@@ -1,5 +1,4 @@
-/* File operations of the disk cache, the dump and records. Those that give no status set errno, and
- * record no failure. */
+/* Operations on files and folders. Those that give no status set errno, and record no failure. */
 #pragma once
 
 #include <stdbool.h>
