@@ -4,7 +4,7 @@
 
 typedef struct halo_case {
     ga_ints axes, widths;
-    unsigned periodic; /* a bit for each axis */
+    bool periodic[MAX_AXES];
 } halo_case;
 
 /* Element by element, from the whole. `outside` is each byte past an edge. */
@@ -22,7 +22,7 @@ static field padded_part(const field *whole, const ga_mpi_split *split, const ha
             const int64_t extent = whole->shape[axis];
             int64_t index = ga_mpi_part_start(split).v[axis] + rest % padded.shape[axis] -
                             c->widths.v[axis % c->widths.n];
-            if (c->periodic >> axis & 1)
+            if (c->periodic[axis])
                 index = (index + extent) % extent;
             inside &= index >= 0 && index < extent;
             at += index * stride;
@@ -44,7 +44,7 @@ static void check_halo(const field *whole, const halo_case *c)
     int64_t periodic[MAX_AXES];
     int count = 0;
     for (int axis = 0; axis < whole->rank; axis++)
-        if (c->periodic >> axis & 1)
+        if (c->periodic[axis])
             periodic[count++] = axis;
     const ga_mpi_halo_opts *options = GA_MPI_HALO_OPTS(.periodic = {periodic, count});
     const ga_array *part = upload_part(whole, split);
@@ -72,7 +72,7 @@ void check_basic_halo(void)
 {
     name_case("a halo");
     const field whole = random_field(GA_C64, GA_SHAPE(11, 11));
-    check_halo(&whole, &(halo_case){GA_AXES(0, 1), GA_INTS(2), 3});
+    check_halo(&whole, &(halo_case){GA_AXES(0, 1), GA_INTS(2), {1, 1, 0}});
 }
 
 static void check_no_copy_in_place(void)
@@ -89,10 +89,14 @@ void check_halos(void)
 {
     /* On four ranks, slabs of axis 1 are narrower than the halo, and one is empty. */
     const halo_case cases[] = {
-        {GA_AXES(0), GA_INTS(1), 0},          {GA_AXES(0), GA_INTS(1), 7},
-        {GA_AXES(0, 1), GA_INTS(2, 1, 0), 0}, {GA_AXES(0, 1), GA_INTS(2, 1, 1), 2},
-        {GA_AXES(0, 2), GA_INTS(1, 1, 2), 7}, {GA_AXES(1), GA_INTS(0, 3, 1), 2},
-        {GA_AXES(1), GA_INTS(1, 5, 0), 1},    {GA_AXES(GA_MPI_COPIES, 0), GA_INTS(1), 5},
+        {GA_AXES(0), GA_INTS(1), {0}},
+        {GA_AXES(0), GA_INTS(1), {1, 1, 1}},
+        {GA_AXES(0, 1), GA_INTS(2, 1, 0), {0}},
+        {GA_AXES(0, 1), GA_INTS(2, 1, 1), {0, 1, 0}},
+        {GA_AXES(0, 2), GA_INTS(1, 1, 2), {1, 1, 1}},
+        {GA_AXES(1), GA_INTS(0, 3, 1), {0, 1, 0}},
+        {GA_AXES(1), GA_INTS(1, 5, 0), {1, 0, 0}},
+        {GA_AXES(GA_MPI_COPIES, 0), GA_INTS(1), {1, 0, 1}},
     };
     const field whole = random_field(GA_C64, GA_SHAPE(7, 3, 5));
     for (int i = 0; i < LENGTH(cases); i++) {
