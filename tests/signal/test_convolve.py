@@ -103,5 +103,5 @@ def test_on_the_device(ga, check, noise, a_shape, b_shape, dtype, mode, axes, la
 def test_blocks_may_be_written_over_their_signal(ga, check, noise):
     x, taps = noise((3, 5003)), noise((1, 25))
     handle = ga.upload(x)
-    ga.convolve(handle, handle, ga.upload(taps), options(Options, (1,), MODES.index("same")))
+    ga.convolve(handle, handle, ga.upload(taps), options(Options, MODES.index("same"), (1,)))
     check(handle, convolved(x, taps, "same", (1,)), "f4")
