@@ -2,6 +2,8 @@
 
 #include "tune/fixture.h"
 
+SAMPLE_SUITE(tune_answers);
+
 /* Frees the study, and gives a letter for each trial: + for right, - for wrong. */
 static const char *outcomes_of(ga_study *study)
 {

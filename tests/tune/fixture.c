@@ -2,9 +2,17 @@
 
 #include <stdlib.h>
 
+static sample made;
+
+void free_sample(void)
+{
+    ga_free(made.y);
+    ga_free(made.x);
+    ga_free(made.answer);
+}
+
 sample *make_sample(ga_queue *queue)
 {
-    static sample made;
     static const int64_t size = N;
     int32_t y[N], x[N], answer[N];
     for (int i = 0; i < N; i++) {

@@ -14,8 +14,10 @@ typedef struct sample {
     ga_tune_opts opts; /* all but the parameters; one run, and groups of GROUP */
 } sample;
 
-/* The test's one sample. */
+/* The test's one sample, which its suite frees. */
 sample *make_sample(ga_queue *queue);
+void free_sample(void);
+#define SAMPLE_SUITE(name) TestSuite(name, .fini = free_sample)
 
 /* The study of a call that must succeed. */
 ga_study *tune_sample(const sample *tuned);

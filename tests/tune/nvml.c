@@ -6,6 +6,8 @@
 #include "tune/fixture.h"
 #include "tune/observers/observers.h"
 
+SAMPLE_SUITE(nvml);
+
 static struct {
     bool has_khr, has_nv, has_domain;
     cl_uint domain, bus, device, function;

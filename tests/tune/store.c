@@ -7,6 +7,8 @@
 #include "tune/fixture.h"
 #include "tune/study.h"
 
+SAMPLE_SUITE(tune_store);
+
 static sample *make_stored_sample(void)
 {
     static const int64_t groups[] = {1, 2}, faults[] = {NO_FAULT, MISCOUNTS};

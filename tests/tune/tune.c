@@ -7,6 +7,8 @@
 #include "base/integer.h"
 #include "tune/fixture.h"
 
+SAMPLE_SUITE(tune);
+
 static int reports;
 
 static void count_report(ga_status status, const char *message, void *user)

@@ -5,6 +5,8 @@
 #include "runtime/device.h"
 #include "tune/fixture.h"
 
+SAMPLE_SUITE(observers);
+
 /* A letter for each callback, and one for any number of `during`. */
 static char story[256];
 
