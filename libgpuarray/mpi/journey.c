@@ -216,13 +216,27 @@ static ga_array *allocate(ga_collective *call, ga_dtype dtype, ga_box box)
     return a;
 }
 
+/* Transforms an array of the journey's own before any of it leaves, so that the hop holds no waves.
+ * Gives the result, which takes the array's place. */
+static ga_array *transform_ahead(visit *v, ga_array *part)
+{
+    ga_array *result = part;
+    if (has_real_axis(&v->journey->errand, v->stop->axes) ||
+        (part && ga_dtype_of(part) != v->dtype))
+        result = allocate(v->call, v->dtype, ga_part_box(&v->stop->leaves, v->call->team->rank));
+    transform_part(v, result, part);
+    if (result != part)
+        ga_free(part);
+    v->computes = false;
+    v->waves = one_wave;
+    return result;
+}
+
 /* The last hop of a real inverse, whose complex numbers cannot land in `out`. They come a wave at a
  * time, and each is transformed while the next one travels. */
 static void finish_by_waves(visit from, const visit *to, ga_array *out, ga_array *part)
 {
-    transform_part(&from, part, part);
-    from.computes = false;
-    from.waves = one_wave;
+    part = transform_ahead(&from, part);
     ga_array *previous = NULL;
     for (int64_t wave = 0; wave < to->waves.count; wave++) {
         ga_array *landed = allocate(to->call, from.dtype, own_wave(to, &to->stop->arrives, wave));
@@ -254,6 +268,8 @@ void ga_journey_run(ga_collective *call, const ga_journey *journey, ga_array *ou
         }
         const bool lands_in_out =
             index == last && here.dtype == next.dtype && !(index == 1 && overlaps);
+        if (index > 1 && !lands_in_out) /* the input, the output and two stops leave no room */
+            a = owned = transform_ahead(&here, owned);
         const ga_box part = ga_part_box(&next.stop->arrives, call->team->rank);
         ga_array *target = lands_in_out ? out : allocate(call, here.dtype, part);
         make_hop((hop){.from = &here, .to = &next, .part = a, .wanted_wave = ALL_WAVES}, target);

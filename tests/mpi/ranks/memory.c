@@ -41,6 +41,25 @@ static void check_within_four_parts(ga_mpi_team *on, ga_ints space_axes, ga_ints
     ga_mpi_split_free(waves);
 }
 
+/* Pencils that come back to their own split take three exchanges. */
+static void check_pencils_in_order(ga_mpi_team *on)
+{
+    enum { TABLE_BYTES = 4096 };
+    ga_mpi_split *pencils = ga_mpi_split_new(on, GA_SHAPE(32, 32, 32), GA_AXES(0, 1));
+    ga_queue_trim(queue);
+    const int64_t held = ga_counter(queue, GA_COUNT_BYTES_IN_USE);
+    const ga_scope scope = ga_scope_begin();
+    ga_array *signal = ga_full(queue, GA_C64, ga_mpi_part_shape(pencils), 3);
+    const int64_t part = ga_counter(queue, GA_COUNT_BYTES_IN_USE) - held;
+
+    ga_context_set_budget(ga_queue_context(queue), held + 4 * part + TABLE_BYTES);
+    ga_mpi_ifft(signal, pencils, ga_mpi_fft(GA_NEW, pencils, signal, pencils, NULL), pencils, NULL);
+    ga_context_set_budget(ga_queue_context(queue), 0);
+    expect(ga_compare(signal, ga_full_like(signal, 3), GA_CHECK_OPTS(.l2 = 1e-6)) == GA_OK);
+    expect(ga_scope_end(scope) == GA_OK);
+    ga_mpi_split_free(pencils);
+}
+
 void check_memory(void)
 {
     ga_mpi_team *on = ga_mpi_team_new(comm, GA_MPI_TEAM_OPTS(.queue = queue, .chunk_bytes = 8192));
@@ -48,5 +67,7 @@ void check_memory(void)
     check_within_four_parts(on, GA_AXES(0), GA_AXES(0));
     name_case("the memory of pencils");
     check_within_four_parts(on, GA_AXES(0, 1), GA_AXES(1, 2));
+    name_case("the memory of pencils in order");
+    check_pencils_in_order(on);
     ga_mpi_team_free(on);
 }
