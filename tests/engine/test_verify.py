@@ -33,9 +33,13 @@ def assert_no_alarm(style, *command):
     assert int(found[1]) < int(found[2]) / 10
 
 
-@pytest.mark.parametrize("name", ["fir", "registration", "split_step"])
-def test_an_example_raises_no_alarm(build_dir, style, name):
-    assert_no_alarm(style, build_dir / "examples" / name)
+@pytest.mark.parametrize(
+    "line",
+    ["fir", "registration", "split_step", "heat_3d 24", "navier_stokes 16", "range_doppler 32"],
+)
+def test_an_example_raises_no_alarm(build_dir, style, line):
+    name, *arguments = line.split()
+    assert_no_alarm(style, build_dir / "examples" / name, *arguments)
 
 
 def test_the_spectrogram_raises_no_alarm(build_dir, tmp_path, style):

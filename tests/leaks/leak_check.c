@@ -101,6 +101,7 @@ void criterion_skip_test(const char *format, ...)
 
 /* ---- The calls that give and take references ---- */
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 #define COUNTED(Kind, type)                               \
     cl_int clRetain##Kind(type object)                    \
     {                                                     \
@@ -128,7 +129,6 @@ COUNTED(Event, cl_event)
         return take(NEXT(name)(__VA_ARGS__)); \
     }
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 CREATES(cl_context, clCreateContext,
         (const cl_context_properties *a, cl_uint b, const cl_device_id *c,
          void (*d)(const char *, const void *, size_t, void *), void *e, cl_int *f),
