@@ -83,10 +83,15 @@ def emulate(build_dir, tmp_path):
     return run
 
 
+def run_of(style, family, options, features):
+    is_quick = style == "gpu" and family in ("map", "moves", "wide", "odd-lines")
+    marks = () if is_quick else pytest.mark.slow
+    return pytest.param(style, family, options, features, id=f"{style}-{family}", marks=marks)
+
+
 @pytest.mark.parametrize(
     ("style", "family", "options", "features"),
-    [pytest.param("gpu", *run, id=f"gpu-{run[0]}") for run in GPU_RUNS]
-    + [pytest.param("cpu", *run, id=f"cpu-{run[0]}", marks=pytest.mark.slow) for run in CPU_RUNS],
+    [run_of("gpu", *run) for run in GPU_RUNS] + [run_of("cpu", *run) for run in CPU_RUNS],
 )
 def test_kernels_are_right_with_no_race_or_bad_access(
     emulate, tmp_path, style, family, options, features

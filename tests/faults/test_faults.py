@@ -46,9 +46,11 @@ def output_of(done):
 @pytest.mark.parametrize("scenes", [QUICK_SCENES, pytest.param([], marks=pytest.mark.slow)])
 def test_every_fault_is_survived(run, tmp_path, scenes):
     report = output_of(run("faults", tmp_path, *scenes))
-    counts = re.findall(r"(\d+) allocations, +(\d+) calls", report)
+    counts = re.findall(r"(\S+) +(\d+) allocations, +(\d+) calls", report)
     assert len(counts) >= len(QUICK_SCENES)
-    assert all(int(allocations) and int(calls) for allocations, calls in counts)
+    for scene, allocations, calls in counts:
+        assert (int(allocations) == 0) == (scene == "first-listing"), scene
+        assert (int(calls) == 0) == (scene == "kernel-default"), scene
     assert not list(tmp_path.glob("*.tmp"))
 
 

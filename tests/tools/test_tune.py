@@ -3,6 +3,7 @@ import re
 import pytest
 
 
+@pytest.mark.slow
 def test_tuning_a_family_stores_its_winners_and_keeps_the_others(gpuarray, cache):
     def tune():
         done = gpuarray(
