@@ -5,6 +5,9 @@
 /* The bus is far slower than the device's memory, so a transfer moves only a part of the size. */
 enum { TRANSFER_DIVISOR = 8 };
 
+/* A check runs on the host, so a GPU's size would only make it long. */
+enum { MOST_CHECKED_BYTES = 64 << 20 };
+
 const char *work_name(work kind)
 {
     static const char *const names[] = {
@@ -16,7 +19,7 @@ const char *work_name(work kind)
         [WORK_FFT] = "fft",           [WORK_RFFT] = "rfft",
         [WORK_IRFFT] = "irfft",       [WORK_CONVOLVE] = "convolve",
         [WORK_PSD] = "psd",           [WORK_UPLOAD] = "upload",
-        [WORK_DOWNLOAD] = "download",
+        [WORK_DOWNLOAD] = "download", [WORK_CHECK] = "check",
     };
     return names[kind];
 }
@@ -29,6 +32,11 @@ bool work_is_transfer(work kind)
 bool work_is_tiny(work kind)
 {
     return kind == WORK_TINY || kind == WORK_DESCRIBE;
+}
+
+bool work_convolves(work kind)
+{
+    return kind == WORK_CONVOLVE || kind == WORK_CHECK;
 }
 
 bool dtype_is_complex(ga_dtype dtype)
@@ -147,6 +155,7 @@ static void derive_types(bench_case *c)
         c->x = spectra;
         break;
     case WORK_CONVOLVE:
+    case WORK_CHECK:
         c->y = row_of(GA_C64, bins);
         break;
     case WORK_PSD:
@@ -160,6 +169,8 @@ static void derive_types(bench_case *c)
 
 bench_case case_sized(const case_form *form, int64_t bytes)
 {
+    if (form->work == WORK_CHECK && bytes > MOST_CHECKED_BYTES)
+        bytes = MOST_CHECKED_BYTES;
     bench_case c = {
         .work = form->work,
         .x = grown(form, work_is_transfer(form->work) ? bytes / TRANSFER_DIVISOR : bytes),

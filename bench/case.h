@@ -22,6 +22,7 @@ typedef enum work {
     WORK_IRFFT,     /* z = irfft(x) */
     WORK_CONVOLVE,  /* z = ifft(fft(x) * y), by real transforms if x is real */
     WORK_PSD,       /* z = sum(abs2(fft(x * y)), axis 0), likewise */
+    WORK_CHECK,     /* the same as WORK_CONVOLVE, and then ga_check of z */
     WORK_UPLOAD,    /* z = x, from the host */
     WORK_DOWNLOAD,  /* z = x, to the host */
 } work;
@@ -60,6 +61,7 @@ bench_case case_sized(const case_form *form, int64_t bytes);
 const char *work_name(work kind);
 bool work_is_transfer(work kind);
 bool work_is_tiny(work kind);
+bool work_convolves(work kind);
 
 /* The bytes moved if each input is read once and each output written once. */
 int64_t case_bytes(const bench_case *c);

@@ -42,12 +42,13 @@ static const struct family {
     {"rfft-", WORK_RFFT, GA_F32},         {"irfft-", WORK_IRFFT, GA_F32},
     {"convolve-", WORK_CONVOLVE, GA_C64}, {"convolve-real-", WORK_CONVOLVE, GA_F32},
     {"psd-", WORK_PSD, GA_C64},           {"psd-real-", WORK_PSD, GA_F32},
+    {"check-", WORK_CHECK, GA_C64},       {"check-real-", WORK_CHECK, GA_F32},
 };
 
 static const char *const standard_lengths[] = {
-    "fft-64",    "fft-256",   "fft-1024",      "fft-4096",      "fft-8192",
-    "fft-16384", "fft-65536", "fft-1048576",   "fft-1000",      "fft-1009",
-    "fft-4093",  "rfft-4096", "convolve-1024", "convolve-4096", "psd-1024",
+    "fft-64",        "fft-256",       "fft-1024", "fft-4096",   "fft-8192", "fft-16384",
+    "fft-65536",     "fft-1048576",   "fft-1000", "fft-1009",   "fft-4093", "rfft-4096",
+    "convolve-1024", "convolve-4096", "psd-1024", "check-1024",
 };
 
 const ga_dtype sweep_dtypes[SWEEP_DTYPES] = {GA_U8, GA_I16, GA_F32, GA_C64, GA_C128};

@@ -50,7 +50,7 @@ double complex y_value(const bench_case *c, int64_t index)
     const int64_t length = type_row_length(&c->x);
     if (c->work == WORK_PSD)
         return 0.5 - 0.5 * creal(twiddle(index, length));
-    if (c->work != WORK_CONVOLVE)
+    if (!work_convolves(c->work))
         return stream(c->y.dtype, Y_START + index);
 
     double complex response = 0;
@@ -73,7 +73,7 @@ operand operand_x(const bench_case *c)
 
 operand operand_y(const bench_case *c)
 {
-    const bool repeats = c->work != WORK_CONVOLVE && c->work != WORK_PSD;
+    const bool repeats = !work_convolves(c->work) && c->work != WORK_PSD;
     const int64_t size = type_size(&c->y);
     return (operand){c, &c->y, y_value, repeats ? at_most_a_period(size) : size};
 }

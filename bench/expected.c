@@ -205,8 +205,8 @@ static const struct {
     [WORK_SUM] = {summed, false},          [WORK_FFT] = {spectrum, false},
     [WORK_RFFT] = {spectrum, false},       [WORK_IRFFT] = {real_signal, false},
     [WORK_CONVOLVE] = {convolved, true},   [WORK_PSD] = {power, false},
-    [WORK_UPLOAD] = {copied, true},        [WORK_DOWNLOAD] = {copied, true},
-    [WORK_DESCRIBE] = {added, true},
+    [WORK_CHECK] = {convolved, true},      [WORK_UPLOAD] = {copied, true},
+    [WORK_DOWNLOAD] = {copied, true},      [WORK_DESCRIBE] = {added, true},
 };
 
 expectation expected(const bench_case *c, int64_t index)

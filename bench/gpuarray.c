@@ -100,6 +100,12 @@ static void convolve(void)
     inverse(z, ga_multiply(GA_LAZY, forward(GA_LAZY, x), y));
 }
 
+static void check(void)
+{
+    const ga_array *recipe = inverse(GA_LAZY, ga_multiply(GA_LAZY, forward(GA_LAZY, x), y));
+    ga_check(ga_copy(z, recipe), recipe, NULL);
+}
+
 static void psd(void)
 {
     ga_sum(z, ga_abs2(GA_LAZY, forward(GA_LAZY, ga_multiply(GA_LAZY, x, y))), GA_AXES(0));
@@ -121,7 +127,7 @@ static void (*const calls[])(void) = {
     [WORK_STENCIL] = stencil,   [WORK_SUM] = sum,       [WORK_FFT] = fft,
     [WORK_RFFT] = fft,          [WORK_IRFFT] = irfft,   [WORK_CONVOLVE] = convolve,
     [WORK_PSD] = psd,           [WORK_UPLOAD] = upload, [WORK_DOWNLOAD] = download,
-    [WORK_DESCRIBE] = describe,
+    [WORK_DESCRIBE] = describe, [WORK_CHECK] = check,
 };
 
 static bool accepts(const rig *on, const bench_case *c)

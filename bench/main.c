@@ -121,7 +121,9 @@ static result run_case(const setting *run, const bench_case *c)
     else
         seconds[0] = measure(&subject, run->on, c, run->how);
     result outcome = {.of = c, .seconds = seconds[0], .roof_seconds = seconds[1]};
-    if (isnan(outcome.seconds) || isnan(outcome.roof_seconds))
+    if (c->work == WORK_CHECK && !isnan(outcome.seconds))
+        outcome.host_bytes = measure_host_memory(&subject, run->on, c);
+    if (isnan(outcome.seconds) || isnan(outcome.roof_seconds) || isnan(outcome.host_bytes))
         outcome.error = failure();
     return outcome;
 }

@@ -1,8 +1,11 @@
 #include "measure.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "expected.h"
@@ -98,6 +101,41 @@ double measure(const contender *who, const rig *on, const bench_case *c, const m
         seconds = NAN;
     who->close();
     return seconds;
+}
+
+/* Linux keeps the peak of a process's resident memory, and lets it be reset. */
+static double peak_resident_bytes(void)
+{
+    FILE *status = fopen("/proc/self/status", "r");
+    char line[256];
+    double kibibytes = NAN;
+    while (status && fgets(line, sizeof line, status))
+        if (strncmp(line, "VmHWM:", strlen("VmHWM:")) == 0)
+            kibibytes = strtod(line + strlen("VmHWM:"), NULL);
+    if (status)
+        fclose(status);
+    return 1024 * kibibytes;
+}
+
+static bool reset_peak(void)
+{
+    malloc_trim(0);
+    FILE *control = fopen("/proc/self/clear_refs", "w");
+    const bool written = control && fputs("5", control) >= 0;
+    return (control && fclose(control) == 0 && written) ||
+           fail("cannot reset the peak of resident memory");
+}
+
+double measure_host_memory(const contender *who, const rig *on, const bench_case *c)
+{
+    double bytes = NAN;
+    if (who->open(on, c) && !isnan(time_batch(who, 1)) && reset_peak()) {
+        const double before = peak_resident_bytes();
+        if (!isnan(time_batch(who, 1)))
+            bytes = peak_resident_bytes() - before;
+    }
+    who->close();
+    return bytes;
 }
 
 void measure_in_turns(const contender *const who[2], const rig *on, const bench_case *c,

@@ -15,7 +15,10 @@ typedef struct method {
 /* Seconds for one call, or NaN after recording a failure, which a wrong result is too. */
 double measure(const contender *who, const rig *on, const bench_case *c, const method *how);
 
-/* The same for two contenders, which take turns so that any drift meets both. */
+/* The most host memory that one call adds to the process, in bytes, or NaN after a failure. */
+double measure_host_memory(const contender *who, const rig *on, const bench_case *c);
+
+/* The times of two contenders, which take turns so that any drift meets both. */
 enum { TURNS = 5 };
 void measure_in_turns(const contender *const who[2], const rig *on, const bench_case *c,
                       const method *how, double seconds[2]);

@@ -32,6 +32,8 @@ static void table_add(const result *outcome)
            (double)case_bytes(c) / outcome->seconds / 1e9, ga_dtype_name(c->x.dtype));
     for (int axis = 0; axis < c->x.rank; axis++)
         printf("%s%" PRId64, axis ? " x " : " ", c->x.shape[axis]);
+    if (c->work == WORK_CHECK)
+        printf(", with %.1f MiB more of host memory", outcome->host_bytes / (1 << 20));
     putchar('\n');
 }
 
@@ -153,6 +155,8 @@ static void json_add(const result *outcome)
     else
         printf("\"ms\": %.6g, \"roof_ms\": %.6g", 1e3 * outcome->seconds,
                1e3 * outcome->roof_seconds);
+    if (!outcome->error && c->work == WORK_CHECK)
+        printf(", \"host_memory\": %.4g", outcome->host_bytes / (double)type_bytes(&c->x));
     putchar('}');
 }
 

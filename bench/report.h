@@ -13,6 +13,7 @@ typedef struct setting {
 typedef struct result {
     const bench_case *of;
     double seconds, roof_seconds;
+    double host_bytes; /* that a call adds at its peak; only for a check */
     const char *error; /* NULL, or why there are no times */
 } result;
 

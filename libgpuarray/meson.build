@@ -2,6 +2,9 @@ library_sources = [embedded_kernels]
 library_dependencies = [opencl, threads, libdl, libm]
 library_args = ['-DGA_VERSION="@0@"'.format(meson.project_version())]
 
+# Only these let the loops of the host reference be vectorised. None changes what arithmetic gives.
+library_args += cc.get_supported_arguments('-fopenmp-simd', '-fno-math-errno', '-fno-trapping-math')
+
 # The layers, lowest first: each includes only those before it.
 subdir('base')
 subdir('layout')

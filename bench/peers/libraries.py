@@ -147,6 +147,11 @@ class NumPy(Library):
     def irfft(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
         return partial(self.xp.fft.irfft, x, z.shape[-1], out=z)
 
+    def check(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        """The convolution in double, from operands that are already so."""
+        wide = x.astype("complex128" if is_complex(x) else "float64")
+        return self.convolve(wide, y.astype("complex128"), z, axes)
+
     def column_power(self, spectra: Array) -> Array:
         parts = spectra.view("float32")
         return self.xp.einsum("ij,ij->j", parts, parts).reshape(-1, 2).sum(1)

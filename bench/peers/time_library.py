@@ -55,7 +55,7 @@ def prepare(library: Library, case: Json) -> Call:
     result: Array = call()
     library.finish(result)
     shapes = [z.shape, x[1:-1, 1:-1].shape] if name == "region" else [z.shape]
-    if result.shape not in shapes or result.dtype != z.dtype:
+    if result.shape not in shapes or (result.dtype != z.dtype and name != "check"):
         raise TypeError(f"it gave {result.dtype} {result.shape}, not {z.dtype} {z.shape}")
     return call
 
@@ -74,7 +74,11 @@ def main(name: str) -> None:
     version = sys.modules[name].__version__
     opening = {"library": f"{name} {version}", "device": library.device, "cases": []}
     print(json.dumps(opening).removesuffix("]}"), end="", flush=True)
-    cases = [case for case in report["cases"] if case["work"] not in ("upload", "download")]
+    cases = [
+        case
+        for case in report["cases"]
+        if hasattr(library, SAME_WORK.get(case["work"], case["work"]))
+    ]
     for index, case in enumerate(cases):
         outcome = {"id": case["id"], **time_case(library, case, report["method"])}
         print("," if index else "", json.dumps(outcome), sep="\n", end="", flush=True)

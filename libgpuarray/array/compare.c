@@ -20,23 +20,37 @@ static ga_status read_piece(char *room, const ga_array *a, const ga_box *box)
     return ga_read(room, (size_t)ga_box_size(box) * ga_dtype_size(a->view.dtype), GA_AUTO, &piece);
 }
 
-static ga_status judge_pieces(ga_verdict *verdict, const ga_array *got, ga_expectation expected,
-                              char *got_room, char *expected_room)
+static ga_status judge_piece(ga_comparison *comparison, const char *got, ga_expectation expected,
+                             const ga_box *box, char *room)
+{
+    const int64_t first = comparison->report.size, count = ga_box_size(box);
+    if (expected.reference) {
+        const ga_host_array *piece;
+        GA_TRY(ga_interpreter_compute(expected.reference, first, count, &piece));
+        ga_comparison_add_reference(comparison, got, piece, count);
+    } else if (expected.array) {
+        GA_TRY(read_piece(room, expected.array, box));
+        ga_comparison_add(comparison, got, room, count);
+    } else {
+        const int64_t offset = first * ga_dtype_bytes(comparison->expected_dtype);
+        ga_comparison_add(comparison, got, expected.bytes + offset, count);
+    }
+    return GA_OK;
+}
+
+static ga_status judge_pieces(ga_comparison *comparison, const ga_array *got,
+                              ga_expectation expected, char *got_room, char *expected_room)
 {
     const ga_box all = ga_box_of(got->view.layout.rank, got->view.layout.shape);
-    for (int64_t index = 0, at = 0; index < ga_box_count_pieces(&all, PIECE_SIZE); index++) {
-        const ga_box box = ga_box_piece(&all, PIECE_SIZE, index);
+    const int64_t limit = expected.reference
+                              ? ga_interpreter_piece_limit(expected.reference, PIECE_SIZE)
+                              : PIECE_SIZE;
+    for (int64_t index = 0; index < ga_box_count_pieces(&all, limit); index++) {
+        const ga_box box = ga_box_piece(&all, limit, index);
         GA_TRY(read_piece(got_room, got, &box));
-        const char *right = expected_room;
-        if (expected.array)
-            GA_TRY(read_piece(expected_room, expected.array, &box));
-        else
-            right = expected.bytes + at * ga_dtype_bytes(verdict->expected_dtype);
-        ga_verdict_add(verdict, got_room, right, expected.bounds ? expected.bounds + at : NULL,
-                       ga_box_size(&box));
-        at += ga_box_size(&box);
+        GA_TRY(judge_piece(comparison, got_room, expected, &box, expected_room));
     }
-    return ga_verdict_end(verdict) ? GA_OK : ga_verdict_fail(verdict, "", "");
+    return ga_comparison_end(comparison) ? GA_OK : ga_comparison_fail(comparison, "", "");
 }
 
 /* A recipe is run once, as each piece of it might cost as much as the whole. */
@@ -48,7 +62,8 @@ static ga_status settle(const ga_array **a, ga_array **made)
     return *made ? GA_OK : ga_last_status();
 }
 
-ga_status ga_compare_elements(ga_verdict *verdict, const ga_array *got, ga_expectation expected)
+ga_status ga_compare_elements(ga_comparison *comparison, const ga_array *got,
+                              ga_expectation expected)
 {
     const size_t room_bytes =
         (size_t)ga_lesser(ga_layout_size(&got->view.layout), PIECE_SIZE) * sizeof(ga_number);
@@ -58,7 +73,7 @@ ga_status ga_compare_elements(ga_verdict *verdict, const ga_array *got, ga_expec
     if (status == GA_OK)
         status = settle(&expected.array, &made[1]);
     if (status == GA_OK)
-        status = judge_pieces(verdict, got, expected, room, room + room_bytes);
+        status = judge_pieces(comparison, got, expected, room, room + room_bytes);
     ga_free(made[0]);
     ga_free(made[1]);
     free(room);
@@ -79,11 +94,11 @@ ga_status ga_compare_shapes(const ga_array *got, const ga_array *other, const ch
 ga_status ga_compare(const ga_array *got, const ga_array *expected, const ga_check_opts *opts)
 {
     GA_ENTER();
-    ga_verdict verdict;
+    ga_comparison comparison;
     GA_TRY(ga_compare_shapes(got, expected, "expected"));
-    GA_TRY(
-        ga_verdict_begin(&verdict, opts, &got->view.layout, got->view.dtype, expected->view.dtype));
-    return ga_compare_elements(&verdict, got, (ga_expectation){.array = expected});
+    GA_TRY(ga_comparison_begin(&comparison, opts, &got->view.layout, got->view.dtype,
+                               expected->view.dtype));
+    return ga_compare_elements(&comparison, got, (ga_expectation){.array = expected});
 }
 
 ga_status ga_compare_host(const ga_array *got, const void *expected, size_t nbytes, ga_dtype dtype,
@@ -98,7 +113,7 @@ ga_status ga_compare_host(const ga_array *got, const void *expected, size_t nbyt
     if (!expected && nbytes > 0)
         return ga_fail(GA_ERR_ARGUMENT, "expected is NULL");
 
-    ga_verdict verdict;
-    GA_TRY(ga_verdict_begin(&verdict, opts, shape, got->view.dtype, dtype));
-    return ga_compare_elements(&verdict, got, (ga_expectation){.bytes = expected});
+    ga_comparison comparison;
+    GA_TRY(ga_comparison_begin(&comparison, opts, shape, got->view.dtype, dtype));
+    return ga_compare_elements(&comparison, got, (ga_expectation){.bytes = expected});
 }

@@ -1,18 +1,20 @@
-/* Bringing arrays to a verdict, a piece at a time. */
+/* Comparing arrays, a piece at a time. */
 #pragma once
 
 #include "array/handle.h"
-#include "reference/verdict.h"
+#include "reference/comparison.h"
+#include "reference/interpreter.h"
 
-/* The expected values: an array, or else host memory in C order, with or without bounds. */
+/* The expected values: one of an array, host memory in C order, and the reference of a recipe. */
 typedef struct ga_expectation {
     const ga_array *array;
     const char *bytes;
-    const double *bounds;
+    ga_interpreter *reference;
 } ga_expectation;
 
 /* Checks that two arrays have one shape. `what` names the second. */
 ga_status ga_compare_shapes(const ga_array *got, const ga_array *other, const char *what);
 
-/* Judges every element, and ends the verdict. */
-ga_status ga_compare_elements(ga_verdict *verdict, const ga_array *got, ga_expectation expected);
+/* Judges every element, and ends the comparison. */
+ga_status ga_compare_elements(ga_comparison *comparison, const ga_array *got,
+                              ga_expectation expected);

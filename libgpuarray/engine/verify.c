@@ -5,8 +5,8 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "reference/comparison.h"
 #include "reference/interpreter.h"
-#include "reference/verdict.h"
 
 static struct {
     _Atomic int64_t operations, wrong, first_wrong, elements, unchecked;
@@ -28,53 +28,59 @@ __attribute__((destructor)) static void print_totals(void)
 
 /* ---- What the output should hold ---- */
 
-static void scatter(ga_forecast *out, const ga_job *job, const ga_forecast *values,
-                    const ga_forecast *positions)
+static ga_status leave_unknown(ga_host_array *out)
 {
-    const ga_dtype dtype = job->out->dtype;
-    const int64_t bytes = ga_dtype_bytes(dtype), count = ga_layout_size(&job->positions->layout);
-    for (int64_t i = 0; i < count; i++) {
-        if (positions->bounds[i] > 0) {
-            for (int64_t at = ga_layout_size(&job->out->layout) - 1; at >= 0; at--)
-                out->bounds[at] = INFINITY;
-            return;
-        }
-        int64_t at;
-        memcpy(&at, positions->bytes + i * (int64_t)sizeof at, sizeof at);
-        if (at < 0)
-            continue;
-        const char *value = values->bytes + i * bytes;
-        char *place = out->bytes + at * bytes;
-        if (job->keep_greatest && ga_value_load(dtype, place).re >= ga_value_load(dtype, value).re)
-            continue;
-        memcpy(place, value, (size_t)bytes);
-        out->bounds[at] = values->bounds[i];
+    for (int64_t at = 0; at < out->count; at++) {
+        const ga_estimate x = ga_estimate_unknown(out->dtype, ga_host_array_get(out, at).value);
+        GA_TRY(ga_host_array_set(out, at, &x));
     }
+    return GA_OK;
 }
 
-static ga_status foresee(ga_queue *queue, const ga_job *job, ga_forecast *expected)
+static ga_status scatter(ga_host_array *out, const ga_job *job, const ga_host_array *values,
+                         const ga_host_array *positions)
+{
+    for (int64_t i = 0; i < positions->count; i++) {
+        const ga_estimate position = ga_host_array_get(positions, i);
+        const ga_estimate x = ga_host_array_get(values, i);
+        const int64_t at = (int64_t)position.value.bits;
+        if (!ga_estimate_is_exact(&position))
+            return leave_unknown(out);
+        if (at >= 0 && !(job->keep_greatest && ga_host_array_get(out, at).value.re >= x.value.re))
+            GA_TRY(ga_host_array_set(out, at, &x));
+    }
+    return GA_OK;
+}
+
+static ga_status interpret(ga_queue *queue, const ga_view *view, ga_dtype dtype,
+                           ga_host_array *result)
+{
+    return ga_interpret(queue, view, dtype, GA_INTERPRET_ASIDE, result);
+}
+
+static ga_status find_expected(ga_queue *queue, const ga_job *job, ga_host_array *expected)
 {
     const ga_dtype dtype = job->out->dtype;
     if (!job->positions)
-        return ga_foresee(queue, job->value, dtype, GA_BYSTANDER, expected);
+        return interpret(queue, job->value, dtype, expected);
 
-    ga_forecast values = {0}, positions = {0};
-    ga_status status = ga_foresee(queue, job->out, dtype, GA_BYSTANDER, expected);
+    ga_host_array values = {0}, positions = {0};
+    ga_status status = interpret(queue, job->out, dtype, expected);
     if (status == GA_OK)
-        status = ga_foresee(queue, job->value, dtype, GA_BYSTANDER, &values);
+        status = interpret(queue, job->value, dtype, &values);
     if (status == GA_OK)
-        status = ga_foresee(queue, job->positions, GA_I64, GA_BYSTANDER, &positions);
+        status = interpret(queue, job->positions, GA_I64, &positions);
     if (status == GA_OK)
-        scatter(expected, job, &values, &positions);
-    ga_forecast_free(&values);
-    ga_forecast_free(&positions);
+        status = scatter(expected, job, &values, &positions);
+    ga_host_array_free(&values);
+    ga_host_array_free(&positions);
     return status;
 }
 
 /* ---- What it holds ---- */
 
 static ga_status fail_wrong(ga_queue *queue, const ga_job *job, int64_t number,
-                            const ga_verdict *verdict)
+                            const ga_comparison *comparison)
 {
     int64_t none = 0;
     atomic_compare_exchange_strong(&totals.first_wrong, &none, number);
@@ -87,38 +93,37 @@ static ga_status fail_wrong(ga_queue *queue, const ga_job *job, int64_t number,
     const bool has_plan = ga_engine_describe(queue, job, &plan) == GA_OK;
     if (has_plan && plan.bytes[plan.length - 1] == '\n')
         plan.bytes[plan.length - 1] = '\0';
-    const ga_status status = ga_verdict_fail(verdict, preface, has_plan ? plan.bytes : "");
+    const ga_status status = ga_comparison_fail(comparison, preface, has_plan ? plan.bytes : "");
     ga_text_free(&plan);
     return status;
 }
 
-static ga_status judge(ga_queue *queue, const ga_job *job, const ga_forecast *expected,
-                       const ga_forecast *got)
+static ga_status judge(ga_queue *queue, const ga_job *job, const ga_host_array *expected,
+                       const ga_host_array *got)
 {
     const ga_view *out = job->out;
-    ga_verdict verdict;
-    GA_TRY(ga_verdict_begin(&verdict, GA_CHECK_OPTS(.exact = true), &out->layout, out->dtype,
-                            out->dtype));
-    ga_verdict_add(&verdict, got->bytes, expected->bytes, expected->bounds,
-                   ga_layout_size(&out->layout));
-    totals.elements += verdict.report.size;
-    totals.unchecked += verdict.report.unchecked;
+    ga_comparison comparison;
+    GA_TRY(ga_comparison_begin(&comparison, GA_CHECK_OPTS(.exact = true), &out->layout, out->dtype,
+                               out->dtype));
+    ga_comparison_add_reference(&comparison, got->bytes, expected, got->count);
+    totals.elements += comparison.report.size;
+    totals.unchecked += comparison.report.unchecked;
     const int64_t number = ++totals.operations;
-    return ga_verdict_end(&verdict) ? GA_OK : fail_wrong(queue, job, number, &verdict);
+    return ga_comparison_end(&comparison) ? GA_OK : fail_wrong(queue, job, number, &comparison);
 }
 
 /* The host goes first, as the job may overwrite its inputs. */
 ga_status ga_verify(ga_queue *queue, const ga_job *job, ga_job_runner *run)
 {
-    ga_forecast expected = {0}, got = {0};
-    ga_status status = foresee(queue, job, &expected);
+    ga_host_array expected = {0}, got = {0};
+    ga_status status = find_expected(queue, job, &expected);
     if (status == GA_OK)
         status = run(queue, job);
     if (status == GA_OK)
-        status = ga_foresee(queue, job->out, job->out->dtype, GA_BYSTANDER, &got);
+        status = interpret(queue, job->out, job->out->dtype, &got);
     if (status == GA_OK)
         status = judge(queue, job, &expected, &got);
-    ga_forecast_free(&expected);
-    ga_forecast_free(&got);
+    ga_host_array_free(&expected);
+    ga_host_array_free(&got);
     return status;
 }

@@ -1,43 +1,39 @@
-/* Error bounds, carried beside the reference's values. A device that computes each operation as
- * well as it should gives an element within its bound of the reference's, in whatever order it adds
- * and whichever products it fuses.
+/* How far a device's value may lie from the reference's.
  *
- * A bound of 0 asks for the very value, and an infinite one allows anything, NaN too. A value that
- * is not finite must be matched if its bound is finite. A bool that may go either way has 1. */
+ * Worst cases are useless past one transform: each would multiply a bound by the length of a row.
+ * Real errors mostly cancel, but not always, so a bound has three parts, which differ in how they
+ * add up along a line. Elementwise operations scale all three by their slope. */
 #pragma once
 
-#include "reference/elements.h"
-#include "reference/precision.h"
+typedef struct ga_bound {
+    /* What transforms leave. It is unrelated from element to element, and adds up as a root sum of
+     * squares. It stands for about seven standard deviations. */
+    double noise;
 
-typedef struct ga_estimate {
-    ga_value value;
-    long double bound;
-} ga_estimate;
+    /* What elementwise operations have added since the last transform. Equal values round alike,
+     * so a periodic signal has periodic errors, and a transform gathers those into spurs. */
+    double rounding;
 
-/* An element, cast to `dtype`. */
-ga_estimate ga_estimate_at(ga_dtype dtype, const ga_host_view *host, int64_t position);
+    /* What all the elements of a line may have in common, such as the error of a mean that was
+     * subtracted from them. It adds up in full. */
+    double shared;
+} ga_bound;
 
-/* The bound after a cast to another dtype. */
-double ga_bound_cast(ga_dtype dtype, ga_estimate x);
-
-/* The bound once a result is stored: it may be rounded the other way, wrap or overflow. */
-double ga_bound_stored(ga_dtype dtype, ga_estimate x);
-
-/* The epsilon that a float dtype is computed with. */
-static inline long double ga_working_epsilon(ga_dtype dtype)
+static inline double ga_bound_limit(ga_bound bound)
 {
-    return ga_precision_of(ga_dtype_precision(dtype))->epsilon;
+    return bound.noise + bound.rounding + bound.shared;
 }
 
-/* For one element of a map, whose unrounded value is `value`. */
-double ga_bound_map(const ga_node *node, const ga_estimate *operands, ga_value value);
-
-/* These fill the bounds of a result that has its values. */
-typedef void ga_bounder(const ga_node *node, const ga_host_view *input,
-                        const ga_host_result *result);
-ga_bounder ga_bound_reduce, ga_bound_scan, ga_bound_fft;
-
-static inline ga_value ga_result_at(const ga_host_result *result, int64_t position)
+static inline ga_bound ga_bound_add(ga_bound sum, double slope, ga_bound term)
 {
-    return ga_value_load(result->dtype, result->bytes + position * ga_dtype_bytes(result->dtype));
+    return (ga_bound){sum.noise + slope * term.noise, sum.rounding + slope * term.rounding,
+                      sum.shared + slope * term.shared};
 }
+
+static inline ga_bound ga_bound_scaled(double slope, ga_bound bound)
+{
+    return ga_bound_add((ga_bound){0}, slope, bound);
+}
+
+/* A library function may err to one side. At most this part of a rounding bound is such a bias. */
+#define GA_BIAS (1.0 / 32)

@@ -1,136 +1,179 @@
-/* The bound of an elementwise operation: how far its operands' errors can move the result, plus
- * the error that it may make itself. */
+/* Where an operation is smooth, its bound is its operands' bounds times its slopes, plus the error
+ * that it may make itself. */
+#include "reference/bound_map.h"
+
 #include "recipe/user_op.h"
-#include "reference/bound.h"
+
+ga_value ga_operation_value(ga_operation operation, const ga_value *operands)
+{
+    const ga_op *op = operation.op;
+    if (op->id == GA_OP_USER)
+        return ga_user_op_on_host(ga_user_op_of(op), operands, operation.dtype);
+    ga_host_operands in = {.a = operands[0], .result = operation.dtype};
+    if (op->arity > 1)
+        in.b = operands[1];
+    if (op->arity > 2)
+        in.c = operands[2];
+    return op->host(&in);
+}
+
+/* ---- Slopes ---- */
 
 typedef struct element {
-    const ga_node *node;
-    const ga_estimate *operands; /* not all exact, and none unbounded */
+    ga_operation operation;
+    int arity;
+    const ga_estimate *operands;
+    ga_value values[GA_MAX_OPERANDS];
+    double limits[GA_MAX_OPERANDS]; /* of the operands' bounds */
     ga_value value;
-    bool is_complex; /* an operand or the result is */
 } element;
 
-typedef long double spread_rule(const element *e);
+/* Gives each operand's slope, or false if the operation is not smooth within their bounds. */
+typedef bool slope_rule(const element *e, double *slopes);
 
-/* ---- Errors that come in ---- */
-
-/* For functions whose slope is at most 1. */
-static long double summed(const element *e)
+static bool unit(const element *e, double *slopes)
 {
-    long double sum = 0;
-    for (int i = 0; i < e->node->map.op->arity; i++)
-        sum += e->operands[i].bound;
-    return sum;
+    for (int i = 0; i < e->arity; i++)
+        slopes[i] = 1;
+    return true;
 }
 
-/* Complex numbers are ordered by their real parts, so the choice between two can jump. */
-static long double extreme(const element *e)
+static bool may_be_zero(const element *e, int operand)
 {
-    return e->is_complex ? INFINITY : summed(e);
+    return e->limits[operand] > 0 && ga_modulus(e->values[operand]) <= 4 * e->limits[operand];
 }
 
-/* A value with a part that is not finite would have to be matched in its other part too. */
-static long double paired(const element *e)
+/* Near 0, a bound would allow these to be negative. */
+static bool modulus(const element *e, double *slopes)
 {
-    return ga_value_is_finite(e->value) ? summed(e) : INFINITY;
+    return e->value.re > 4 * (e->limits[0] + e->limits[e->arity - 1]) && unit(e, slopes);
 }
 
-static long double unmoved(const element *e)
+static bool square(const element *e, double *slopes)
 {
-    (void)e;
-    return 0;
+    slopes[0] = 2 * (double)ga_modulus(e->values[0]) + e->limits[0];
+    return ga_value_is_complex(e->value) || !may_be_zero(e, 0);
 }
 
-static long double compared(const element *e)
+static bool product(const element *e, double *slopes)
 {
-    return fabsl(e->operands[0].value.re - e->operands[1].value.re) <= summed(e);
+    slopes[0] = (double)ga_modulus(e->values[1]) + e->limits[1];
+    slopes[1] = (double)ga_modulus(e->values[0]);
+    return true;
 }
 
-static long double product(const element *e)
+static bool quotient(const element *e, double *slopes)
 {
-    const ga_estimate a = e->operands[0], b = e->operands[e->node->map.op->arity - 1];
-    return ga_modulus(a.value) * b.bound + (ga_modulus(b.value) + b.bound) * a.bound;
-}
-
-static long double quotient(const element *e)
-{
-    const int last = e->node->map.op->arity - 1;
-    const ga_estimate divisor = e->operands[last];
-    const long double least = ga_modulus(divisor.value) - divisor.bound;
-    if (least <= 0 || divisor.value.kind < GA_KIND_REAL)
-        return INFINITY;
-    return ((last ? e->operands[0].bound : 0) + ga_modulus(e->value) * divisor.bound) / least;
-}
-
-static long double wrapped(const element *e)
-{
-    const ga_estimate a = e->operands[0], b = e->operands[1];
-    const long double period = fabsl(b.value.re), rest = fabsl(e->value.re);
-    const long double shift = a.bound + 2 * (fabsl(a.value.re) / period + 1) * b.bound;
-    if (a.value.kind < GA_KIND_REAL || !(shift < rest && rest + shift < period))
-        return INFINITY;
-    return shift;
+    const int last = e->arity - 1;
+    const ga_estimate *divisor = &e->operands[last];
+    const long double least = ga_estimate_has_outcomes(divisor)
+                                  ? fabsl(ga_outcomes_nearest(&divisor->outcomes, 0))
+                                  : ga_modulus(divisor->value) - e->limits[last];
+    slopes[0] = (double)(1 / least);
+    slopes[last] = (double)(ga_modulus(e->value) / least);
+    return least > 0 && (ga_value_is_complex(e->value) || !may_be_zero(e, last));
 }
 
 /* How far the result moves as one operand goes a step either way. */
 static long double movement(const element *e, int moved, long double re, long double im)
 {
     ga_value values[GA_MAX_OPERANDS];
-    for (int i = 0; i < e->node->map.op->arity; i++)
-        values[i] = e->operands[i].value;
+    for (int i = 0; i < e->arity; i++)
+        values[i] = e->values[i];
     long double most = 0;
     for (int way = -1; way <= 1; way += 2) {
-        values[moved].re = e->operands[moved].value.re + way * re;
-        values[moved].im = e->operands[moved].value.im + way * im;
-        most = fmaxl(most, ga_distance(ga_map_on_host(e->node, values), e->value));
+        values[moved].re = e->values[moved].re + way * re;
+        values[moved].im = e->values[moved].im + way * im;
+        most = fmaxl(most, ga_distance(ga_operation_value(e->operation, values), e->value));
     }
     return most;
 }
 
-/* For functions that go one way between their jumps. Each operand moves far enough to stand for
- * all of them moving at once. */
-static long double probed(const element *e)
+/* Each operand moves far enough to stand for all of them moving at once. A large movement may hide
+ * a pole, a cut or a whole period. Intervals take over there, but only for the built-in real
+ * functions, so the others are given more room, and a margin for small jumps. */
+static bool probed(const element *e, double *slopes)
 {
-    const int arity = e->node->map.op->arity;
-    long double sum = 0;
-    for (int i = 0; i < arity; i++) {
-        const ga_estimate x = e->operands[i];
-        if (x.bound == 0)
+    const bool has_no_intervals =
+        ga_value_is_complex(e->value) || e->operation.op->id == GA_OP_USER;
+    const long double most = fmaxl(ga_modulus(e->value), has_no_intervals) / 8;
+    for (int i = 0; i < e->arity; i++) {
+        const long double step = (long double)e->arity * e->limits[i];
+        slopes[i] = 0;
+        if (step == 0)
             continue;
-        if (x.value.kind < GA_KIND_REAL)
-            return INFINITY;
-        sum += movement(e, i, arity * x.bound, 0);
-        if (x.value.kind == GA_KIND_COMPLEX)
-            sum += movement(e, i, 0, arity * x.bound);
+        long double moved = movement(e, i, step, 0);
+        if (ga_value_is_complex(e->values[i]))
+            moved = fmaxl(moved, movement(e, i, 0, step));
+        if (moved > most)
+            return false;
+        slopes[i] = (double)(has_no_intervals ? 1.25L * moved / e->limits[i] : moved / step);
     }
-    return sum;
+    return true;
 }
 
-/* A large movement may hide a pole, a cut or a whole period between the probes. */
-static long double smooth(const element *e)
+static bool singular_at_zero(const element *e, double *slopes)
 {
-    const long double moved = probed(e);
-    return moved > fmaxl(ga_modulus(e->value), 1) / 8 ? INFINITY : 2 * moved;
+    return !may_be_zero(e, 0) && probed(e, slopes);
 }
 
-static bool may_be_zero(ga_estimate x)
+/* Each operand changes the other's slope, by little unless either may be 0. */
+static bool coupled(const element *e, double *slopes)
 {
-    return x.bound > 0 && ga_modulus(x.value) <= 2 * x.bound;
+    if (may_be_zero(e, 0) || (e->limits[0] > 0 && may_be_zero(e, 1)) || !probed(e, slopes))
+        return false;
+    for (int i = 0; i < 2 && e->limits[0] > 0 && e->limits[1] > 0; i++)
+        slopes[i] *= 1.5;
+    return true;
 }
 
-static long double singular_at_zero(const element *e)
+/* The result is one of the operands, unless another comes near it. */
+static bool selecting(const element *e, double *slopes)
 {
-    return may_be_zero(e->operands[0]) ? INFINITY : smooth(e);
+    int winner = 0;
+    while (winner < e->arity - 1 && ga_distance(e->values[winner], e->value) > 0)
+        winner++;
+    bool is_clear = true;
+    for (int i = 0; i < e->arity; i++) {
+        const double reach = e->limits[i] + e->limits[winner];
+        slopes[i] = i == winner;
+        is_clear &= i == winner || reach == 0 || fabsl(e->values[i].re - e->value.re) > reach;
+    }
+    return is_clear;
 }
 
-static long double floored_quotient(const element *e)
+/* A negative base has a real power only at whole exponents, and even a tiny power may be steep. */
+static bool power(const element *e, double *slopes)
 {
-    return may_be_zero(e->operands[1]) ? INFINITY : probed(e);
+    const bool is_dotted =
+        !ga_value_is_complex(e->value) && e->values[0].re < 0 && e->limits[1] > 0;
+    return !is_dotted && coupled(e, slopes) &&
+           slopes[0] * e->limits[0] + slopes[1] * e->limits[1] <= ga_modulus(e->value) / 2;
 }
 
-static long double sinusoid(const element *e)
+static bool periodic(const element *e, double *slopes)
 {
-    return e->is_complex ? smooth(e) : summed(e);
+    return e->limits[0] < 0.125 && probed(e, slopes);
+}
+
+static bool sinusoid(const element *e, double *slopes)
+{
+    return ga_value_is_complex(e->value) ? periodic(e, slopes)
+                                         : e->limits[0] < 0.125 && unit(e, slopes);
+}
+
+static bool wrapping(const element *e, double *slopes)
+{
+    const long double period = fabsl(e->values[1].re), rest = fabsl(e->value.re);
+    slopes[0] = 1;
+    slopes[1] = (double)(fabsl(e->values[0].re) / period + 1);
+    const long double shift = e->limits[0] + 2 * slopes[1] * e->limits[1];
+    return shift < rest && rest + shift < period;
+}
+
+static bool stepping(const element *e, double *slopes)
+{
+    return ga_value_is_complex(e->value) && probed(e, slopes);
 }
 
 /* ---- The operations ---- */
@@ -139,146 +182,254 @@ static long double sinusoid(const element *e)
 enum { REAL_FUNCTION = 16, COMPLEX_FUNCTION = 32 };
 
 typedef struct rule {
-    spread_rule *spread;
+    slope_rule *slopes;
     int real_epsilons, complex_epsilons;
 } rule;
 
-#define FUNCTION(spread)                        \
+#define FUNCTION(slopes)                        \
     {                                           \
-        spread, REAL_FUNCTION, COMPLEX_FUNCTION \
+        slopes, REAL_FUNCTION, COMPLEX_FUNCTION \
     }
 
+/* Only operations that can give a float need a rule. */
 static const rule *rule_of(ga_op_id id)
 {
-    static const rule others = FUNCTION(smooth);
+    static const rule others = FUNCTION(probed);
     static const rule rules[GA_OP_END] = {
-        [GA_OP_ABS] = {summed, 0, 4},
-        [GA_OP_ABS2] = {product, 1, 2},
-        [GA_OP_ADD] = {summed, 1, 1},
+        [GA_OP_ABS] = {modulus, 0, 4},
+        [GA_OP_ABS2] = {square, 1, 2},
+        [GA_OP_ADD] = {unit, 1, 1},
         [GA_OP_ANGLE] = FUNCTION(singular_at_zero),
-        [GA_OP_CEIL] = {probed, 0, 0},
-        [GA_OP_CIS] = FUNCTION(summed),
-        [GA_OP_CLIP] = {extreme, 0, 0},
-        [GA_OP_COMPLEX] = {paired, 0, 0},
-        [GA_OP_CONJ] = {summed, 0, 0},
+        [GA_OP_ATAN2] = FUNCTION(coupled),
+        [GA_OP_CAST] = {unit, 0, 0},
+        [GA_OP_CEIL] = {stepping, 0, 0},
+        [GA_OP_CIS] = FUNCTION(unit),
+        [GA_OP_CLIP] = {selecting, 0, 0},
+        [GA_OP_COMPLEX] = {unit, 0, 0},
+        [GA_OP_CONJ] = {unit, 0, 0},
         [GA_OP_COPYSIGN] = {probed, 0, 0},
         [GA_OP_COS] = FUNCTION(sinusoid),
         [GA_OP_DIVIDE] = {quotient, 3, 8},
-        [GA_OP_EQUAL] = {compared, 0, 0},
-        [GA_OP_FLOOR] = {probed, 0, 0},
-        [GA_OP_FLOOR_DIVIDE] = {floored_quotient, 4, 0},
-        [GA_OP_GREATER] = {compared, 0, 0},
-        [GA_OP_GREATER_EQUAL] = {compared, 0, 0},
-        [GA_OP_HYPOT] = FUNCTION(summed),
-        [GA_OP_IMAG] = {summed, 0, 0},
-        [GA_OP_ISFINITE] = {unmoved, 0, 0},
-        [GA_OP_ISINF] = {unmoved, 0, 0},
-        [GA_OP_ISNAN] = {unmoved, 0, 0},
-        [GA_OP_LESS] = {compared, 0, 0},
-        [GA_OP_LESS_EQUAL] = {compared, 0, 0},
+        [GA_OP_FLOOR] = {stepping, 0, 0},
+        [GA_OP_FLOOR_DIVIDE] = {stepping, 4, 0},
+        [GA_OP_HYPOT] = FUNCTION(modulus),
+        [GA_OP_IMAG] = {unit, 0, 0},
         [GA_OP_LOG] = FUNCTION(singular_at_zero),
         [GA_OP_LOG10] = FUNCTION(singular_at_zero),
         [GA_OP_LOG2] = FUNCTION(singular_at_zero),
-        [GA_OP_LOGADDEXP] = FUNCTION(summed),
-        [GA_OP_MAXIMUM] = {extreme, 0, 0},
-        [GA_OP_MINIMUM] = {extreme, 0, 0},
+        [GA_OP_LOGADDEXP] = FUNCTION(unit),
+        [GA_OP_MAXIMUM] = {selecting, 0, 0},
+        [GA_OP_MINIMUM] = {selecting, 0, 0},
         [GA_OP_MULTIPLY] = {product, 1, 2},
-        [GA_OP_NEGATIVE] = {summed, 0, 0},
+        [GA_OP_NEGATIVE] = {unit, 0, 0},
         [GA_OP_NEXTAFTER] = {probed, 0, 0},
-        [GA_OP_NOT_EQUAL] = {compared, 0, 0},
-        [GA_OP_POSITIVE] = {summed, 0, 0},
-        [GA_OP_POW] = FUNCTION(singular_at_zero),
-        [GA_OP_REAL] = {summed, 0, 0},
+        [GA_OP_POSITIVE] = {unit, 0, 0},
+        [GA_OP_POW] = FUNCTION(power),
+        [GA_OP_REAL] = {unit, 0, 0},
         [GA_OP_RECIPROCAL] = {quotient, 3, 8},
-        [GA_OP_REMAINDER] = {wrapped, 1, 0},
-        [GA_OP_ROUND] = {probed, 0, 0},
+        [GA_OP_REMAINDER] = {wrapping, 1, 0},
+        [GA_OP_ROUND] = {stepping, 0, 0},
         [GA_OP_SIGN] = {singular_at_zero, 0, 8},
-        [GA_OP_SIGNBIT] = {probed, 0, 0},
         [GA_OP_SIN] = FUNCTION(sinusoid),
-        [GA_OP_SQUARE] = {product, 1, 2},
-        [GA_OP_SUBTRACT] = {summed, 1, 1},
-        [GA_OP_TRUNC] = {probed, 0, 0},
+        [GA_OP_SQRT] = FUNCTION(singular_at_zero),
+        [GA_OP_SQUARE] = {square, 1, 2},
+        [GA_OP_SUBTRACT] = {unit, 1, 1},
+        [GA_OP_TAN] = FUNCTION(periodic),
+        [GA_OP_TRUNC] = {stepping, 0, 0},
     };
-    return rules[id].spread ? &rules[id] : &others;
+    return rules[id].slopes ? &rules[id] : &others;
 }
 
 /* ---- Errors that are made here ---- */
 
-/* Whether a sum or a real product needs no rounding, so that fusing it changes nothing. */
-static bool is_exact(const element *e)
+double ga_operation_epsilons(const ga_op *op, bool is_complex)
 {
-    const ga_op *op = e->node->map.op;
+    if (op->id == GA_OP_USER && ga_user_op_of(op)->epsilons > 0)
+        return ga_user_op_of(op)->epsilons;
+    return is_complex ? rule_of(op->id)->complex_epsilons : rule_of(op->id)->real_epsilons;
+}
+
+static bool has_complex(const ga_op *op, const ga_value *operands, ga_value value)
+{
+    bool found = ga_value_is_complex(value);
+    for (int i = 0; i < op->arity; i++)
+        found |= ga_value_is_complex(operands[i]);
+    return found;
+}
+
+/* Whether a sum or a real product needs no rounding, so that fusing it changes nothing. */
+static bool is_exact(ga_operation operation, const ga_value *x, ga_value value)
+{
+    const ga_op *op = operation.op;
+    slope_rule *const slopes = rule_of(op->id)->slopes;
     const bool adds = op->id == GA_OP_ADD || op->id == GA_OP_SUBTRACT;
-    if (!adds && (rule_of(op->id)->spread != product || e->is_complex))
+    if (!adds && ((slopes != product && slopes != square) || has_complex(op, x, value)))
         return false;
-    if (ga_distance(ga_value_cast(e->node->dtype, e->value), e->value) > 0)
+    if (ga_distance(ga_value_cast(operation.dtype, value), value) > 0)
         return false;
     /* Long double has already rounded a product of doubles. */
-    return adds || fma((double)e->operands[0].value.re, (double)e->operands[op->arity - 1].value.re,
-                       -(double)e->value.re) == 0;
+    return adds || fma((double)x[0].re, (double)x[op->arity - 1].re, -(double)value.re) == 0;
 }
 
 /* The size that an operation's own error is in proportion to. */
-static long double error_scale(const element *e)
+static long double error_scale(const ga_op *op, const ga_value *x, ga_value value)
 {
-    const ga_op *op = e->node->map.op;
-    const ga_estimate *x = e->operands;
-    long double size = ga_modulus(e->value);
+    long double size = ga_modulus(value);
     if (op->id == GA_OP_LOGADDEXP)
         return size + 1;
-    if (op->id == GA_OP_POW && e->is_complex && size > 0 && ga_modulus(x[0].value) > 0)
-        return size * (1 + ga_modulus(x[1].value) * (1 + fabsl(logl(ga_modulus(x[0].value)))));
+    if (op->id == GA_OP_POW && ga_value_is_complex(value) && size > 0 && ga_modulus(x[0]) > 0)
+        return size * (1 + ga_modulus(x[1]) * (1 + fabsl(logl(ga_modulus(x[0])))));
     for (int i = 0; op->id == GA_OP_USER && i < op->arity; i++)
-        if (x[i].value.kind >= GA_KIND_REAL && ga_value_is_finite(x[i].value))
-            size = fmaxl(size, ga_modulus(x[i].value));
+        if (x[i].kind >= GA_KIND_REAL && ga_value_is_finite(x[i]))
+            size = fmaxl(size, ga_modulus(x[i]));
     return size;
 }
 
-static long double own_error(const element *e)
+long double ga_operation_error(ga_operation operation, const ga_value *operands, ga_value value)
 {
-    const ga_op *op = e->node->map.op;
-    const rule *r = rule_of(op->id);
-    double epsilons = e->is_complex ? r->complex_epsilons : r->real_epsilons;
-    if (op->id == GA_OP_USER && ga_user_op_of(op)->epsilons > 0)
-        epsilons = ga_user_op_of(op)->epsilons;
-    if (epsilons == 0 || !ga_dtype_is_float(e->node->dtype))
+    const bool is_complex = has_complex(operation.op, operands, value);
+    const double epsilons = ga_operation_epsilons(operation.op, is_complex);
+    if (epsilons == 0 || !ga_dtype_is_float(operation.dtype))
         return 0;
     /* Which parts of a complex result are infinite, and which NaN, depends on the method. */
-    if (!ga_value_is_finite(e->value))
-        return e->is_complex ? INFINITY : 0;
-    return is_exact(e) ? 0 : epsilons * ga_working_epsilon(e->node->dtype) * error_scale(e);
+    if (!ga_value_is_finite(value))
+        return is_complex ? INFINITY : 0;
+    if (is_exact(operation, operands, value))
+        return 0;
+    return epsilons * ga_working_epsilon(operation.dtype) *
+           error_scale(operation.op, operands, value);
 }
 
-static long double chosen(const ga_estimate *operands)
+/* ---- Errors that come in ---- */
+
+/* What is added to a whole line gives it a shared error. */
+static ga_bound as_added(ga_bound bound, bool is_repeated)
 {
-    const ga_estimate yes = operands[1], no = operands[2];
-    if (operands[0].bound == 0)
-        return operands[0].value.bits ? yes.bound : no.bound;
-    return ga_distance(yes.value, no.value) + fmaxl(yes.bound, no.bound);
+    return is_repeated ? (ga_bound){bound.noise, 0, bound.rounding + bound.shared} : bound;
+}
+
+/* A factor that scales a whole line leaves an error that follows the signal, as noise may. But one
+ * that multiplies known values may be a fit, which is then subtracted and leaves no signal. */
+static ga_bound scaled_by(ga_bound line, ga_bound factor, bool divides)
+{
+    if (!divides && line.noise == 0)
+        return ga_bound_add(line, 1, factor);
+    return (ga_bound){hypot(line.noise, factor.noise + factor.shared),
+                      line.rounding + factor.rounding, line.shared};
+}
+
+ga_bound ga_bound_of_pair(ga_operation operation, ga_bound a, ga_bound b)
+{
+    const ga_op_id id = operation.op->id;
+    if (id == GA_OP_ADD || id == GA_OP_SUBTRACT)
+        return ga_bound_add(as_added(a, operation.repeated & 1), 1,
+                            as_added(b, operation.repeated & 2));
+    if (id == GA_OP_COMPLEX)
+        return (ga_bound){hypot(a.noise, b.noise), a.rounding + b.rounding, a.shared + b.shared};
+    if ((id == GA_OP_MULTIPLY || id == GA_OP_DIVIDE) && operation.repeated == 2)
+        return scaled_by(a, b, id == GA_OP_DIVIDE);
+    if (id == GA_OP_MULTIPLY && operation.repeated == 1)
+        return scaled_by(b, a, false);
+    return ga_bound_add(a, 1, b);
+}
+
+static ga_bound inherited_bound(const element *e, const double *slopes)
+{
+    ga_operation operation = e->operation;
+    ga_bound sum = {0};
+    for (int i = 0; i < e->arity; i++) {
+        const ga_estimate *x = &e->operands[i];
+        const ga_bound term =
+            e->limits[i] > 0 ? ga_bound_scaled(slopes[i], ga_estimate_bound(x)) : (ga_bound){0};
+        if (ga_estimate_has_outcomes(x)) /* which are no noise, however they are used */
+            operation.repeated = 0;
+        sum = i == 1 ? ga_bound_of_pair(operation, sum, term) : ga_bound_add(sum, 1, term);
+    }
+    return sum;
+}
+
+/* ---- Estimates ---- */
+
+static ga_estimate with_own_error(const element *e, ga_bound inherited)
+{
+    const long double own = ga_operation_error(e->operation, e->values, e->value);
+    const ga_dtype dtype = e->operation.dtype;
+    /* A double may not hold the error of a value that overflows or underflows. */
+    if (own > DBL_MAX && isfinite(own) && !ga_dtype_is_complex(dtype))
+        return ga_estimate_by_intervals(e->operation, e->operands, e->value);
+    inherited.rounding += own > 0 ? fmax((double)own, DBL_TRUE_MIN) : 0;
+    return ga_estimate_near(dtype, e->value, inherited);
+}
+
+/* Slopes are for finite floats. Outcomes are widened to a bound only for a complex result, which
+ * cannot have them. */
+static bool has_slopes(const element *e)
+{
+    bool has = ga_dtype_is_float(e->operation.dtype) && ga_value_is_finite(e->value);
+    for (int i = 0; i < e->arity; i++)
+        has &= isfinite(e->limits[i]) && ga_value_is_finite(e->values[i]) &&
+               (!ga_estimate_has_outcomes(&e->operands[i]) ||
+                (ga_dtype_is_complex(e->operation.dtype) && e->operation.op->id != GA_OP_USER));
+    return has;
+}
+
+/* Only two complex functions are known to stay bounded where they are not smooth. */
+static ga_estimate rough_complex(const element *e)
+{
+    const ga_op_id id = e->operation.op->id;
+    const double reach = (double)ga_modulus(e->values[0]) + e->limits[0];
+    if (!isfinite(reach) || (id != GA_OP_SQRT && id != GA_OP_SIGN))
+        return ga_estimate_unknown(e->operation.dtype, e->value);
+    return with_own_error(e, (ga_bound){.shared = id == GA_OP_SQRT ? 2 * sqrt(reach) : 2});
+}
+
+static ga_estimate chosen(ga_dtype dtype, const ga_estimate *operands)
+{
+    const int taken = operands[0].value.bits ? 1 : 2;
+    return ga_estimate_is_exact(&operands[0])
+               ? operands[taken]
+               : ga_estimate_either(dtype, &operands[taken], &operands[3 - taken]);
 }
 
 /* No rule says which sign a computed NaN has. */
-static bool reads_sign_of_nan(const ga_op *op, const ga_estimate *operands)
+static bool reads_sign_of_nan(const element *e)
 {
-    return (op->id == GA_OP_SIGNBIT || op->id == GA_OP_COPYSIGN) &&
-           isnan(operands[op->arity - 1].value.re);
+    const ga_op_id id = e->operation.op->id;
+    return (id == GA_OP_SIGNBIT || id == GA_OP_COPYSIGN) && isnan(e->values[e->arity - 1].re);
 }
 
-double ga_bound_map(const ga_node *node, const ga_estimate *operands, ga_value value)
+ga_estimate ga_estimate_map(ga_operation operation, const ga_estimate *operands)
 {
-    const ga_op *op = node->map.op;
-    if (op->id == GA_OP_CAST)
-        return node->map.signature.operands[0] == node->dtype
-                   ? (double)operands->bound
-                   : ga_bound_cast(node->dtype, *operands);
-    if (op->id == GA_OP_WHERE)
-        return ga_bound_stored(node->dtype, (ga_estimate){value, chosen(operands)});
+    if (operation.op->id == GA_OP_WHERE)
+        return chosen(operation.dtype, operands);
 
-    element e = {node, operands, value, ga_dtype_is_complex(node->dtype)};
-    for (int i = 0; i < op->arity; i++)
-        e.is_complex |= operands[i].value.kind == GA_KIND_COMPLEX;
-    long double bound = reads_sign_of_nan(op, operands) ? INFINITY : summed(&e);
-    if (bound > 0 && isfinite(bound))
-        bound = rule_of(op->id)->spread(&e);
-    return ga_bound_stored(node->dtype, (ga_estimate){value, bound + own_error(&e)});
+    element e = {operation, operation.op->arity, .operands = operands};
+    bool are_exact = true;
+    for (int i = 0; i < e.arity; i++) {
+        e.values[i] = operands[i].value;
+        e.limits[i] = ga_bound_limit(ga_estimate_bound(&operands[i]));
+        are_exact &= ga_estimate_is_exact(&operands[i]);
+    }
+    e.value = ga_operation_value(operation, e.values);
+    if (are_exact && !reads_sign_of_nan(&e))
+        return with_own_error(&e, (ga_bound){0});
+
+    double slopes[GA_MAX_OPERANDS];
+    if (!has_slopes(&e) || !rule_of(operation.op->id)->slopes(&e, slopes))
+        return ga_dtype_is_complex(operation.dtype)
+                   ? rough_complex(&e)
+                   : ga_estimate_by_intervals(operation, operands, e.value);
+    return with_own_error(&e, inherited_bound(&e, slopes));
+}
+
+ga_estimate ga_estimate_cast(ga_dtype to, ga_dtype from, const ga_estimate *x)
+{
+    ga_estimate cast = *x;
+    cast.value = ga_value_cast(to, x->value);
+    const bool widens = ga_dtype_is_float(from) && ga_dtype_promote(from, to) == to;
+    if (to == from || ga_estimate_is_exact(x) || (widens && !ga_estimate_has_outcomes(x)))
+        return cast;
+    if (ga_dtype_is_integer(from) && ga_dtype_is_integer(to))
+        return ga_estimate_among(to, x->value, &x->outcomes);
+    return ga_estimate_map((ga_operation){ga_op_of(GA_OP_CAST), .dtype = to}, x);
 }

@@ -7,11 +7,3 @@
 
 /* One transform, in place. */
 ga_status ga_host_dft(long double _Complex *data, int64_t n);
-
-/* The tables and scratch for many transforms of one length, on one thread at a time. */
-typedef struct ga_dft ga_dft;
-
-/* For n >= 1. */
-ga_status ga_dft_new(int64_t n, ga_dft **dft);
-void ga_dft_run(ga_dft *dft, long double _Complex *data);
-void ga_dft_free(ga_dft *dft);

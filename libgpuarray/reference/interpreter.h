@@ -1,29 +1,42 @@
 /* Computes a view on the host, node by node, from what its buffers hold on the device. */
 #pragma once
 
+#include "layout/box.h"
 #include "recipe/node.h"
+#include "reference/host_array.h"
 
-/* Writes the view's elements to `data` in C order, cast to `dtype`. Inner nodes round to their own
- * dtypes; a root of floats does not. Waits for the queue, which may be NULL if there is no buffer.
- * A failure leaves `data` as it was. */
-ga_status ga_interpret(ga_queue *queue, const ga_view *view, ga_dtype dtype, void *data);
+typedef enum ga_interpretation {
+    /* Values alone. Inner nodes round to their own dtypes; a root of floats does not. */
+    GA_INTERPRET_VALUES,
 
-/* What a device should give for a view, in C order, and the bounds of bound.h around it. A bool
- * that may go either way has an infinite one. */
-typedef struct ga_forecast {
-    char *bytes;
-    double *bounds;
-} ga_forecast;
+    /* Values alone, with every node rounded. */
+    GA_INTERPRET_ROUNDED,
 
-typedef enum ga_role {
-    GA_CALLER, /* fails as ga_interpret does */
+    /* What a device should give: every node rounds, and each element has its estimate. */
+    GA_INTERPRET_ESTIMATES,
 
-    /* Leaves the program's course alone: the queue keeps its faults, a bad index is left to the
-     * device, and an operation with no host function may give anything. */
-    GA_BYSTANDER,
-} ga_role;
+    /* The same, but it leaves the program's course alone: the queue keeps its faults, a bad index
+     * is left to the device, and an operation with no host function may give anything. */
+    GA_INTERPRET_ASIDE,
+} ga_interpretation;
 
-/* Every node rounds to its own dtype. Free the forecast, after a failure too. */
-ga_status ga_foresee(ga_queue *queue, const ga_view *view, ga_dtype dtype, ga_role role,
-                     ga_forecast *forecast);
-void ga_forecast_free(ga_forecast *forecast);
+/* All of a view's elements in C order, cast to `dtype`. Waits for the queue, which may be NULL if
+ * there is no buffer. Free the result, after a failure too. */
+ga_status ga_interpret(ga_queue *queue, const ga_view *view, ga_dtype dtype, ga_interpretation how,
+                       ga_host_array *result);
+
+/* The same a piece at a time, which holds only what that piece depends on. */
+typedef struct ga_interpreter ga_interpreter;
+
+/* It borrows the view. NULL with the failure recorded. */
+ga_interpreter *ga_interpreter_new(ga_queue *queue, const ga_view *view, ga_dtype dtype,
+                                   ga_interpretation how);
+void ga_interpreter_free(ga_interpreter *interpreter);
+
+/* The limit to give ga_box_piece, so that each node's share of a piece is about `elements`. */
+int64_t ga_interpreter_piece_limit(const ga_interpreter *interpreter, int64_t elements);
+
+/* Lends an array, until the next call, that has at least the view's elements from `first` to
+ * `first + count`. Going through them in order is fastest. */
+ga_status ga_interpreter_compute(ga_interpreter *interpreter, int64_t first, int64_t count,
+                                 const ga_host_array **piece);

@@ -1,40 +1,23 @@
 /* Reductions and scans: one element after another, and variances in two passes. */
 #include <math.h>
 
+#include "base/error.h"
+#include "base/integer.h"
 #include "recipe/host.h"
-#include "reference/elements.h"
-
-/* The elements that make one result. Reading all `count` of them starts the line again. */
-typedef struct line {
-    const ga_host_view *input;
-    ga_dtype accumulator;
-    int64_t start, count;
-    ga_walk walk; /* from 0 */
-} line;
-
-static line line_of(const ga_node *node, const ga_host_view *input)
-{
-    line l = {input, node->reduce.accumulator,
-              .walk = ga_walk_along(&input->view->layout, node->reduce.axes)};
-    l.walk.layout.offset = 0;
-    l.count = ga_layout_size(&l.walk.layout);
-    return l;
-}
-
-static ga_value next(line *l)
-{
-    return ga_element_as(l->accumulator, l->input, l->start + ga_walk_next(&l->walk));
-}
+#include "reference/bound_line.h"
+#include "reference/evaluator.h"
 
 /* ---- Sums and products ---- */
 
-/* A float sum carries its rounding errors, so that no length wears out long double's lead. */
+/* A float sum carries its rounding errors, so that no length wears out long double's lead. A float
+ * product is `value` times 2 to the `exponent`, so that no partial one overflows. */
 typedef struct total {
     ga_reducer reducer; /* a product, or else a sum */
     ga_dtype dtype;
     bool started;
     ga_value value;
     long double lost_re, lost_im;
+    int64_t exponent;
 } total;
 
 static void add_exactly(long double *sum, long double *lost, long double term)
@@ -43,6 +26,21 @@ static void add_exactly(long double *sum, long double *lost, long double term)
     if (isfinite(rounded))
         *lost += (*sum - (rounded - taken)) + (term - taken);
     *sum = rounded;
+}
+
+static ga_value scaled(ga_value x, int64_t exponent)
+{
+    const int clamped = (int)ga_clamped(exponent, INT16_MIN, INT16_MAX);
+    return (ga_value){x.kind, .re = ldexpl(x.re, clamped), .im = ldexpl(x.im, clamped)};
+}
+
+static void move_exponent_out(total *t)
+{
+    const long double size = fabsl(t->value.re) + fabsl(t->value.im);
+    if (size == 0 || !isfinite(size) || (size > 0x1p-500L && size < 0x1p500L))
+        return;
+    t->exponent += ilogbl(size);
+    t->value = scaled(t->value, -ilogbl(size));
 }
 
 static void absorb(total *t, ga_value term)
@@ -56,7 +54,9 @@ static void absorb(total *t, ga_value term)
     } else {
         const ga_host_operands in = {.a = t->value, .b = term};
         t->value = t->reducer == GA_REDUCER_PROD ? ga_host_multiply(&in) : ga_host_add(&in);
-        if (!ga_dtype_is_float(t->dtype))
+        if (ga_dtype_is_float(t->dtype))
+            move_exponent_out(t);
+        else
             t->value = ga_value_cast(t->dtype, t->value);
     }
 }
@@ -65,7 +65,7 @@ static ga_value value_of(const total *t)
 {
     if (!t->started)
         return ga_value_cast(t->dtype, ga_value_bool(t->reducer == GA_REDUCER_PROD));
-    ga_value value = t->value;
+    ga_value value = t->exponent ? scaled(t->value, t->exponent) : t->value;
     if (t->lost_re != 0)
         value.re += t->lost_re;
     if (t->lost_im != 0)
@@ -73,15 +73,15 @@ static ga_value value_of(const total *t)
     return value;
 }
 
-static ga_value total_of(line *l, ga_reducer reducer)
+static ga_value total_of(ga_line *l, ga_reducer reducer)
 {
     total t = {.reducer = reducer, .dtype = l->accumulator};
     for (int64_t i = 0; i < l->count; i++)
-        absorb(&t, next(l));
+        absorb(&t, ga_line_value(l));
     return value_of(&t);
 }
 
-static ga_value mean_of(line *l)
+static ga_value mean_of(ga_line *l)
 {
     const ga_value sum = total_of(l, GA_REDUCER_SUM);
     const long double count = (long double)l->count;
@@ -89,12 +89,12 @@ static ga_value mean_of(line *l)
                                        : ga_value_real(sum.re / count);
 }
 
-static long double variance_of(line *l, double correction)
+static long double variance_of(ga_line *l, double correction)
 {
     const ga_value mean = mean_of(l);
     total squares = {.reducer = GA_REDUCER_SUM, .dtype = GA_F64};
     for (int64_t i = 0; i < l->count; i++) {
-        const ga_value x = next(l);
+        const ga_value x = ga_line_value(l);
         const long double re = x.re - mean.re, im = x.im - mean.im;
         absorb(&squares, ga_value_real(re * re + im * im));
     }
@@ -104,12 +104,12 @@ static long double variance_of(line *l, double correction)
 /* ---- Extremes ---- */
 
 /* The first NaN, or else the first element that no other beats; or where that is. */
-static ga_value extreme_of(line *l, ga_host_function *beats, bool wants_place)
+static ga_value extreme_of(ga_line *l, ga_host_function *beats, bool wants_place)
 {
-    ga_value best = next(l);
+    ga_value best = ga_line_value(l);
     int64_t place = 0;
     for (int64_t i = 1; i < l->count; i++) {
-        const ga_host_operands in = {.a = next(l), .b = best};
+        const ga_host_operands in = {.a = ga_line_value(l), .b = best};
         if (!ga_value_is_nan(best) && (ga_value_is_nan(in.a) || beats(&in).bits)) {
             best = in.a;
             place = i;
@@ -120,7 +120,7 @@ static ga_value extreme_of(line *l, ga_host_function *beats, bool wants_place)
 
 /* ---- The nodes ---- */
 
-static ga_value reduced(line *l, const ga_reduce_node *how)
+static ga_value reduced(ga_line *l, const ga_reduce_node *how)
 {
     switch (how->reducer) {
     case GA_REDUCER_MEAN:
@@ -140,34 +140,77 @@ static ga_value reduced(line *l, const ga_reduce_node *how)
     }
 }
 
-ga_status ga_evaluate_reduce(const ga_node *node, const ga_host_view *inputs,
-                             const ga_host_result *result)
+static ga_line line_of(const ga_evaluation *job)
 {
-    line l = line_of(node, inputs);
-    ga_walk starts = ga_walk_along(&inputs->view->layout, ~node->reduce.axes);
-    const int64_t size = ga_layout_size(&result->layout);
-    for (int64_t at = 0; at < size; at++) {
+    const ga_reduce_node *how = &job->node->reduce;
+    ga_line l = {job->inputs, how->accumulator,
+                 .walk = ga_walk_along(&job->inputs->layout, how->axes)};
+    l.walk.layout.offset = 0;
+    l.count = ga_layout_size(&l.walk.layout);
+    return l;
+}
+
+static ga_status set_result(const ga_evaluation *job, int64_t index, ga_line *l)
+{
+    const ga_reduce_node *how = &job->node->reduce;
+    const ga_value value = reduced(l, how);
+    if (!job->result->noise) {
+        ga_host_array_set_value(job->result, index, value);
+        return GA_OK;
+    }
+    if (how->reducer >= GA_REDUCER_MIN)
+        return ga_set_extreme(job->result, index, how->reducer, l, value);
+
+    ga_tally tally = {.how = how};
+    while (tally.count < l->count) {
+        const ga_estimate term = ga_line_estimate(l);
+        ga_tally_add(&tally, &term);
+    }
+    const ga_estimate x = ga_tally_estimate(&tally, job->result->dtype, value);
+    return ga_host_array_set(job->result, index, &x);
+}
+
+ga_status ga_evaluate_reduce(const ga_evaluation *job)
+{
+    ga_line l = line_of(job);
+    ga_walk starts = ga_walk_along(&job->inputs->layout, ~job->node->reduce.axes);
+    for (int64_t index = 0; index < job->result->count; index++) {
         l.start = ga_walk_next(&starts);
-        ga_set_element(result, at, reduced(&l, &node->reduce));
+        GA_TRY(set_result(job, index, &l));
     }
     return GA_OK;
 }
 
-ga_status ga_evaluate_scan(const ga_node *node, const ga_host_view *inputs,
-                           const ga_host_result *result)
+static ga_status scan_line(const ga_evaluation *job, ga_line *l, int64_t index, int64_t stride)
 {
-    line l = line_of(node, inputs);
-    ga_walk starts = ga_walk_along(&inputs->view->layout, ~node->reduce.axes);
-    ga_walk result_starts = ga_walk_along(&result->layout, ~node->reduce.axes);
-    ga_walk result_line = ga_walk_along(&result->layout, node->reduce.axes);
+    const ga_reduce_node *how = &job->node->reduce;
+    total t = {.reducer = how->reducer, .dtype = l->accumulator};
+    ga_tally tally = {.how = how};
+    for (int64_t i = 0; i < l->count; i++) {
+        const ga_estimate term = ga_line_estimate(l);
+        absorb(&t, term.value);
+        ga_estimate x = {.value = value_of(&t)};
+        if (job->result->noise) {
+            ga_tally_add(&tally, &term);
+            x = ga_tally_estimate(&tally, job->result->dtype, x.value);
+            /* Each result passes its error on to all that follow it. */
+            x.bound = (ga_bound){.shared = ga_bound_limit(x.bound)};
+        }
+        GA_TRY(ga_host_array_set(job->result, index + i * stride, &x));
+    }
+    return GA_OK;
+}
+
+ga_status ga_evaluate_scan(const ga_evaluation *job)
+{
+    const ga_axes axis = job->node->reduce.axes;
+    ga_line l = line_of(job);
+    ga_walk starts = ga_walk_along(&job->inputs->layout, ~axis);
+    ga_walk result_starts = ga_walk_along(&job->layout, ~axis);
+    const int64_t stride = ga_walk_along(&job->layout, axis).layout.strides[0];
     for (int64_t left = ga_layout_size(&starts.layout); left > 0; left--) {
         l.start = ga_walk_next(&starts);
-        const int64_t result_start = ga_walk_next(&result_starts);
-        total t = {.reducer = node->reduce.reducer, .dtype = l.accumulator};
-        for (int64_t i = 0; i < l.count; i++) {
-            absorb(&t, next(&l));
-            ga_set_element(result, result_start + ga_walk_next(&result_line), value_of(&t));
-        }
+        GA_TRY(scan_line(job, &l, ga_walk_next(&result_starts), stride));
     }
     return GA_OK;
 }

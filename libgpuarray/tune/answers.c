@@ -51,7 +51,7 @@ static ga_status begin_answer(ga_answer *answer, const ga_operand *output, ga_dt
     ga_layout_contiguous(&line, 1, &(int64_t){count_in(output)});
     const ga_layout *shape = output->kind == GA_OPERAND_ARRAY ? &output->array->view.layout : &line;
     answer->output = output;
-    return ga_verdict_begin(&answer->blank, check, shape, dtype_in(output), dtype);
+    return ga_comparison_begin(&answer->blank, check, shape, dtype_in(output), dtype);
 }
 
 static ga_status take_values(ga_answer *answer, const ga_operand *output, const ga_operand *given,
@@ -68,9 +68,9 @@ static ga_status take_recipe(ga_answer *answer, const ga_operand *output, const 
     const ga_dtype dtype = dtype_in(output);
     GA_TRY(ga_casting_check(recipe->view.dtype, dtype, GA_CASTING_ASSIGNMENT));
     GA_TRY(begin_answer(answer, output, dtype, check));
-    if (!answer->blank.has_tolerance)
-        answer->blank.opts.l2 = 0;
-    return ga_foresee(recipe->queue, &recipe->view, dtype, GA_CALLER, &answer->expected);
+    const ga_interpretation how =
+        answer->blank.has_tolerance ? GA_INTERPRET_ROUNDED : GA_INTERPRET_ESTIMATES;
+    return ga_interpret(recipe->queue, &recipe->view, dtype, how, &answer->expected);
 }
 
 static ga_status check_fit(const ga_entry *entry, int index, const ga_operand *output,
@@ -133,21 +133,19 @@ static ga_status ask_reference(ga_answers *answers, ga_args args, const ga_opera
 /* ---- Judging ---- */
 
 /* A verdict is dear, and bytes that are equal need none. */
-static bool passes(const ga_answer *answer, const char *got, ga_verdict *verdict)
+static bool passes(const ga_answer *answer, const char *got, ga_comparison *verdict)
 {
     *verdict = answer->blank;
     if (verdict->got_dtype == verdict->expected_dtype && verdict->opts.nans != GA_NANS_DIFFER &&
         !verdict->opts.report && memcmp(got, answer->expected.bytes, bytes_in(answer->output)) == 0)
         return true;
-    ga_verdict_add(verdict, got, answer->expected.bytes,
-                   verdict->has_tolerance ? NULL : answer->expected.bounds,
-                   count_in(answer->output));
-    return ga_verdict_end(verdict);
+    ga_comparison_add_reference(verdict, got, &answer->expected, count_in(answer->output));
+    return ga_comparison_end(verdict);
 }
 
 /* Gives the first of `outputs` that is wrong, with its verdict, or else -1. */
 static ga_status find_wrong(const ga_answers *answers, const ga_operand *outputs, int *wrong,
-                            ga_verdict *verdict)
+                            ga_comparison *verdict)
 {
     *wrong = -1;
     for (int i = 0; i < answers->entry->parameters.count && *wrong < 0; i++) {
@@ -163,14 +161,14 @@ static ga_status find_wrong(const ga_answers *answers, const ga_operand *outputs
 ga_status ga_answers_judge(const ga_answers *answers)
 {
     int wrong;
-    ga_verdict verdict;
+    ga_comparison verdict;
     GA_TRY(find_wrong(answers, answers->outputs, &wrong, &verdict));
     if (wrong < 0)
         return GA_OK;
     char preface[GA_MAX_KERNEL_NAME + sizeof "in , "];
     snprintf(preface, sizeof preface, "in %.*s, ",
              GA_SPELL(answers->entry->parameters.v[wrong].name));
-    return ga_verdict_fail(&verdict, preface, "");
+    return ga_comparison_fail(&verdict, preface, "");
 }
 
 ga_status ga_answers_make(ga_answers *answers, const ga_subject *subject, ga_args args,
@@ -189,7 +187,7 @@ ga_status ga_answers_make(ga_answers *answers, const ga_subject *subject, ga_arg
                            : take_named(answers, args, opts));
 
     int wrong;
-    ga_verdict verdict;
+    ga_comparison verdict;
     GA_TRY(find_wrong(answers, subject->operands, &wrong, &verdict));
     if (wrong < 0)
         return ga_fail(
@@ -203,6 +201,6 @@ ga_status ga_answers_make(ga_answers *answers, const ga_subject *subject, ga_arg
 void ga_answers_free(ga_answers *answers)
 {
     for (int i = 0; i < GA_LENGTH(answers->v); i++)
-        ga_forecast_free(&answers->v[i].expected);
+        ga_host_array_free(&answers->v[i].expected);
     free(answers->room);
 }

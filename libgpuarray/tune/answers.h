@@ -2,14 +2,14 @@
  * judged there as ga_compare and ga_check judge. */
 #pragma once
 
+#include "reference/comparison.h"
 #include "reference/interpreter.h"
-#include "reference/verdict.h"
 #include "tune/subject.h"
 
 typedef struct ga_answer {
     const ga_operand *output; /* NULL where an argument has no answer */
-    ga_forecast expected;     /* only a recipe's has bounds */
-    ga_verdict blank;         /* begun, with no element added */
+    ga_host_array expected;   /* only a recipe's has bounds */
+    ga_comparison blank;      /* begun, with no element added */
 } ga_answer;
 
 typedef struct ga_answers {

@@ -74,6 +74,125 @@ Test(check, argmax_is_open_only_at_a_near_tie)
     cr_assert_not(passes(vector_of(queue, GA_I64, 0, 1), ga_argmax(GA_LAZY, x, GA_AXES(1))));
 }
 
+static ga_array *place(double index)
+{
+    return array_of(queue, GA_I64, GA_SHAPE_0D, index);
+}
+
+/* 4096 samples of a cosine of 50 cycles. */
+static ga_array *tone(void)
+{
+    static double samples[4096];
+    for (int i = 0; i < GA_LENGTH(samples); i++)
+        samples[i] = cos(2 * M_PI * 50 * i / GA_LENGTH(samples));
+    return array_of_numbers(queue, GA_F32, GA_SHAPE(-1), (numbers){samples, GA_LENGTH(samples)});
+}
+
+Test(check, an_argmax_at_a_tie_is_one_of_the_tied_places)
+{
+    const ga_array *peak =
+        ga_argmax(GA_LAZY, ga_abs(GA_LAZY, ga_fft(GA_LAZY, tone(), NULL)), GA_ALL_AXES);
+    cr_assert(passes(place(50), peak) && passes(place(4046), peak));
+    cr_assert_eq(report.unchecked, 0);
+    cr_assert_not(passes(place(-12345), peak) || passes(place(51), peak));
+    cr_assert(passes(array_of(queue, GA_F32, GA_SHAPE_0D, 2023), formula("i -> f32(i) / 2", peak)));
+    cr_assert_not(
+        passes(array_of(queue, GA_F32, GA_SHAPE_0D, 26), formula("i -> f32(i) / 2", peak)));
+
+    const ga_array *comb = ga_exp(GA_LAZY, floats(1, 0, 1, 0, 1, 0, 1, 0, 1, 0, 1));
+    for (int i = 0; i < 12; i++)
+        cr_assert_eq(
+            passes(array_of(queue, GA_I32, GA_SHAPE_0D, i), ga_argmax(GA_LAZY, comb, GA_ALL_AXES)),
+            i % 2 == 0);
+}
+
+/* The recipe's reference, with one value in place of its own. */
+static ga_array *with_element(const ga_array *recipe, int64_t index, float value)
+{
+    const size_t bytes = (size_t)ga_size(recipe) * sizeof value;
+    float *values = malloc(bytes);
+    assert_ok(ga_reference(values, bytes, GA_F32, recipe));
+    values[index] = value;
+    ga_array *result = ga_from_host(queue, GA_F32, ga_shape(recipe), values);
+    free(values);
+    return result;
+}
+
+Test(check, a_logarithm_of_what_may_be_zero_has_an_upper_limit_and_is_no_nan)
+{
+    const ga_array *bins = ga_rfft(GA_LAZY, tone(), NULL);
+    const ga_array *power = ga_abs2(GA_LAZY, bins);
+    const ga_array *recipes[] = {
+        formula("p -> log10(p)", power),
+        formula("z -> 2 * log10(abs(z))", bins),
+        formula("x, y -> log10(x * x + y * y)", ga_real(GA_LAZY, bins), ga_imag(GA_LAZY, bins)),
+        formula("p -> log10(p)",
+                ga_mean(GA_LAZY, ga_broadcast_to(power, GA_SHAPE(3, 2049)), GA_AXES(0))),
+    };
+    for (int i = 0; i < GA_LENGTH(recipes); i++) {
+        cr_assert(passes(with_element(recipes[i], 7, -INFINITY), recipes[i]), "recipe %d", i);
+        cr_assert(passes(with_element(recipes[i], 7, -8), recipes[i]), "recipe %d", i);
+        cr_assert_eq(report.unchecked, 0, "recipe %d", i);
+        cr_assert_not(passes(with_element(recipes[i], 7, -5), recipes[i]), "recipe %d", i);
+        cr_assert_not(passes(with_element(recipes[i], 7, NAN), recipes[i]), "recipe %d", i);
+    }
+}
+
+Test(check, a_close_comparison_is_true_or_false_and_a_close_choice_one_of_its_branches)
+{
+    const ga_array *x = formula("x -> x * 10", floats(0.1, 0.15));
+    cr_assert(passes(floats(0, 1), formula("x -> x > 1", x)));
+    cr_assert_not(passes(floats(0.5, 1), formula("x -> x > 1", x)));
+    cr_assert_not(passes(floats(NAN, 1), formula("x -> x > 1", x)));
+    cr_assert_not(passes(floats(4, 7), formula("x -> 7 if x > 1 else x", x)));
+    cr_assert_not(passes(floats(0.5, 0.5), formula("x -> x % 1", x)));
+}
+
+Test(check, a_product_is_a_number_whatever_its_partial_products_are)
+{
+    double factors[1000];
+    for (int i = 0; i < GA_LENGTH(factors); i++)
+        factors[i] = i % 2 ? 0.5 : 2;
+    const numbers all = {factors, GA_LENGTH(factors)};
+    const ga_array *product =
+        ga_prod(GA_LAZY, array_of_numbers(queue, GA_F32, GA_SHAPE(1, -1), all), GA_AXES(1));
+    cr_assert(passes(floats(1), product));
+    cr_assert_not(passes(floats(NAN), product) || passes(floats(1.001), product));
+
+    const ga_array *falling = ga_flip(counted(queue, GA_F32, GA_SHAPE(1, 3000)), GA_AXES(1));
+    cr_assert(passes(floats(0), ga_prod(GA_LAZY, falling, GA_AXES(1))));
+    cr_assert(passes(floats(INFINITY), ga_prod(GA_LAZY, ga_slice(falling, ":, :-1"), GA_AXES(1))));
+    cr_assert_not(passes(floats(NAN), ga_prod(GA_LAZY, ga_slice(falling, ":, :-1"), GA_AXES(1))));
+}
+
+Test(check, a_long_sum_is_held_to_the_root_of_its_length)
+{
+    const ga_array *sum = ga_sum(GA_LAZY, noise(queue, GA_F32, GA_SHAPE(1, 1 << 20)), GA_AXES(1));
+    double truth;
+    assert_ok(ga_reference(&truth, sizeof truth, GA_F64, sum));
+    cr_assert(passes(floats(truth + 0.001), sum));
+    cr_assert_not(passes(floats(truth + 0.02), sum));
+}
+
+Test(check, that_could_check_nothing_is_a_failure)
+{
+    const ga_array *x = formula("x -> exp(x) - exp(x)", floats(1, 2));
+    cr_assert_eq(ga_check(floats(3, 4), formula("x -> x / x", x), NULL), GA_ERR_MISMATCH);
+    assert_failed(GA_ERR_MISMATCH, "none of the 2 elements could be checked");
+    const ga_array *none = ga_empty(queue, GA_F32, GA_SHAPE(0, 3));
+    assert_ok(ga_check(none, ga_exp(GA_LAZY, none), NULL));
+}
+
+Test(check, a_nan_reaches_all_of_its_rows_spectrum_and_no_other)
+{
+    const ga_array *spectra =
+        ga_fft(GA_LAZY, array_of(queue, GA_F32, GA_SHAPE(2, 2), NAN, 1, 2, 1), NULL);
+    cr_assert(
+        passes(array_of(queue, GA_C64, GA_SHAPE(2, 2), NAN, 0, NAN, NAN, 3, 0, 1, 0), spectra));
+    cr_assert_not(
+        passes(array_of(queue, GA_C64, GA_SHAPE(2, 2), NAN, 0, 0, 0, 3, 0, 1, 0), spectra));
+}
+
 /* The recipe's reference, with its last number multiplied by 1 + `error`. */
 static ga_array *spoilt(const ga_array *recipe, double error)
 {
@@ -122,8 +241,9 @@ Test(check, leaves_open_an_angle_at_its_cut_and_a_rounded_part_beside_an_infinit
     const ga_array *x = floats(1);
     cr_assert(passes(floats(-M_PI), formula("x -> angle(complex(-1, exp(x) - exp(x)))", x)));
     cr_assert_not(passes(floats(-M_PI), formula("x -> angle(complex(-1, x - x))", x)));
-    cr_assert(passes(vector_of(queue, GA_C64, INFINITY, M_E + 3e-7),
-                     formula("x -> complex(inf, exp(x))", x)));
+    cr_assert_not(passes(floats(0), formula("x -> angle(complex(-1, exp(x) - exp(x)))", x)));
+    cr_assert(passes(vector_of(queue, GA_C64, INFINITY, M_E + 3e-7, 0, M_E),
+                     formula("x, y -> complex(y, exp(x))", x, floats(INFINITY, 0))));
 }
 
 static ga_host_value scaled_sum(const ga_host_value *args, ga_dtype dtype, void *user)

@@ -41,6 +41,12 @@ def test_transforms_take_any_length(bench):
     assert cases["psd-real-32"]["z"] == {"dtype": "f32", "shape": [17]}
 
 
+def test_a_check_also_reports_its_host_memory(bench):
+    done = bench("--json", "--size", "16", "check-32")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert 0 < cases_of(done)["check-32"]["host_memory"] < 2
+
+
 def test_the_sweep_prints_each_ratio_under_its_dtype(bench):
     done = bench("--sweep", "--size", "1", "transpose/odd/u8")
     assert done.returncode == 0, done.stdout + done.stderr

@@ -1,4 +1,6 @@
 test_sources += files(
   'dft.c',
+  'estimates.c',
+  'pieces.c',
   'interpreter.c',
 )
