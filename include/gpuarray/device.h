@@ -23,14 +23,15 @@ GA_API ga_devices ga_root_devices(void);
  *
  * A filter is a comma-separated list of alternatives, and the first that matches decides. Each is
  * either `backend:type:number` with any of the parts left out ("gpu", "opencl:cpu:0", "1"), or a
- * part of a device's or a platform's name ("H100"). The backend is "opencl"; the type is "gpu",
- * "accelerator" or "cpu"; the number, of one or two digits, counts the devices of that type from
- * 0, best first. Case does not matter, and a filter has at most 1024 bytes. If nothing matches,
- * GA_ERR_NO_DEVICE lists the devices that there are.
+ * part of a device's or a platform's name ("H100"; "pocl" stands for PoCL's). The backend is
+ * "opencl"; the type is "gpu", "accelerator" or "cpu"; the number, of one or two digits, counts the
+ * devices of that type from 0, best first. Case does not matter, and a filter has at most 1024
+ * bytes. If nothing matches, GA_ERR_NO_DEVICE lists the devices that there are.
  *
- * The alternative "emulator" is Oclgrind, which no other filter chooses. There a race or a bad
- * access fails the context's next wait, with its source line. Only one thread at a time may use the
- * emulator, and making its context changes the environment for a moment, as setenv does. */
+ * The alternative "emulator", or "oclgrind", is Oclgrind, which no other filter chooses. There a
+ * race or a bad access fails the context's next wait, with its source line. Only one thread at a
+ * time may use the emulator, and making its context changes the environment for a moment, as setenv
+ * does. */
 GA_API const ga_device *ga_device_find(const char *filter);
 
 /* Why ga_device_find(NULL) chooses as it does, such as "there is no GPU or accelerator". */

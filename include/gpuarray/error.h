@@ -25,17 +25,21 @@ typedef enum ga_status {
 } ga_status;
 
 /* This thread's last failure: GA_OK and "" if there is none. The message names the call, the cause
- * and the values, and is valid until the thread's next failure. */
+ * and the values, and is valid until the thread's next failure. Control characters in it are
+ * spelt as in C, such as \r, but for tabs and line breaks outside quotation marks or in a build
+ * log. */
 GA_API ga_status ga_last_status(void);
 GA_API const char *ga_last_error(void);
 
-/* Marks the failure as handled: forgets it, and clears the innermost scope's failure. */
+/* Marks the last failure as handled: forgets it, and takes it from the innermost scope. An earlier
+ * failure that was not cleared in its turn still fails that scope, however often this is called. */
 GA_API void ga_clear_error(void);
 
 /* For code that builds on the library: records a root failure as a call of the library would, so
  * that scopes, the handler and the NULL that you then return all carry it. The message is `call`, a
- * colon, and the rest as by printf; it may quote ga_last_error, and is cut at 4095 bytes. Returns
- * `status`. GA_OK and a NULL text are themselves GA_ERR_ARGUMENT. */
+ * colon, and the rest as by printf; it is cut at 4095 bytes. If it quotes ga_last_error, the two
+ * are one failure to ga_clear_error. Returns `status`. GA_OK and a NULL text are themselves
+ * GA_ERR_ARGUMENT. */
 GA_API ga_status ga_set_error(ga_status status, const char *call, const char *format, ...)
     GA_PRINTF_(3, 4);
 

@@ -39,13 +39,16 @@ typedef struct ga_scope {
 GA_API ga_scope ga_scope_begin(void);
 
 /* Ends the scope and any still open inside it, and frees their handles. Returns the first failure
- * in them that ga_clear_error has not cleared; the enclosing scope does not see it. Does not wait.
+ * in them that ga_clear_error has not cleared; the enclosing scope does not see it. If the last
+ * failure was cleared, this one takes its place in ga_last_status and ga_last_error. Does not wait,
+ * unless it frees the last handle of a queue.
  * A scope that has ended, or is another thread's, is GA_ERR_ARGUMENT. */
 GA_API ga_status ga_scope_end(ga_scope s);
 
 /* Ends the scope likewise, but hands `result` to the enclosing scope, or to the caller if there is
  * none. A handle that the scope does not own is just returned. After a failure in the scope nothing
- * is handed over: it returns NULL, and the failure becomes the enclosing scope's. */
+ * is handed over: it returns NULL, and the failure becomes the enclosing scope's. There it
+ * counts as one, which one ga_clear_error handles. */
 GA_API ga_array *ga_scope_return(ga_scope s, ga_array *result);
 
 /* Takes a handle out of its scope for good, and returns it: the caller now frees it. Do this before

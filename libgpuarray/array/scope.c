@@ -46,8 +46,8 @@ ga_scope ga_scope_begin_in(ga_frame *frame)
         .outer = innermost,
         .thread = &innermost,
         .id = atomic_fetch_add_explicit(&last_id, 1, memory_order_relaxed) + 1,
-        .outer_failure = ga_swap_unhandled(GA_OK),
     };
+    ga_failures_begin(&frame->outer_failure);
     innermost = frame;
     return (ga_scope){frame->id};
 }
@@ -80,16 +80,14 @@ static ga_status check_open(ga_scope s)
 
 /* Ends the scopes from the innermost out to an open one, and returns their first failure. A
  * thread's ids rise inwards. */
-static ga_status end_scopes(ga_scope s)
+static ga_status end_scopes(ga_scope s, bool passes_up)
 {
     ga_status first = GA_OK;
     while (innermost && innermost->id >= s.id) {
         ga_frame *frame = innermost;
         while (frame->handles)
             ga_free(frame->handles);
-        const ga_status failure = ga_swap_unhandled(frame->outer_failure);
-        if (failure != GA_OK)
-            first = failure;
+        first = ga_failures_end(&frame->outer_failure, passes_up || frame->id > s.id);
         innermost = frame->outer;
         if (frame->on_heap)
             free(frame);
@@ -101,7 +99,7 @@ ga_status ga_scope_end(ga_scope s)
 {
     GA_ENTER();
     GA_TRY(check_open(s));
-    return end_scopes(s);
+    return end_scopes(s, false);
 }
 
 static bool ends_with(const ga_array *a, ga_scope s)
@@ -119,17 +117,13 @@ ga_array *ga_scope_return(ga_scope s, ga_array *result)
     if (owned)
         ga_scope_leave(result);
 
-    const ga_status failure = end_scopes(s);
-    if (failure == GA_OK) {
+    if (end_scopes(s, true) == GA_OK) {
         if (owned)
             ga_scope_join(result);
         return result;
     }
     if (owned)
         ga_free(result);
-    const ga_status earlier = ga_swap_unhandled(failure);
-    if (earlier != GA_OK)
-        ga_swap_unhandled(earlier);
     return NULL;
 }
 

@@ -3,12 +3,14 @@
 
 #include <gpuarray/scope.h>
 
+#include "base/error.h"
+
 /* An open scope. */
 typedef struct ga_frame {
     struct ga_frame *outer;
     const void *thread;
     uint64_t id;
-    ga_status outer_failure; /* set aside while this scope collects its own */
+    ga_unhandled outer_failure; /* set aside while this scope collects its own */
     bool on_heap;
     ga_array *handles;
 } ga_frame;

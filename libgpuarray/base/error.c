@@ -8,7 +8,9 @@
 
 static _Thread_local struct {
     const char *call;
-    ga_status last, unhandled;
+    ga_status last;
+    uint64_t last_serial, serials;
+    ga_unhandled unhandled;
     bool muted;
     ga_status last_muted;
     char message[GA_MESSAGE_BYTES];
@@ -36,10 +38,52 @@ void ga_call_leave(const bool *outermost)
         thread.call = NULL;
 }
 
-static void note_unhandled(ga_status status)
+/* Ends a text that did not fit its `size` bytes with an ellipsis. */
+static void mark_as_cut(char *text, size_t size)
 {
-    if (thread.unhandled == GA_OK)
-        thread.unhandled = status;
+    memcpy(text + size - sizeof "...", "...", sizeof "...");
+}
+
+static void note_last_as_unhandled(void)
+{
+    ga_unhandled *first = &thread.unhandled;
+    if (first->status != GA_OK)
+        return;
+    first->status = thread.last;
+    first->serial = thread.last_serial;
+    memcpy(first->message, thread.message, sizeof first->message);
+    if (strlen(thread.message) >= sizeof first->message)
+        mark_as_cut(first->message, sizeof first->message);
+}
+
+/* Spells a character as a C string would if it is a control character. Gives the length. */
+static size_t spell(char spelling[sizeof "\\xff"], unsigned char c)
+{
+    static const char named[] = "\t\n\r", names[] = "tnr";
+    const char *found = strchr(named, c);
+    if (found)
+        return (size_t)sprintf(spelling, "\\%c", names[found - named]);
+    return (size_t)sprintf(spelling, c < ' ' || c == '\x7f' ? "\\x%02x" : "%c", c);
+}
+
+/* Stores the message with its control characters shown. Tabs and line breaks stay as they are
+ * outside quotation marks, and all through a build log, whose marks need not come in pairs. */
+static void store_message(const char *message, bool is_log)
+{
+    size_t length = 0;
+    for (bool is_quoted = false; *message; message++) {
+        is_quoted ^= *message == '"' && !is_log;
+        char spelling[sizeof "\\xff"] = {*message};
+        const bool stays = !is_quoted && (*message == '\t' || *message == '\n');
+        const size_t size = stays ? 1 : spell(spelling, (unsigned char)*message);
+        if (length + size >= sizeof thread.message) {
+            mark_as_cut(thread.message, length + 1);
+            return;
+        }
+        memcpy(thread.message + length, spelling, size);
+        length += size;
+    }
+    thread.message[length] = '\0';
 }
 
 static void record(ga_status status, const char *call, const char *format, va_list values)
@@ -57,11 +101,17 @@ static void record(ga_status status, const char *call, const char *format, va_li
     const int prefix = snprintf(message, 128, "%.120s: ", call);
     const int length = vsnprintf(message + prefix, sizeof message - (size_t)prefix, format, values);
     if (length >= GA_MESSAGE_BYTES - prefix)
-        memcpy(message + sizeof message - sizeof "...", "...", sizeof "...");
+        mark_as_cut(message, sizeof message);
 
-    memcpy(thread.message, message, strlen(message) + 1);
+    /* A failure that quotes the last one stands for it, so that one clearing handles both. */
+    if (thread.last == GA_OK || !strstr(message + prefix, thread.message))
+        thread.last_serial = ++thread.serials;
     thread.last = status;
-    note_unhandled(status);
+    store_message(message, status == GA_ERR_BUILD);
+    note_last_as_unhandled();
+
+    /* The handler gets a copy, as it may fail or clear the failure itself. */
+    memcpy(message, thread.message, strlen(thread.message) + 1);
     ga_handler_call(&installed, status, message);
 }
 
@@ -90,7 +140,7 @@ ga_status ga_record_null_argument(const char *what)
 {
     if (thread.last == GA_OK)
         return ga_fail(GA_ERR_ARGUMENT, "%s is NULL", what);
-    note_unhandled(thread.last);
+    note_last_as_unhandled();
     return thread.last;
 }
 
@@ -101,16 +151,36 @@ bool ga_mute_failures(bool muted)
     return before;
 }
 
+bool ga_failures_are_muted(void)
+{
+    return thread.muted;
+}
+
 const char *ga_muted_cause(void)
 {
     return thread.muted_cause;
 }
 
-ga_status ga_swap_unhandled(ga_status status)
+void ga_failures_begin(ga_unhandled *outer)
 {
-    const ga_status before = thread.unhandled;
-    thread.unhandled = status;
-    return before;
+    *outer = thread.unhandled;
+    thread.unhandled.status = GA_OK;
+}
+
+ga_status ga_failures_end(const ga_unhandled *outer, bool passes_up)
+{
+    ga_unhandled *first = &thread.unhandled;
+    const ga_status status = first->status;
+    if (status != GA_OK && thread.last == GA_OK) {
+        thread.last = status;
+        thread.last_serial = first->serial;
+        memcpy(thread.message, first->message, sizeof first->message);
+    }
+    if (passes_up && outer->status == GA_OK)
+        first->serial = thread.last_serial; /* the outer scope sees one failure, however many */
+    else
+        *first = *outer;
+    return status;
 }
 
 ga_status ga_last_status(void)
@@ -125,6 +195,8 @@ const char *ga_last_error(void)
 
 void ga_clear_error(void)
 {
-    thread.last = thread.unhandled = GA_OK;
+    if (thread.unhandled.serial == thread.last_serial)
+        thread.unhandled.status = GA_OK;
+    thread.last = GA_OK;
     thread.message[0] = '\0';
 }

@@ -52,9 +52,20 @@ static inline ga_status ga_status_of_errno(int cause)
 /* While muted, this thread's failures are not recorded: for an attempt that has a fallback.
  * Meanwhile ga_last_status gives the last of them. Returns the previous setting, to be restored. */
 bool ga_mute_failures(bool muted);
+bool ga_failures_are_muted(void);
 
 /* The start of the last muted failure's message, without the call's name. */
 const char *ga_muted_cause(void);
 
-/* The thread's first failure that nobody has cleared. A scope swaps it out, and later back in. */
-ga_status ga_swap_unhandled(ga_status status);
+/* A scope's first failure that nobody has cleared. */
+typedef struct ga_unhandled {
+    ga_status status;  /* GA_OK if there is none */
+    uint64_t serial;   /* ga_clear_error clears it only while this is that of the last failure */
+    char message[240]; /* the start of it */
+} ga_unhandled;
+
+/* A scope, or a callback, collects its own failures between these two, while those from before wait
+ * in `outer`. The end gives the first that is unhandled, and makes it the thread's last failure if
+ * that has been cleared. */
+void ga_failures_begin(ga_unhandled *outer);
+ga_status ga_failures_end(const ga_unhandled *outer, bool passes_up);

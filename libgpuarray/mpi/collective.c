@@ -74,6 +74,8 @@ static ga_status fail_as_rank(ga_collective *call, int culprit)
         char message[GA_MESSAGE_BYTES];
     } report = {call->status, ""};
     snprintf(report.message, sizeof report.message, "%s", ga_last_error());
+    if (!ga_is_sound(call))
+        ga_clear_error(); /* the team's failure takes the place of this rank's own */
     ga_broadcast(call, &report, sizeof report, culprit);
 
     const char *cause = report.message;

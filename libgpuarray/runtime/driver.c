@@ -88,9 +88,7 @@ void CL_CALLBACK ga_driver_announces(const char *words, const void *data, size_t
     (void)size;
 
     /* A driver that announces on the failing thread is as silent as that thread is. */
-    const bool is_muted = ga_mute_failures(true);
-    ga_mute_failures(is_muted);
-    if (is_muted)
+    if (ga_failures_are_muted())
         return;
     char message[1024];
     snprintf(message, sizeof message, "gpuarray: the driver of %s reports: %s",

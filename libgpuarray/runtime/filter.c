@@ -134,6 +134,9 @@ static int find_selected(ga_device_list list, selector wanted)
 
 static int find_named(ga_device_list list, span part)
 {
+    static const char pocl[] = "Portable Computing Language";
+    if (is_word(part, "pocl"))
+        part = (span){pocl, sizeof pocl - 1};
     for (int i = 0; i < list.count; i++) {
         const ga_device *device = &list.devices[i];
         if (occurs_in(part, device->name) || occurs_in(part, device->platform_name))
@@ -147,7 +150,8 @@ static ga_status match_alternative(ga_device_list list, span text, const char *o
 {
     if (text.length == 0)
         return ga_fail(GA_ERR_ARGUMENT, "%s has an empty alternative", origin);
-    if (is_word(text, "emulator")) {
+    if (is_word(text, "emulator") ||
+        (is_word(text, "oclgrind") && find_named(list, text) == NONE)) {
         *found = EMULATOR;
         return GA_OK;
     }

@@ -116,8 +116,9 @@ static ga_status take_named(ga_answers *answers, ga_args args, const ga_tune_opt
 static ga_status ask_reference(ga_answers *answers, ga_args args, const ga_operand *originals,
                                const ga_tune_opts *opts)
 {
-    const ga_status begun = ga_callback_begin();
-    GA_TRY(ga_callback_end(begun, opts->reference(args, opts->user), "the options", "reference"));
+    ga_unhandled begun;
+    ga_failures_begin(&begun);
+    GA_TRY(ga_callback_end(&begun, opts->reference(args, opts->user), "the options", "reference"));
     for (int i = 0; i < args.n; i++) {
         ga_answer *answer = &answers->v[i];
         if (!answers->entry->parameters.v[i].is_written)

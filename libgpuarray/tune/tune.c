@@ -136,9 +136,10 @@ static ga_status ask_admits(const tuner *self, int64_t index, bool *is_admitted)
 {
     int64_t values[GA_MAX_TUNE_PARAMS];
     const ga_config config = ga_config_at(&self->study->space, index, values);
-    const ga_status begun = ga_callback_begin();
+    ga_unhandled begun;
+    ga_failures_begin(&begun);
     *is_admitted = !self->opts.admits || self->opts.admits(config, self->opts.user);
-    return ga_callback_end(begun, GA_OK, "the options", "admits");
+    return ga_callback_end(&begun, GA_OK, "the options", "admits");
 }
 
 static bool was_watched_by_all(const ga_line *line, const ga_watch *watch)

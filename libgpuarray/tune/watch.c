@@ -53,9 +53,10 @@ static ga_status call(ga_watcher *watcher, ga_observer_callback *callback, const
                       ga_status *returned)
 {
     const bool was_muted = ga_mute_failures(false);
-    const ga_status begun = ga_callback_begin();
+    ga_unhandled begun;
+    ga_failures_begin(&begun);
     *returned = callback ? callback(show(watcher)) : GA_OK;
-    const ga_status status = ga_callback_end(begun, *returned, watcher->observer.name, name);
+    const ga_status status = ga_callback_end(&begun, *returned, watcher->observer.name, name);
     ga_mute_failures(was_muted);
     watcher->watch->has_failed |= status != GA_OK;
     return status;

@@ -96,6 +96,63 @@ Test(scope, reports_its_first_failure_that_was_not_cleared)
     cr_assert_eq(ga_scope_end(scope), GA_ERR_SHAPE);
 }
 
+Test(scope, keeps_an_unnoticed_failure_when_a_later_one_is_cleared)
+{
+    const ga_scope scope = ga_scope_begin();
+    fail_with_shape();
+    for (int attempt = 0; attempt < 3; attempt++) {
+        cr_assert_null(ga_abs(GA_NEW, ga_load(queue, "/no/such/file.npy")));
+        assert_failed(GA_ERR_IO, "ga_load");
+        ga_clear_error();
+        cr_assert_eq(ga_last_status(), GA_OK);
+    }
+    cr_assert_eq(ga_scope_end(scope), GA_ERR_SHAPE);
+    assert_failed(GA_ERR_SHAPE, "ga_empty: shape (-1,)");
+}
+
+Test(scope, keeps_its_failure_when_that_of_an_inner_scope_is_cleared)
+{
+    const ga_scope outer = ga_scope_begin();
+    fail_with_shape();
+    ga_scope inner = ga_scope_begin();
+    fail_with_dtype();
+    cr_assert_eq(ga_scope_end(inner), GA_ERR_DTYPE);
+    ga_clear_error();
+    inner = ga_scope_begin();
+    fail_with_dtype();
+    cr_assert_null(ga_scope_return(inner, NULL));
+    ga_clear_error();
+    cr_assert_null(ga_scope_return(outer, new_array()));
+    assert_failed(GA_ERR_SHAPE, "negative");
+}
+
+Test(scope, counts_as_one_failure_what_a_caller_sees_as_one)
+{
+    const ga_scope outer = ga_scope_begin();
+    cr_assert_null(ga_abs(GA_NEW, ga_abs(GA_NEW, ga_empty(queue, GA_AUTO, GA_SHAPE(1)))));
+    ga_clear_error();
+
+    const ga_scope inner = ga_scope_begin();
+    fail_with_shape();
+    fail_with_dtype();
+    cr_assert_null(ga_scope_return(inner, NULL));
+    ga_clear_error();
+
+    fail_with_shape();
+    ga_set_error(GA_ERR_FORMAT, "solve", "no room: %s", ga_last_error());
+    ga_clear_error();
+    assert_ok(ga_scope_end(outer));
+}
+
+Test(scope, counts_a_repeated_failure_twice)
+{
+    const ga_scope scope = ga_scope_begin();
+    fail_with_shape();
+    fail_with_shape();
+    ga_clear_error();
+    cr_assert_eq(ga_scope_end(scope), GA_ERR_SHAPE);
+}
+
 Test(scope, hands_one_result_to_the_enclosing_scope)
 {
     const ga_scope outer = ga_scope_begin();

@@ -32,3 +32,17 @@ Test(own_failure, needs_a_status_and_a_call)
     assert_failed(GA_ERR_ARGUMENT, "ga_set_error: it takes a status other than GA_OK");
     cr_assert_eq(ga_set_error(GA_ERR_IO, NULL, "nameless"), GA_ERR_ARGUMENT);
 }
+
+Test(own_failure, shows_its_control_characters)
+{
+    ga_set_error(GA_ERR_IO, "read", "\"%s\" is missing\n\tsee above\r", "a\r\n\tb\033\177\xc3\xa9");
+    assert_failed(GA_ERR_IO, "\"a\\r\\n\\tb\\x1b\\x7f\xc3\xa9\" is missing\n\tsee above\\r");
+    ga_set_error(GA_ERR_BUILD, "build", "missing \"\n\t^");
+    assert_failed(GA_ERR_BUILD, "missing \"\n\t^");
+
+    char bells[2000] = "";
+    memset(bells, '\a', sizeof bells - 1);
+    ga_set_error(GA_ERR_IO, "read", "%s", bells);
+    cr_assert_lt(strlen(ga_last_error()), 4096);
+    assert_failed(GA_ERR_IO, "...");
+}

@@ -31,6 +31,8 @@ Test(filter, picks_by_backend_type_number_or_name)
         {"4090", 0},
         {"gfx90a:sram", 1},
         {"portable", 2},
+        {"PoCL,gpu", 2},
+        {"gpu,oclgrind", 0},
         {"cpu,gpu", 2},
         {"accelerator, gpu:7 , cpu", 2},
     };
@@ -52,6 +54,7 @@ Test(filter, says_what_is_wrong_with_one_that_picks_nothing)
         {"gpu:2", GA_ERR_NO_DEVICE, "no device matches the filter \"gpu:2\""},
         {"9", GA_ERR_NO_DEVICE, "\"9\""},
         {"%s%n", GA_ERR_NO_DEVICE, "\"%s%n\""},
+        {"cpu\r", GA_ERR_NO_DEVICE, "matches the filter \"cpu\\r\""},
         {"cuda", GA_ERR_UNSUPPORTED, "backend \"cuda\""},
         {"cpu,level_zero:gpu", GA_ERR_UNSUPPORTED, "backend \"level_zero\""},
         {"opencl:fpga", GA_ERR_ARGUMENT, "\"fpga\" out of place"},
@@ -74,4 +77,11 @@ Test(filter, says_what_is_wrong_with_one_that_picks_nothing)
     assert_failed(GA_ERR_LIMIT, "the filter is over 1024 bytes long");
     ga_choose_device((ga_device_list){0}, "", "the filter", &chosen);
     assert_failed(GA_ERR_NO_DEVICE, "install");
+}
+
+Test(filter, knows_the_emulator_by_its_own_name)
+{
+    ga_queue *emulator = open_emulator();
+    cr_assert_eq(ga_device_find("Oclgrind"), ga_queue_device(emulator));
+    ga_queue_free(emulator);
 }

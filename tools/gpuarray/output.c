@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -7,11 +8,21 @@
 
 static void complain(const char *format, va_list values) GA_PRINTF_(1, 0);
 
+/* Control characters are shown as the library's messages show them. */
 static void complain(const char *format, va_list values)
 {
+    char message[8192];
+    vsnprintf(message, sizeof message, format, values);
     fflush(stdout);
     fputs("gpuarray: ", stderr);
-    vfprintf(stderr, format, values);
+    for (const char *at = message; *at; at++) {
+        if (*at == '\r')
+            fputs("\\r", stderr);
+        else if (iscntrl((unsigned char)*at) && *at != '\n' && *at != '\t')
+            fprintf(stderr, "\\x%02x", (unsigned)*at);
+        else
+            fputc(*at, stderr);
+    }
     fputc('\n', stderr);
 }
 
