@@ -16,7 +16,7 @@ GA_API ga_status ga_kernel_cache_set_capacity(ga_queue *q, int64_t kernels);
 GA_API ga_status ga_kernel_cache_clear(ga_queue *q);
 
 /* While a context is strict, a kernel that is in neither cache is GA_ERR_BUILD, and is not
- * compiled. At first it is strict if GPUARRAY_CACHE_STRICT is 1. */
+ * compiled. At first it is strict if GPUARRAY_CACHE_STRICT is on. */
 GA_API ga_status ga_kernel_cache_set_strict(ga_queue *q, bool strict);
 
 /* ---- On disk ----
@@ -26,7 +26,7 @@ GA_API ga_status ga_kernel_cache_set_strict(ga_queue *q, bool strict);
 
 typedef enum ga_disk_cache_state {
     GA_DISK_CACHE_ON,        /* though its folder may be yet to be made */
-    GA_DISK_CACHE_OFF,       /* GPUARRAY_CACHE_DIR is "off", or no variable names a folder */
+    GA_DISK_CACHE_OFF,       /* GPUARRAY_CACHE_DIR is off, or no variable names a folder */
     GA_DISK_CACHE_UNTRUSTED, /* others may write to its folder, so it is not used */
 } ga_disk_cache_state;
 

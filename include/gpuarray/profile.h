@@ -43,6 +43,6 @@ GA_API const ga_profile_row *ga_profile_row_at(const ga_profile *profile, int in
 /* Writes a table, with each row's count, time, GB/s, and share of the time as a bar. */
 GA_API ga_status ga_profile_print(const ga_profile *profile, FILE *stream);
 
-/* Writes a file of Chrome's trace JSON, which https://ui.perfetto.dev opens. It is written in
- * place, so it may be a pipe, and a failure may leave a part of it. */
+/* Writes a file of Chrome's trace JSON, which https://ui.perfetto.dev opens. It replaces a
+ * file as ga_save does, so that is always whole. A pipe or a terminal is written to directly. */
 GA_API ga_status ga_profile_save_trace(const ga_profile *profile, const char *path);

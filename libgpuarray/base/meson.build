@@ -11,7 +11,7 @@ library_sources += files(
   'memory.c',
   'options.c',
   'replacement.c',
-  'switch.c',
+  'setting.c',
   'text.c',
   'version.c',
 )

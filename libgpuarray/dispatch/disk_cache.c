@@ -217,6 +217,7 @@ static ga_status visit(ga_disk_cache_info *info, int *folder)
     _Static_assert(sizeof info->folder >= PATH_MAX, "room for any path");
     *info = (ga_disk_cache_info){.max_bytes = DEFAULT_MAX_BYTES};
     *folder = -1;
+    GA_TRY(ga_check_cache_folder());
     if (!ga_find_cache_folder(folder_name, info->folder)) {
         info->folder[0] = '\0';
         info->state = GA_DISK_CACHE_OFF;

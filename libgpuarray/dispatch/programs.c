@@ -5,13 +5,14 @@
  * until the host next waits, and no launch is held up. That wait must leave no kernel in flight, in
  * any context: PoCL 3.1 aborts at the end of one whose source's binary was asked for as it ran. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include <gpuarray/cache.h>
 
 #include "base/cache.h"
 #include "base/memory.h"
-#include "base/switch.h"
+#include "base/setting.h"
 #include "dispatch/disk_cache.h"
 #include "dispatch/dump.h"
 #include "dispatch/record.h"
@@ -128,6 +129,21 @@ static void destroy_programs(void *state)
     free(all);
 }
 
+/* Leaves `*folder` alone if the variable is unset or off. */
+static ga_status open_named_folder(const char *variable, int *folder)
+{
+    ga_setting setting;
+    GA_TRY(ga_read_path_setting(variable, &setting));
+    if (setting.kind == GA_SETTING_ON)
+        return ga_fail(GA_ERR_ARGUMENT, "%s is \"%s\", but it takes the path of a folder", variable,
+                       setting.text);
+    if (setting.kind != GA_SETTING_TEXT || (*folder = ga_open_folder(setting.text)) >= 0)
+        return GA_OK;
+    char complaint[64];
+    snprintf(complaint, sizeof complaint, "%s: cannot make the folder", variable);
+    return ga_fail_on_file(complaint, setting.text);
+}
+
 static void *create_programs(ga_context *context)
 {
     programs *all = ga_allocate(1, sizeof *all);
@@ -135,10 +151,10 @@ static void *create_programs(ga_context *context)
         return NULL;
     all->context = context;
     all->disk = ga_disk_cache_open();
-    all->record_folder = -1;
+    all->dump_folder = all->record_folder = -1;
     bool is_strict = false;
-    if (ga_open_named_folder("GPUARRAY_DUMP", &all->dump_folder) == GA_OK &&
-        ga_open_named_folder("GPUARRAY_RECORD", &all->record_folder) == GA_OK &&
+    if (open_named_folder("GPUARRAY_DUMP", &all->dump_folder) == GA_OK &&
+        open_named_folder("GPUARRAY_RECORD", &all->record_folder) == GA_OK &&
         ga_read_switch("GPUARRAY_CACHE_STRICT", &is_strict) == GA_OK)
         all->memory = ga_cache_new(DEFAULT_CAPACITY,
                                    &(ga_cache_values){retain_value, release_value, last_use_of});

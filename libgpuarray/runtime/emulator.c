@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/integer.h"
+#include "base/setting.h"
 #include "base/text.h"
 
 enum { REPORT_BYTES = 4096 };
@@ -70,8 +71,9 @@ static void load(const char *named)
 
 ga_status ga_emulator_device(const ga_device **device)
 {
-    const char *named = getenv("GPUARRAY_OCLGRIND");
-    named = named && *named ? named : NULL;
+    ga_setting setting;
+    GA_TRY(ga_read_path_setting("GPUARRAY_OCLGRIND", &setting));
+    const char *named = setting.kind == GA_SETTING_TEXT ? setting.text : NULL;
     pthread_mutex_lock(&lock);
     if (!emulator.handle)
         load(named);

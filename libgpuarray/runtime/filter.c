@@ -4,6 +4,7 @@
 
 #include "base/integer.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "runtime/emulator.h"
 
 enum { NONE = -1, EMULATOR = -2, MAX_FILTER_BYTES = 1024 };
@@ -45,16 +46,10 @@ static span take_until(span *rest, char separator)
     return taken;
 }
 
-/* tolower() would depend on the locale. */
-static int lower(char c)
-{
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
-}
-
 static bool begins(span part, const char *text)
 {
     for (int i = 0; i < part.length; i++) {
-        if (lower(part.start[i]) != lower(text[i]))
+        if (ga_lower_case(part.start[i]) != ga_lower_case(text[i]))
             return false;
     }
     return true;

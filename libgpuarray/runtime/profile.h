@@ -1,5 +1,5 @@
-/* The inside of a profile. Nothing here locks, calls OpenCL or records a failure, so it may run
- * under a command's lock and at exit. */
+/* The inside of a profile. Nothing here locks or calls OpenCL, and only what gives a status
+ * records a failure, so the rest may run under a command's lock and at exit. */
 #pragma once
 
 #include <gpuarray/profile.h>
@@ -42,3 +42,6 @@ void ga_profile_rank(ga_profile *profile);
 /* Each takes a ranked profile, and tells whether all was written. */
 bool ga_profile_write_table(const ga_profile *profile, FILE *stream);
 bool ga_profile_write_trace(const ga_profile *profile, FILE *stream);
+
+/* Whether ga_profile_save_trace could write there. It leaves any file as it is. */
+ga_status ga_check_trace_path(const char *path);

@@ -2,11 +2,13 @@
  * process's profile is whole after a last wait, and can be written at exit with no OpenCL call. */
 #include "runtime/recorder.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
+#include "base/files.h"
+#include "base/setting.h"
 #include "runtime/objects.h"
 
 typedef struct ga_pending_work {
@@ -241,7 +243,16 @@ ga_profile *ga_profile_stop(ga_queue *q)
 /* ---- The process's profile ---- */
 
 static ga_profile *process_profile;
-static FILE *process_trace;
+static char trace_path[2 * PATH_MAX]; /* absolute, as the program may change its folder; or "" */
+
+/* Failures are muted: the program's handler may have lost its data by now. */
+static void save_process_trace(void)
+{
+    const bool was_muted = ga_mute_failures(true);
+    if (ga_profile_save_trace(process_profile, trace_path) != GA_OK)
+        fprintf(stderr, "GPUARRAY_PROFILE: %s\n", ga_muted_cause());
+    ga_mute_failures(was_muted);
+}
 
 /* The profile is not freed, as other threads and later exit handlers may still add to it. */
 __attribute__((destructor)) static void report_at_exit(void)
@@ -254,49 +265,58 @@ __attribute__((destructor)) static void report_at_exit(void)
         fflush(stdout);
         ga_profile_write_table(process_profile, stderr);
     }
-    if (process_trace && !ga_profile_write_trace(process_profile, process_trace))
-        perror("GPUARRAY_PROFILE: cannot write the trace");
+    if (*trace_path)
+        save_process_trace();
     pthread_mutex_unlock(&lock);
 }
 
-/* The trace is opened now, while a failure can still be reported. Gives 0 or an errno. */
-static int begin_process_profile(const char *trace_path)
+/* The path is tried now, while a failure can still be reported. */
+static ga_status choose_trace_path(const char *path)
 {
-    if (process_profile)
-        return 0;
+    char folder[PATH_MAX] = "";
+    if (*path != '/' && !getcwd(folder, sizeof folder))
+        return ga_fail_on_file("cannot find the folder of", path);
+    GA_TRY(ga_check_trace_path(path));
+    snprintf(trace_path, sizeof trace_path, "%s%s%s", folder, *folder ? "/" : "", path);
+    return GA_OK;
+}
+
+/* Under the lock, with failures muted. `path` is NULL if no trace is wanted. */
+static ga_status begin_process_profile(const char *path)
+{
     ga_profile *profile = ga_profile_new();
-    if (profile && (!trace_path || (process_trace = fopen(trace_path, "we")))) {
+    if (!profile)
+        return ga_fail(GA_ERR_MEMORY, "out of host memory for a profile");
+    const ga_status status = path ? choose_trace_path(path) : GA_OK;
+    if (status == GA_OK)
         process_profile = profile;
-        return 0;
-    }
-    const int cause = errno;
-    ga_profile_free(profile);
-    return cause;
+    else
+        ga_profile_free(profile);
+    return status;
 }
 
 ga_status ga_process_profile_wanted(bool *wanted)
 {
-    const char *setting = getenv("GPUARRAY_PROFILE");
-    *wanted = setting && *setting && strcmp(setting, "0") != 0;
+    ga_setting setting;
+    GA_TRY(ga_read_path_setting("GPUARRAY_PROFILE", &setting));
+    const bool is_path = setting.kind == GA_SETTING_TEXT;
+    *wanted = is_path || setting.kind == GA_SETTING_ON;
     if (!*wanted)
         return GA_OK;
-    const char *extension = strrchr(setting, '.');
-    const bool is_path = extension && strcmp(extension, ".json") == 0;
-    if (!is_path && strcmp(setting, "1") != 0)
+    const char *extension = strrchr(setting.text, '.');
+    if (is_path && !(extension && strcmp(extension, ".json") == 0))
         return ga_fail(GA_ERR_ARGUMENT,
                        "GPUARRAY_PROFILE is \"%.200s\": use 1 for a table, or a path that ends in "
                        ".json for a trace too",
-                       setting);
+                       setting.text);
 
+    const bool was_muted = ga_mute_failures(true);
     pthread_mutex_lock(&lock);
-    const int failure = begin_process_profile(is_path ? setting : NULL);
+    const ga_status status =
+        process_profile ? GA_OK : begin_process_profile(is_path ? setting.text : NULL);
     pthread_mutex_unlock(&lock);
-    if (!failure)
-        return GA_OK;
-    char cause[128] = "";
-    strerror_r(failure, cause, sizeof cause);
-    return ga_fail(ga_status_of_errno(failure),
-                   "GPUARRAY_PROFILE: cannot begin the profile \"%s\": %s", setting, cause);
+    ga_mute_failures(was_muted);
+    return status == GA_OK ? GA_OK : ga_fail(status, "GPUARRAY_PROFILE: %s", ga_muted_cause());
 }
 
 void ga_recorder_join_process_profile(ga_queue *queue)

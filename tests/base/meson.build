@@ -4,5 +4,6 @@ test_sources += files(
   'error.c',
   'hash.c',
   'options.c',
+  'setting.c',
   'text.c',
 )

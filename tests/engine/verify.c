@@ -83,6 +83,6 @@ Test(verify, a_faulty_engine_is_caught)
 
 Test(verify, another_setting_is_refused)
 {
-    setenv("GPUARRAY_VERIFY", "yes", 1);
-    assert_refused(ga_queue_open(NULL), GA_ERR_ARGUMENT, "GPUARRAY_VERIFY is \"yes\": use 1 or 0");
+    setenv("GPUARRAY_VERIFY", "2", 1);
+    assert_refused(ga_queue_open(NULL), GA_ERR_ARGUMENT, "GPUARRAY_VERIFY is \"2\": use 1");
 }

@@ -190,9 +190,9 @@ Test(profile, refuses_what_it_cannot_do)
     cr_assert_null(ga_profile_stop(NULL));
     assert_failed(GA_ERR_ARGUMENT, "the queue is NULL");
 
-    setenv("GPUARRAY_PROFILE", "yes", 1);
+    setenv("GPUARRAY_PROFILE", "trace", 1);
     cr_assert_null(ga_queue_open(NULL));
-    assert_failed(GA_ERR_ARGUMENT, "GPUARRAY_PROFILE is \"yes\"");
+    assert_failed(GA_ERR_ARGUMENT, "GPUARRAY_PROFILE is \"trace\"");
     setenv("GPUARRAY_PROFILE", path_in(temporary_folder(), "absent/trace.json"), 1);
     cr_assert_null(ga_queue_open(NULL));
     assert_failed(GA_ERR_IO, "GPUARRAY_PROFILE");

@@ -1,8 +1,9 @@
 /* Usage: profiled TRACE NAME...
  * Uploads on two queues, and saves a trace of made-up work with those names, in the user's locale.
- */
+ * It ends in another folder, and by _exit if PROFILED_DIES is set. */
 #include <locale.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include <gpuarray/gpuarray.h>
 
@@ -31,5 +32,7 @@ int main(int argc, char **argv)
     }
     ga_queue_after(queues[0], GA_EVENTS(ga_user_event(ga_queue_context(queues[0]))));
     ga_from_host(queues[0], GA_F32, GA_SHAPE(1000), data);
-    return ga_last_status() != GA_OK;
+    if (getenv("PROFILED_DIES"))
+        _exit(0);
+    return chdir("..") != 0 || ga_last_status() != GA_OK;
 }

@@ -15,6 +15,7 @@ def profiled(build_dir, tmp_path):
             [build_dir / "tests/tools/profiled", tmp_path / "own.json", *names],
             capture_output=True,
             text=True,
+            cwd=tmp_path,
             env=os.environ | environment,
             timeout=60,
         )
@@ -55,6 +56,29 @@ def test_the_variable_profiles_every_queue_and_does_not_wait_at_exit(profiled, t
     first, second = events(path, "X")
     assert (first["tid"], second["tid"]) == (1, 2)
     assert first["args"] == second["args"] == {"bytes": 4000}
+
+
+def test_a_process_that_dies_leaves_the_old_trace(profiled, tmp_path):
+    (tmp_path / "process.json").write_text("old")
+    profiled(GPUARRAY_PROFILE="process.json", PROFILED_DIES="1")
+    assert (tmp_path / "process.json").read_text() == "old"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["own.json", "process.json"]
+
+
+@pytest.mark.parametrize("name", ["own.json", "process.json"])
+def test_a_trace_leaves_alone_the_file_that_another_process_has_open(profiled, tmp_path, name):
+    (tmp_path / name).write_text("old")
+    with (tmp_path / name).open() as held:
+        profiled("k", GPUARRAY_PROFILE="process.json")
+        assert held.read() == "old"
+    assert events(tmp_path / name, "X")
+
+
+def test_a_trace_may_go_to_a_pipe(profiled, tmp_path):
+    os.mkfifo(tmp_path / "own.json")
+    with open(os.open(tmp_path / "own.json", os.O_RDONLY | os.O_NONBLOCK)) as pipe:
+        profiled("k")
+        assert json.load(pipe)["traceEvents"][-1]["name"] == "k"
 
 
 def test_a_decimal_comma_reaches_neither_table_nor_trace(profiled, tmp_path):

@@ -4,6 +4,7 @@
 
 #include <gpuarray/gpuarray.h>
 
+#include "base/cache_folder.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/integer.h"
@@ -175,6 +176,7 @@ ga_status ga_tune_device(const ga_device *device, const ga_tune_device_opts *opt
         return ga_fail_null_argument("the device");
     session s = {0};
     GA_TRY(read_options(&s.options, device, opts));
+    GA_TRY(ga_check_cache_folder());
     if (!ga_find_tuned_path(device, &s.path))
         return ga_fail(GA_ERR_IO, "the disk cache is off, so there is nowhere to store the values");
     s.folder = ga_open_folder(s.path.folder);
