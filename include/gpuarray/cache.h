@@ -9,7 +9,8 @@
  * as one kernel, however many it has. ga_counter gives the size, the hits and the evictions. These
  * calls do not wait, and work that is under way goes on. */
 
-/* Keeps at most this many kernels, the most recently used; at first 512. 0 turns the cache off. */
+/* Keeps at most this many kernels, the most recently used; at first 512. 0 turns the cache off.
+ * Whatever their number, their sources take at most 256 MiB. */
 GA_API ga_status ga_kernel_cache_set_capacity(ga_queue *q, int64_t kernels);
 
 /* Empties the cache, and leaves its settings, the counts of the past, and the disk. */

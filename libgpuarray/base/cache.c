@@ -15,6 +15,7 @@ typedef struct entry {
     ga_link by_use;
     void *value;
     uint64_t hash;
+    size_t bytes; /* of the value and the key */
     size_t key_size;
     unsigned char key[];
 } entry;
@@ -22,7 +23,7 @@ typedef struct entry {
 struct ga_cache {
     pthread_mutex_t lock;
     ga_cache_values values;
-    size_t count, capacity;
+    size_t count, capacity, bytes;
     ga_link by_use;
     entry *buckets[BUCKETS];
 };
@@ -69,6 +70,7 @@ static void take_out(ga_cache *cache, entry *item, entry **dropped)
     ga_list_remove(&item->by_use);
     *place_of(cache, item->hash, item->key, item->key_size) = item->next;
     cache->count--;
+    cache->bytes -= item->bytes;
     item->next = *dropped;
     *dropped = item;
 }
@@ -101,10 +103,15 @@ static entry *least_recently_used(ga_cache *cache, int64_t (*last_use)(const voi
     return least;
 }
 
+static bool is_too_heavy(const ga_cache *cache)
+{
+    return cache->bytes > cache->values.max_bytes && cache->count > 1;
+}
+
 static size_t shrink_and_unlock(ga_cache *cache, size_t count)
 {
     entry *dropped = NULL;
-    while (cache->count > count) /* if all must go, any order will do */
+    while (cache->count > count || is_too_heavy(cache)) /* if all must go, any order will do */
         take_out(cache, least_recently_used(cache, count ? cache->values.last_use : NULL),
                  &dropped);
     return unlock_and_release(cache, dropped);
@@ -129,16 +136,18 @@ void *ga_cache_find(ga_cache *cache, const void *key, size_t key_size)
 size_t ga_cache_insert(ga_cache *cache, const void *key, size_t key_size, void *value)
 {
     const uint64_t hash = ga_hash(0, key, key_size);
+    const size_t bytes = cache->values.bytes ? cache->values.bytes(value) + key_size : 0;
     pthread_mutex_lock(&cache->lock);
     entry **place = place_of(cache, hash, key, key_size);
     entry *added = *place || cache->capacity == 0 ? NULL : malloc(sizeof *added + key_size);
     if (added) {
-        *added = (entry){.value = value, .hash = hash, .key_size = key_size};
+        *added = (entry){.value = value, .hash = hash, .bytes = bytes, .key_size = key_size};
         memcpy(added->key, key, key_size);
         cache->values.retain(value);
         ga_list_push(&cache->by_use, &added->by_use);
         *place = added;
         cache->count++;
+        cache->bytes += bytes;
     }
     return shrink_and_unlock(cache, cache->capacity);
 }

@@ -15,6 +15,12 @@ typedef struct ga_cache_values {
     /* For values that are also used without being found; else NULL. The least goes first, at the
      * cost of a search. Called under the lock. */
     int64_t (*last_use)(const void *value);
+
+    /* The memory that a value holds, which is asked once. The values and their keys take at most
+     * `max_bytes`, but one that alone is larger stays until the next comes. NULL is no such bound.
+     */
+    size_t (*bytes)(const void *value);
+    size_t max_bytes;
 } ga_cache_values;
 
 ga_cache *ga_cache_new(size_t capacity, const ga_cache_values *values);

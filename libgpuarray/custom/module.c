@@ -10,7 +10,7 @@
 #include "custom/rewrite.h"
 #include "layout/dtype.h"
 
-enum { KEPT_MODULES = 512 };
+enum { KEPT_MODULES = 512, KEPT_MODULE_BYTES = 64 << 20 };
 
 /* ---- The text ---- */
 
@@ -153,6 +153,12 @@ static void release_value(void *module)
     ga_module_release(module);
 }
 
+static size_t weigh_value(const void *value)
+{
+    const ga_module *module = value;
+    return sizeof *module + module->text.capacity + module->code.capacity;
+}
+
 void ga_module_release(ga_module *module)
 {
     if (!module || --module->references > 0)
@@ -188,7 +194,12 @@ static ga_status make_module(const ga_kernel_desc *desc, ga_module **module)
 /* By their identities. It lasts as long as the process. NULL with the failure recorded. */
 static ga_cache *recent_modules(void)
 {
-    static const ga_cache_values modules = {.retain = retain_value, .release = release_value};
+    static const ga_cache_values modules = {
+        .retain = retain_value,
+        .release = release_value,
+        .bytes = weigh_value,
+        .max_bytes = KEPT_MODULE_BYTES,
+    };
     static ga_cache *_Atomic shared;
     ga_cache *known = shared;
     if (known)

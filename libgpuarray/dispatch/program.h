@@ -18,6 +18,7 @@ struct ga_program {
     atomic_bool is_cached;
     _Atomic int64_t last_use; /* the context's count of hits then */
     char *entry;
+    size_t source_bytes; /* stands for the memory that the driver holds, which it does not tell */
     cl_program handle;
     bool is_built;    /* so its source compiled, though that may lack the entry */
     cl_kernel kernel; /* NULL if there is no such kernel to launch */

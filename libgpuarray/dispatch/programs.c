@@ -18,7 +18,8 @@
 #include "dispatch/record.h"
 #include "runtime/objects.h"
 
-enum { DEFAULT_CAPACITY = 512, MAX_UNSAVED = 256 };
+enum { DEFAULT_CAPACITY = 512, MAX_SOURCE_BYTES = 256 << 20 };
+enum { MAX_UNSAVED = 256, MAX_UNSAVED_BYTES = 64 << 20 };
 
 typedef struct unsaved_program {
     struct unsaved_program *next;
@@ -35,6 +36,7 @@ typedef struct programs {
     atomic_bool is_strict;
     unsaved_program *_Atomic unsaved;
     atomic_int unsaved_count;
+    atomic_size_t unsaved_bytes; /* of their keys */
 } programs;
 
 static void save(programs *all, const ga_program *program, ga_bytes key)
@@ -52,6 +54,7 @@ static void empty_unsaved(programs *all, bool saves)
     while (item) {
         unsaved_program *next = item->next;
         all->unsaved_count--;
+        all->unsaved_bytes -= item->key_size;
         if (saves)
             save(all, item->program, (ga_bytes){item->key, item->key_size});
         ga_program_release(item->program);
@@ -72,17 +75,22 @@ static void save_unsaved(void *state)
         ga_between_launches(save_all, state);
 }
 
+static bool may_put_off_more(const programs *all)
+{
+    return all->unsaved_count < MAX_UNSAVED && all->unsaved_bytes < MAX_UNSAVED_BYTES;
+}
+
 static void save_later(programs *all, ga_program *program, ga_bytes key)
 {
-    if (all->unsaved_count >= MAX_UNSAVED)
+    if (!may_put_off_more(all))
         save_unsaved(all);
-    unsaved_program *item =
-        all->unsaved_count < MAX_UNSAVED ? malloc(sizeof *item + key.size) : NULL;
+    unsaved_program *item = may_put_off_more(all) ? malloc(sizeof *item + key.size) : NULL;
     if (!item)
         return;
     *item = (unsaved_program){all->unsaved, ga_program_retain(program), key.size};
     memcpy(item->key, key.start, key.size);
     all->unsaved_count++;
+    all->unsaved_bytes += key.size;
     while (!atomic_compare_exchange_weak(&all->unsaved, &item->next, item))
         continue;
 }
@@ -101,6 +109,11 @@ static void release_value(void *program)
 static int64_t last_use_of(const void *program)
 {
     return ((const ga_program *)program)->last_use;
+}
+
+static size_t weigh_value(const void *program)
+{
+    return ((const ga_program *)program)->source_bytes;
 }
 
 bool ga_program_is_cached(const ga_program *program)
@@ -146,6 +159,8 @@ static ga_status open_named_folder(const char *variable, int *folder)
 
 static void *create_programs(ga_context *context)
 {
+    static const ga_cache_values values = {retain_value, release_value, last_use_of, weigh_value,
+                                           MAX_SOURCE_BYTES};
     programs *all = ga_allocate(1, sizeof *all);
     if (!all)
         return NULL;
@@ -156,8 +171,7 @@ static void *create_programs(ga_context *context)
     if (open_named_folder("GPUARRAY_DUMP", &all->dump_folder) == GA_OK &&
         open_named_folder("GPUARRAY_RECORD", &all->record_folder) == GA_OK &&
         ga_read_switch("GPUARRAY_CACHE_STRICT", &is_strict) == GA_OK)
-        all->memory = ga_cache_new(DEFAULT_CAPACITY,
-                                   &(ga_cache_values){retain_value, release_value, last_use_of});
+        all->memory = ga_cache_new(DEFAULT_CAPACITY, &values);
     all->is_strict = is_strict;
     if (all->memory)
         return all;
@@ -285,6 +299,8 @@ static ga_status make(programs *all, const ga_device *device, const ga_program_r
         status = write_disk_key(&key, &build);
     if (status == GA_OK)
         status = load_or_compile(all, &build, (ga_bytes){key.bytes, key.length}, program);
+    if (status == GA_OK)
+        (*program)->source_bytes = build.source.length;
     if (status == GA_OK && all->record_folder >= 0 && !(*program)->failure)
         status = ga_record_write(all->record_folder, request);
     ga_text_free(&key);

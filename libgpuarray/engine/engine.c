@@ -9,6 +9,7 @@
 
 enum {
     CACHED_PLANS = 256,
+    CACHED_PLAN_BYTES = 64 << 20,
 
     /* NVIDIA's driver reports 48 KiB of local memory, but its recent devices take a static array of
      * far more. Where they do not, the build fails and the plan is made again. */
@@ -25,9 +26,19 @@ static void release_plan(void *plan)
     ga_plan_release(plan);
 }
 
+static size_t weigh_plan(const void *plan)
+{
+    return ga_plan_bytes(plan);
+}
+
 static void *create_cache(ga_context *context)
 {
-    static const ga_cache_values plans = {.retain = retain_plan, .release = release_plan};
+    static const ga_cache_values plans = {
+        .retain = retain_plan,
+        .release = release_plan,
+        .bytes = weigh_plan,
+        .max_bytes = CACHED_PLAN_BYTES,
+    };
     (void)context;
     return ga_cache_new(CACHED_PLANS, &plans);
 }

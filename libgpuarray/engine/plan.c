@@ -41,6 +41,19 @@ void ga_plan_release(ga_plan *plan)
     free(plan);
 }
 
+size_t ga_plan_bytes(const ga_plan *plan)
+{
+    size_t bytes = sizeof *plan + (size_t)plan->temporary_count * sizeof *plan->temporaries +
+                   (size_t)plan->table_count * sizeof *plan->tables;
+    for (const ga_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        bytes +=
+            sizeof *step + step->argument_bytes + (size_t)step->patch_count * sizeof *step->patches;
+        if (step->form) /* it was made with room for each expression to have every instruction */
+            bytes += ga_form_size(GA_EXPRESSION_COUNT * step->form->instruction_count);
+    }
+    return bytes;
+}
+
 ga_step *ga_plan_add_step(ga_plan *plan)
 {
     ga_step *steps = ga_grow(plan->steps, plan->step_count, sizeof *steps);

@@ -57,6 +57,9 @@ ga_plan *ga_plan_new(void);
 void ga_plan_retain(ga_plan *plan);
 void ga_plan_release(ga_plan *plan);
 
+/* About how much host memory the plan holds. */
+size_t ga_plan_bytes(const ga_plan *plan);
+
 /* A zeroed step, whose pointers the plan will free; or NULL. */
 ga_step *ga_plan_add_step(ga_plan *plan);
 ga_status ga_plan_add_temporary(ga_plan *plan, int64_t count, int64_t size, ga_memory *memory);

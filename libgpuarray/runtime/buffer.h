@@ -11,6 +11,7 @@ typedef struct ga_buffer ga_buffer;
 ga_buffer *ga_buffer_new(ga_queue *queue, int64_t bytes);
 ga_buffer *ga_buffer_retain(ga_buffer *buffer);
 void ga_buffer_release(ga_buffer *buffer);
+int64_t ga_buffer_capacity(const ga_buffer *buffer);
 
 /* What the owner of adopted memory has lent with it. `end` is called once, with no lock held, when
  * the buffer's last reference has gone. Work on the buffer may still be in flight. */

@@ -282,6 +282,11 @@ ga_buffer *ga_buffer_around(ga_context *context, cl_mem memory, int64_t bytes)
                                  "the buffer's array was freed, and the pool has taken it back");
 }
 
+int64_t ga_buffer_capacity(const ga_buffer *buffer)
+{
+    return buffer->capacity;
+}
+
 bool ga_buffer_is_adopted(const ga_buffer *buffer)
 {
     return buffer->is_adopted;

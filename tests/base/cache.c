@@ -81,3 +81,24 @@ Test(cache, is_cleared_without_a_search_for_each_value)
     cr_assert(looks == 0 && ga_cache_count(cache) == 0);
     ga_cache_free(cache);
 }
+
+static size_t weigh(const void *value)
+{
+    (void)value;
+    return 99;
+}
+
+Test(cache, keeps_within_its_bytes_but_for_a_lone_value)
+{
+    static const char long_key[300];
+    int values[4] = {0};
+    ga_cache *cache = ga_cache_new(100, &(ga_cache_values){retain, release, NULL, weigh, 200});
+    ga_cache_insert(cache, "a", 1, &values[0]);
+    cr_assert_eq(ga_cache_insert(cache, "b", 1, &values[1]), 0);
+    cr_assert_eq(ga_cache_insert(cache, "c", 1, &values[2]), 1);
+    cr_assert_eq(ga_cache_insert(cache, long_key, sizeof long_key, &values[3]), 2);
+    cr_assert_eq(values[3], 1);
+    cr_assert_eq(ga_cache_insert(cache, "a", 1, &values[0]), 1);
+    cr_assert_eq(ga_cache_insert(cache, "b", 1, &values[1]), 0);
+    ga_cache_free(cache);
+}

@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include "support/support.h"
 
 /* The linker's --wrap sends here the calls of this program, and not those of the driver. */
@@ -73,5 +75,32 @@ Test(repeated_calls, grow_a_recipe_of_shared_nodes_at_a_constant_cost_each)
     }
     cr_expect_leq(allocations, 2 * GA_MAX_RECIPE_NODES, "%d", allocations);
     assert_ok(ga_scope_end(scope));
+    ga_queue_free(q);
+}
+
+static size_t heap_in_use(void)
+{
+    const struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
+Test(repeated_calls, with_a_large_new_plan_each_hold_bounded_memory)
+{
+    enum { ROWS = 4096, PASSES = 16 }; /* each plan takes about 10 MiB */
+    static const ga_array *rows[ROWS];
+    ga_queue *q = open_queue();
+    ga_array *table = ga_empty(q, GA_F32, GA_SHAPE(ROWS, 16));
+    size_t after_first = 0;
+    for (int pass = 0; pass < PASSES; pass++) {
+        const ga_scope scope = ga_scope_begin();
+        for (int k = 0; k < ROWS; k++)
+            rows[k] = ga_slice(table, "%d", (int)random_below(ROWS));
+        ga_stack(GA_NEW, (ga_arrays){rows, ROWS}, 0);
+        assert_ok(ga_scope_end(scope));
+        assert_ok(ga_queue_finish(q));
+        after_first = pass ? after_first : heap_in_use();
+    }
+    cr_assert_lt(heap_in_use(), after_first + (80 << 20));
+    ga_free(table);
     ga_queue_free(q);
 }

@@ -9,7 +9,7 @@
 #include "layout/value.h"
 #include "reference/dft.h"
 
-enum { CACHED_TABLES = 64 };
+enum { CACHED_TABLES = 64, CACHED_TABLE_BYTES = 64 << 20 };
 
 /* With no array, a table is only counted. */
 typedef struct writer {
@@ -116,9 +116,19 @@ static void release_buffer(void *buffer)
     ga_buffer_release(buffer);
 }
 
+static size_t weigh_buffer(const void *buffer)
+{
+    return (size_t)ga_buffer_capacity(buffer);
+}
+
 static void *create_cache(ga_context *context)
 {
-    static const ga_cache_values buffers = {.retain = retain_buffer, .release = release_buffer};
+    static const ga_cache_values buffers = {
+        .retain = retain_buffer,
+        .release = release_buffer,
+        .bytes = weigh_buffer,
+        .max_bytes = CACHED_TABLE_BYTES,
+    };
     (void)context;
     return ga_cache_new(CACHED_TABLES, &buffers);
 }
