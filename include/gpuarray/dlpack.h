@@ -26,5 +26,5 @@ GA_API struct DLManagedTensor *ga_to_dlpack(const ga_array *a);
  * After a failure the tensor is still the caller's. On success it is the library's, which calls the
  * deleter once: at once if the memory is the library's own or `data` is NULL, and otherwise when
  * the buffer's last array, view, recipe or export is freed. That free first waits for `q`, and for
- * other queues' work on the buffer. */
+ * other queues' work on the buffer, and records their failures as ga_queue_finish does. */
 GA_API ga_array *ga_from_dlpack(ga_queue *q, struct DLManagedTensor *tensor);

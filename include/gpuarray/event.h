@@ -29,12 +29,11 @@ GA_API ga_status ga_queue_after(ga_queue *q, ga_events events);
 GA_API ga_event *ga_user_event(ga_context *context);
 GA_API ga_status ga_event_signal(ga_event *event);
 
-/* Waits until the event has ended, and reports as ga_queue_finish does. Only if work both before
- * and after it on its queue checks indices does it wait for the later work too. */
+/* Waits until the event has ended, and reports as ga_queue_finish does for the work before it. */
 GA_API ga_status ga_event_wait(ga_event *event);
 
-/* Tells whether it has ended, and never waits. Work that the driver gave up is GA_ERR_DEVICE; other
- * faults, such as a bad index, show only at a wait. */
+/* Tells whether it has ended, and never waits. Once it has, this reports as ga_event_wait does, so
+ * check the status before you use the data. Work that the driver gave up is GA_ERR_DEVICE. */
 GA_API ga_status ga_event_poll(ga_event *event, bool *ended);
 
 /* Seconds on the device's clock: that the event's own kernel or transfer ran, and from the end of

@@ -41,7 +41,8 @@ GA_API ga_array *ga_pad_constant(ga_array *out, const ga_array *a, ga_ints befor
 
 /* In the next two, `indices` is an array of integers, and a negative one counts from the end. The
  * device checks them: one that is out of bounds touches no memory outside the array, and makes the
- * queue's next wait, such as a ga_read, fail with GA_ERR_BOUNDS. */
+ * next wait for the result or for what follows from it, such as a ga_read on any queue, fail with
+ * GA_ERR_BOUNDS. So does a ga_event_poll that finds it ended, or else freeing the queue. */
 
 /* a[:, ..., indices], where the axes of `indices` take the place of `axis`. A bad index gives the
  * elements of index 0. */

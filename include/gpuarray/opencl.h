@@ -35,7 +35,8 @@ GA_API ga_event *ga_event_from_cl(cl_event event);
 /* The buffer beneath an array; a recipe has none. Unless it is NULL, `byte_offset` gets the place
  * of the first element; ga_strides leads to the others. Use the buffer on
  * ga_queue_cl(ga_queue_of(a)). If other queues use the array too, call this both before and after
- * you enqueue: that orders your work with theirs. To keep the contents, keep a handle: once the
+ * you enqueue: that orders your work with theirs. It does not wait, so call ga_queue_finish to
+ * learn of a bad index before you trust the elements. To keep the contents, keep a handle: once the
  * last is freed the pool reuses the buffer, retained or not. */
 GA_API cl_mem ga_array_cl(const ga_array *a, size_t *byte_offset);
 

@@ -1,8 +1,8 @@
-/* Queues: where work runs. Calls on a queue are asynchronous and run in order; reads wait. Queues
- * opened on one device share a context, which holds the buffer pool, the built kernels and the
- * counters. Work on one array from several queues of a context is ordered automatically. A queue
- * may be used from several threads at once, but not by a forked child: there its work fails at
- * once. */
+/* Queues: where work runs. Calls on a queue are asynchronous and run in order; reads wait, and so
+ * does a call that finds about 2000 commands in flight. Queues opened on one device share a
+ * context, which holds the buffer pool, the built kernels and the counters. Work on one array from
+ * several queues of a context is ordered automatically. A queue may be used from several threads at
+ * once, but not by a forked child: there its work fails at once. */
 #pragma once
 
 #include <gpuarray/context.h>
@@ -20,11 +20,13 @@ typedef enum ga_queue_flag {
  * the above. */
 GA_API ga_queue *ga_queue_new(ga_context *context, int device, unsigned flags);
 
-/* Waits for all the queue's work, and reports a failure that any of it met on the device. */
+/* Waits for all the queue's work, and reports a failure that any of it met on the device. That
+ * includes a bad index on another queue whose results or events this one has used. */
 GA_API ga_status ga_queue_finish(ga_queue *q);
 
 /* Gives up the handle; NULL is fine. The queue lives on while arrays, events or pinned memory use
- * it, and whichever is freed last waits for the work that is left. */
+ * it, and whichever is freed last waits for the work that is left, and records its failures as
+ * ga_queue_finish does. */
 GA_API void ga_queue_free(ga_queue *q);
 
 /* Returns the context's idle device memory to the driver: pooled buffers, and the tables of cached

@@ -151,8 +151,8 @@ static void give_back(DLManagedTensor *tensor)
         tensor->deleter(tensor);
 }
 
-/* The producer may reuse the memory as soon as it has it back, so all work on it ends first. The
- * queue's faults are left for the user's next wait. */
+/* The producer may reuse the memory as soon as it has it back, so all work on it ends first, and
+ * its faults are reported. */
 static void end_import(ga_loan *loan, ga_buffer *buffer)
 {
     import *ended = (import *)loan;
@@ -161,7 +161,7 @@ static void end_import(ga_loan *loan, ga_buffer *buffer)
         ga_command_writes(&command, buffer);
         ga_command_end(&command);
     }
-    clFinish(ga_queue_cl(ended->queue));
+    ga_queue_finish(ended->queue);
     give_back(ended->tensor);
     ga_queue_release(ended->queue);
     free(ended);

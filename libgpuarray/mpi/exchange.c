@@ -126,8 +126,10 @@ static void await_event(progress *p, chunk *c)
 
 static bool is_at_rest(progress *p, chunk *c)
 {
-    bool ended;
-    if (c->event && (ga_event_poll(c->event, &ended) != GA_OK || ended))
+    bool ended = false;
+    const ga_status status = c->event ? ga_event_poll(c->event, &ended) : GA_OK;
+    ga_note(p->call, status);
+    if (status != GA_OK || ended)
         await_event(p, c);
     if (c->request != MPI_REQUEST_NULL)
         ga_note(p->call, ga_request_poll(&c->request));

@@ -20,6 +20,7 @@ static ga_queue *find_queue(ga_context *context, uint64_t id)
 
 static cl_int mark_last_command(ga_queue *queue)
 {
+    ga_faults_end_batch(queue);
     cl_event event;
     const cl_int code = clEnqueueMarkerWithWaitList(queue->handle, 0, NULL, &event);
     if (code != CL_SUCCESS)
@@ -60,6 +61,7 @@ static cl_int follow_other_queue(ga_queue *queue, ga_moment moment)
     if (!other || other->last_finished >= moment.command)
         return CL_SUCCESS;
 
+    queue->is_gated |= other->is_gated;
     other->last_to_mark = other->last_command + GA_MARKERS;
     cl_int code = first_marker_from(other, moment.command) ? CL_SUCCESS : mark_last_command(other);
     if (code == CL_SUCCESS)
@@ -74,6 +76,14 @@ static void follow(ga_command *command, ga_moment moment)
 {
     if (moment.queue != 0 && moment.queue != command->queue->id && command->code == CL_SUCCESS)
         command->code = follow_other_queue(command->queue, moment);
+}
+
+/* A buffer's content carries the faults of the work that made it, but not through the pool. */
+static void inherit_faults(ga_command *command, ga_buffer *buffer)
+{
+    if (buffer->written.queue != command->queue->id && !buffer->is_blank &&
+        command->code == CL_SUCCESS)
+        command->code = ga_faults_inherit(command->queue, buffer->written);
 }
 
 static ga_moment moment_of(const ga_command *command)
@@ -108,6 +118,7 @@ cl_mem ga_command_reads(ga_command *command, ga_buffer *buffer)
     if (read->queue != command->queue->id) {
         follow(command, buffer->written);
         follow(command, *read); /* a writer that follows us then follows the displaced reader */
+        inherit_faults(command, buffer);
     }
     if (command->code == CL_SUCCESS)
         *read = moment_of(command);
@@ -124,8 +135,12 @@ cl_mem ga_command_writes(ga_command *command, ga_buffer *buffer)
         follow(command, buffer->written);
     for (int i = 0; i < GA_READERS; i++)
         follow(command, buffer->read[i]);
+    inherit_faults(command, buffer);
+    if (buffer->holds_faults)
+        ga_faults_note_check(command->queue);
     if (command->code == CL_SUCCESS) {
         buffer->written = moment_of(command);
+        buffer->is_blank = false;
         for (int i = 0; i < GA_READERS; i++)
             buffer->read[i].queue = 0;
     }
@@ -138,5 +153,7 @@ cl_int ga_command_end(ga_command *command)
     if (command->number <= command->queue->last_to_mark)
         mark_last_command(command->queue);
     pthread_mutex_unlock(&command->queue->context->lock);
+    if (command->number % GA_THROTTLE_STRIDE == 0)
+        ga_throttle_queue(command->queue);
     return command->code;
 }

@@ -15,6 +15,9 @@
 #include "runtime/driver.h"
 #include "runtime/queue.h"
 
+/* For the library's own use. Unlike ga_queue_cl, it does not count as lending the queue. */
+cl_command_queue ga_queue_handle(const ga_queue *queue);
+
 typedef struct ga_command {
     ga_queue *queue;
     cl_command_queue handle;
@@ -29,7 +32,7 @@ ga_status ga_command_begin(ga_command *command, ga_queue *queue);
 cl_mem ga_command_reads(ga_command *command, ga_buffer *buffer);
 cl_mem ga_command_writes(ga_command *command, ga_buffer *buffer);
 
-/* Gives command->code. */
+/* Gives command->code. It waits if the queue is far behind: see runtime/throttle.h. */
 cl_int ga_command_end(ga_command *command);
 
 /* What a command waits for, and where its new events go. Either place may be NULL. */

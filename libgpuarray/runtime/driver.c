@@ -69,6 +69,15 @@ ga_status ga_driver_status(cl_int code, const char *action)
     return ga_fail(known.status, "cannot %s: %s (%d)", action, known.name, code);
 }
 
+cl_int ga_driver_poll(cl_event event, bool *has_ended)
+{
+    cl_int state = CL_QUEUED;
+    const cl_int code =
+        clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    *has_ended = code == CL_SUCCESS && state <= CL_COMPLETE;
+    return code == CL_SUCCESS && state < CL_COMPLETE ? state : code;
+}
+
 bool ga_driver_is_exhausted(cl_int code)
 {
     return code == CL_OUT_OF_RESOURCES || look_up(code).status == GA_ERR_MEMORY;

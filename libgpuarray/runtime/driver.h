@@ -14,6 +14,9 @@ ga_status ga_driver_status(cl_int code, const char *action);
         clGet##Kind##Info(object, what, sizeof(__typeof__(*(result))), (void *)(result), NULL), \
         "ask the driver for " #what)
 
+/* Tells whether an event has ended. If the driver gave its work up, the code is the cause. */
+cl_int ga_driver_poll(cl_event event, bool *has_ended);
+
 const char *ga_driver_code_name(cl_int code);
 bool ga_driver_is_exhausted(cl_int code);
 

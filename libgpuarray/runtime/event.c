@@ -27,6 +27,7 @@ static cl_int signal_taken(ga_event *event)
 
 void ga_event_free(ga_event *event)
 {
+    GA_ENTER();
     if (!event || ga_in_forked_child)
         return;
     if (event->awaits_signal) /* else nothing could ever free the queues that it holds up */
@@ -73,6 +74,29 @@ static cl_int enqueue_barriers(const ga_queue *queue, ga_events list)
     return code;
 }
 
+/* What holds up an event's work, and what has gone wrong in it, now concerns the queue too. */
+static cl_int inherit_from_events(ga_queue *queue, ga_events list)
+{
+    cl_int code = CL_SUCCESS;
+    for (int i = 0; i < list.n && code == CL_SUCCESS; i++) {
+        const ga_event *event = list.v[i];
+        queue->is_gated |= event->queue ? event->queue->is_gated : event->awaits_signal;
+        if (event->queue)
+            code = ga_faults_inherit(queue, (ga_moment){event->queue->id, event->command});
+    }
+    return code;
+}
+
+static ga_status begin_after(ga_command *command, ga_queue *queue, ga_events list)
+{
+    GA_TRY(ga_driver_status(enqueue_barriers(queue, list), "wait for the events"));
+    GA_TRY(ga_command_begin(command, queue));
+    command->code = inherit_from_events(queue, list);
+    if (command->code == CL_SUCCESS)
+        return GA_OK;
+    return ga_driver_status(ga_command_end(command), "wait for the events");
+}
+
 static ga_status draft_at(ga_event **place, ga_queue *queue)
 {
     return !place || (*place = ga_event_draft(queue->context, queue)) ? GA_OK : GA_ERR_MEMORY;
@@ -99,9 +123,7 @@ ga_status ga_command_begin_with(ga_command *command, ga_queue *queue,
     if (status == GA_OK)
         status = draft_at(events->released ? &released : NULL, queue);
     if (status == GA_OK)
-        status = ga_driver_status(enqueue_barriers(queue, events->after), "wait for the events");
-    if (status == GA_OK)
-        status = ga_command_begin(command, queue);
+        status = begin_after(command, queue, events->after);
     if (status != GA_OK) {
         discard(ended, released, events);
         return status;
@@ -120,13 +142,15 @@ static void complete(ga_command *command, ga_event *event)
         return;
     if (!event->handle)
         command->code = clEnqueueMarkerWithWaitList(command->handle, 0, NULL, &event->handle);
-    event->work = ga_work_under_lock(command->queue);
+    event->command = command->number;
 }
 
 cl_int ga_command_end_with(ga_command *command, const ga_command_events *events)
 {
     ga_event *ended = events->ended ? *events->ended : NULL;
     ga_event *released = events->released ? *events->released : NULL;
+    if (ended || released)
+        ga_faults_end_batch(command->queue);
     complete(command, ended);
     complete(command, released);
     if (ga_command_end(command) != CL_SUCCESS)
@@ -202,6 +226,15 @@ ga_status ga_event_signal(ga_event *event)
     return ga_driver_status(signal_taken(event), "signal the event");
 }
 
+static ga_status read_state(const ga_event *event, bool *ended)
+{
+    const cl_int code = ga_driver_poll(event->handle, ended);
+    if (code == CL_SUCCESS || !*ended)
+        return ga_driver_status(code, "query the event");
+    return ga_fail(GA_ERR_DEVICE, "the event's work failed: %s (%d)", ga_driver_code_name(code),
+                   code);
+}
+
 ga_status ga_event_poll(ga_event *event, bool *ended)
 {
     GA_ENTER();
@@ -211,14 +244,12 @@ ga_status ga_event_poll(ga_event *event, bool *ended)
     if (!event)
         return ga_fail_null_argument("the event");
     GA_TRY(ga_refuse_forked_child());
-    cl_int state;
-    const cl_int code = clGetEventInfo(event->handle, CL_EVENT_COMMAND_EXECUTION_STATUS,
-                                       sizeof state, &state, NULL);
-    GA_TRY(ga_driver_status(code, "query the event"));
-    *ended = state <= CL_COMPLETE;
-    if (state < CL_COMPLETE)
-        return ga_fail(GA_ERR_DEVICE, "the event's work failed: %s (%d)",
-                       ga_driver_code_name(state), state);
+    GA_TRY(read_state(event, ended));
+    if (!*ended || !event->queue)
+        return GA_OK;
+    bool is_known = true;
+    GA_TRY(ga_report_faults(event->queue, event->command, &is_known));
+    *ended = is_known;
     return GA_OK;
 }
 
@@ -232,9 +263,9 @@ ga_status ga_event_wait(ga_event *event)
 
     /* The event's state names the cause, and some drivers' waits succeed whatever it is. */
     bool ended;
-    GA_TRY(ga_event_poll(event, &ended));
+    GA_TRY(read_state(event, &ended));
     GA_TRY(ga_driver_status(code, "finish the event's work"));
-    return event->queue ? ga_after_wait(event->queue, event->work) : GA_OK;
+    return event->queue ? ga_after_wait(event->queue, event->command) : GA_OK;
 }
 
 void ga_event_outlast(const ga_event *event)

@@ -9,7 +9,7 @@ struct ga_event {
     cl_event handle;
     ga_context *context; /* a reference */
     ga_queue *queue;     /* a reference; NULL for a user event or an adopted one */
-    ga_work work;        /* of `queue` */
+    uint64_t command;    /* the last of `queue` that it covers */
     atomic_bool awaits_signal;
 };
 

@@ -7,19 +7,15 @@
 #include "base/list.h"
 #include "runtime/device.h"
 #include "runtime/emulator.h"
+#include "runtime/faults.h"
 #include "runtime/pool.h"
 #include "runtime/queue.h"
 #include "runtime/recorder.h"
 #include "runtime/relay.h"
 #include "runtime/staging.h"
+#include "runtime/throttle.h"
 
 enum { GA_COUNTERS = GA_COUNT_EVICTIONS + 1, GA_READERS = 4, GA_MARKERS = 64 };
-
-/* A place in a queue's sequence of commands. It names the queue by number, as it may outlive it. */
-typedef struct ga_moment {
-    uint64_t queue; /* 0: never */
-    uint64_t command;
-} ga_moment;
 
 struct ga_buffer {
     cl_mem memory;
@@ -27,7 +23,9 @@ struct ga_buffer {
     int64_t capacity;
     ga_context *context;
     atomic_long references;
-    bool is_adopted; /* the memory is the user's, so it is never idle */
+    bool is_adopted;   /* the memory is the user's, so it is never idle */
+    bool holds_faults; /* it is a queue's fault buffer */
+    bool is_blank;     /* no command has written it since it left the pool */
 
     /* Under the context's lock. They outlast a stay in the pool, which orders its reuse. */
     ga_moment written;
@@ -56,6 +54,8 @@ struct ga_context {
     ga_emulator_log *emulator_log; /* NULL on any other device */
     ga_pool pool;
     atomic_int unsignalled_events;
+    atomic_bool is_exposed;  /* other code has one of its OpenCL queues, or has given it an event */
+    atomic_int live_batches; /* of runtime/faults.h */
     _Atomic uint64_t last_id;
     _Atomic int64_t counters[GA_COUNTERS];
     struct {
@@ -80,9 +80,10 @@ struct ga_queue {
     ga_staging staging;
     ga_recorder recorder;
     ga_relay relay;
+    ga_throttle throttle;
     bool verifies;
-    bool relays; /* the device has memory of its own */
-    ga_buffer *_Atomic faults;
+    bool relays;               /* the device has memory of its own */
+    ga_faults *_Atomic faults; /* NULL until it first checks an index */
     _Atomic(cl_command_queue) bypass;
 
     /* Under the context's lock. Commands count from 1. */
@@ -90,7 +91,7 @@ struct ga_queue {
     uint64_t last_command;
     uint64_t last_launch;
     uint64_t last_finished; /* as far as the host has seen */
-    uint64_t last_checked;  /* for faults */
+    bool is_gated;          /* it has waited for a user event, or for a queue that has */
     uint64_t last_to_mark;
     ga_marker markers[GA_MARKERS]; /* at the command's number, modulo their count */
 };
@@ -125,6 +126,12 @@ void ga_queue_make_room(ga_queue *queue);
 /* Some drivers allocate a buffer only for the first command that uses it. If that is why a command
  * failed, and it is not `*retried` yet, this makes room for a second try. */
 bool ga_should_retry(ga_queue *queue, cl_int code, bool *retried);
+
+/* Whether work in the context might not start until the calling thread has gone on. */
+static inline bool ga_may_be_held(const ga_context *context)
+{
+    return context->unsignalled_events > 0 || context->is_exposed;
+}
 
 static inline uint64_t ga_context_new_id(ga_context *context)
 {

@@ -29,7 +29,10 @@ cl_context ga_context_cl(const ga_context *context)
 cl_command_queue ga_queue_cl(const ga_queue *q)
 {
     GA_ENTER();
-    return is_usable(q, "the queue") ? q->handle : NULL;
+    if (!is_usable(q, "the queue"))
+        return NULL;
+    q->context->is_exposed = true;
+    return q->handle;
 }
 
 cl_event ga_event_cl(const ga_event *event)
@@ -112,6 +115,8 @@ ga_queue *ga_queue_from_cl(cl_command_queue queue)
     ga_context *context = ga_context_from_cl(its_context);
     const ga_device *device = context ? device_in(context, its_device) : NULL;
     ga_queue *adopted = device ? ga_queue_around(context, device, queue) : NULL;
+    if (adopted)
+        context->is_exposed = true;
     ga_context_free(context);
     return adopted;
 }
@@ -133,6 +138,7 @@ ga_event *ga_event_from_cl(cl_event event)
         return NULL;
     clRetainEvent(event);
     adopted->handle = event;
+    adopted->context->is_exposed = true;
     if (its_queue)
         clFlush(its_queue);
     return adopted;

@@ -176,6 +176,7 @@ static ga_buffer *take(ga_queue *queue, int64_t capacity, cl_int *code)
         return NULL;
     }
     buffer->taken_by = queue->id;
+    buffer->is_blank = true;
     atomic_store_explicit(&buffer->references, 1, memory_order_relaxed);
     return buffer;
 }

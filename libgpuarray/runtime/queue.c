@@ -3,6 +3,7 @@
 #include "base/cache_folder.h"
 #include "base/memory.h"
 #include "base/setting.h"
+#include "runtime/command.h"
 #include "runtime/objects.h"
 #include "runtime/tuned.h"
 #include "runtime/wait.h"
@@ -37,6 +38,10 @@ ga_queue *ga_queue_around(ga_context *context, const ga_device *device, cl_comma
     ga_queue *queue = ga_allocate(1, sizeof *queue);
     if (!queue)
         return NULL;
+    if (ga_throttle_init(&queue->throttle) != GA_OK) {
+        free(queue);
+        return NULL;
+    }
     clRetainCommandQueue(handle);
     queue->handle = handle;
     queue->context = ga_context_retain(context);
@@ -55,12 +60,15 @@ ga_queue *ga_queue_around(ga_context *context, const ga_device *device, cl_comma
     return queue;
 }
 
-/* The wait lets other queues forget this one, and keeps a driver's threads from outliving main. */
+/* The wait lets other queues forget this one, and keeps a driver's threads from outliving main. It
+ * is also the last chance to report the work's faults. */
 static void destroy(ga_queue *queue)
 {
     ga_context *context = queue->context;
     ga_relay_destroy(&queue->relay, queue->handle);
-    clFinish(queue->handle);
+    const uint64_t last = ga_before_wait(queue);
+    if (ga_driver_status(clFinish(queue->handle), "finish the queue's work") == GA_OK)
+        ga_report_faults(queue, last, NULL);
     pthread_mutex_lock(&context->lock);
     ga_list_remove(&queue->in_context);
     pthread_mutex_unlock(&context->lock);
@@ -70,9 +78,10 @@ static void destroy(ga_queue *queue)
             clReleaseEvent(queue->markers[i].event);
     }
     ga_recorder_destroy(&queue->recorder);
+    ga_throttle_destroy(&queue->throttle);
+    ga_faults_destroy(queue);
     if (queue->bypass)
         clReleaseCommandQueue(queue->bypass);
-    ga_fault_buffer_free(queue->faults);
     ga_staging_destroy(&queue->staging);
     clReleaseCommandQueue(queue->handle);
     free(queue);
@@ -150,6 +159,7 @@ void ga_queue_release(ga_queue *queue)
 
 void ga_queue_free(ga_queue *q)
 {
+    GA_ENTER();
     ga_queue_release(q);
 }
 
@@ -178,6 +188,11 @@ bool ga_should_retry(ga_queue *queue, cl_int code, bool *retried)
 ga_context *ga_context_of(const ga_queue *queue)
 {
     return queue->context;
+}
+
+cl_command_queue ga_queue_handle(const ga_queue *queue)
+{
+    return queue->handle;
 }
 
 const ga_traits *ga_queue_traits(const ga_queue *queue)

@@ -20,6 +20,6 @@ void ga_queue_set_tuning(ga_queue *queue, ga_tuning tuning);
 /* Whether GPUARRAY_VERIFY was on when the queue was opened. */
 bool ga_queue_verifies(const ga_queue *queue);
 
-/* Where kernels note a bad index: three longs {raised, index, extent}. The queue lends it, and at
- * its next wait turns a raised fault into GA_ERR_BOUNDS and lowers it. NULL on failure. */
+/* Where kernels note a bad index: three longs {raised, index, extent}. The queue lends it, and
+ * runtime/faults.h turns a raised fault into GA_ERR_BOUNDS. NULL on failure. */
 ga_buffer *ga_queue_fault_buffer(ga_queue *queue);

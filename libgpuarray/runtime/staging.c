@@ -58,11 +58,11 @@ static cl_int close_block(block *full, cl_command_queue queue)
 }
 
 /* Puts an empty block in front of the closed ones: the oldest if it is free, else a new one. */
-static cl_int open_block(ga_staging *staging)
+static cl_int open_block(ga_staging *staging, bool may_wait)
 {
     const int count = staging->block_count;
     block *next;
-    if (count == MAX_BLOCKS || (count > 0 && is_drained(oldest(staging)))) {
+    if ((count >= MAX_BLOCKS && may_wait) || (count > 0 && is_drained(oldest(staging)))) {
         next = oldest(staging);
         const cl_int code = clWaitForEvents(1, &next->drained);
         if (code != CL_SUCCESS)
@@ -86,13 +86,14 @@ static bool has_room(const block *open, size_t bytes)
     return !open->drained && bytes <= BLOCK_BYTES - open->used;
 }
 
-cl_int ga_staging_take(ga_staging *staging, cl_command_queue queue, size_t bytes, void **room)
+cl_int ga_staging_take(ga_staging *staging, cl_command_queue queue, size_t bytes, bool may_wait,
+                       void **room)
 {
     const bool first = staging->block_count == 0;
     if (first || !has_room(newest(staging), bytes)) {
         cl_int code = first ? CL_SUCCESS : close_block(newest(staging), queue);
         if (code == CL_SUCCESS)
-            code = open_block(staging);
+            code = open_block(staging, may_wait);
         if (code != CL_SUCCESS)
             return code;
     }

@@ -20,5 +20,7 @@ void ga_staging_init(ga_staging *staging);
 /* The queue must have finished. */
 void ga_staging_destroy(ga_staging *staging);
 
-/* Finds room for at most GA_MAX_STAGED_BYTES. Waits only if the queue is megabytes behind. */
-cl_int ga_staging_take(ga_staging *staging, cl_command_queue queue, size_t bytes, void **room);
+/* Finds room for at most GA_MAX_STAGED_BYTES. If the queue is megabytes behind, it waits if it may.
+ */
+cl_int ga_staging_take(ga_staging *staging, cl_command_queue queue, size_t bytes, bool may_wait,
+                       void **room);

@@ -123,7 +123,8 @@ static cl_int try_write_staged(ga_queue *queue, transfer copy)
 {
     pthread_mutex_lock(&queue->staging.lock);
     void *room;
-    cl_int code = ga_staging_take(&queue->staging, queue->handle, (size_t)copy.bytes, &room);
+    cl_int code = ga_staging_take(&queue->staging, queue->handle, (size_t)copy.bytes,
+                                  !ga_may_be_held(queue->context), &room);
     ga_command command;
     if (code == CL_SUCCESS && begin(&command, queue, &copy) == GA_OK) {
         copy.source = memcpy(room, copy.source, (size_t)copy.bytes);
@@ -161,9 +162,9 @@ ga_status ga_buffer_read(ga_queue *queue, ga_buffer *buffer, int64_t offset, voi
     const transfer copy = download(buffer, offset, data, bytes);
     GA_TRY(check(&copy));
     GA_TRY(note_access(queue, &copy));
-    const ga_work work = ga_work_so_far(queue);
+    const uint64_t last = ga_before_wait(queue);
     GA_TRY(status_of(&copy, copy_now(queue, &copy)));
-    return ga_after_wait(queue, work);
+    return ga_after_wait(queue, last);
 }
 
 ga_status ga_buffer_peek(ga_queue *queue, ga_buffer *buffer, int64_t offset, void *data,

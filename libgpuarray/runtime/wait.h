@@ -4,17 +4,12 @@
 #include "runtime/driver.h"
 #include "runtime/queue.h"
 
-/* The commands that a wait covers. */
-typedef struct ga_work {
-    uint64_t last;
-    uint64_t last_to_fault; /* the last that was given the fault buffer, or 0 */
-} ga_work;
+/* Gives the last command that a wait for the queue will cover. */
+uint64_t ga_before_wait(ga_queue *queue);
 
-ga_work ga_work_so_far(ga_queue *queue);
-ga_work ga_work_under_lock(const ga_queue *queue); /* the same, within a command */
+/* Call it when the commands up to `last` have ended. */
+ga_status ga_after_wait(ga_queue *queue, uint64_t last);
 
-/* Call it when `work` has ended. */
-ga_status ga_after_wait(ga_queue *queue, ga_work work);
-
-/* The fault buffer is not the pool's, so that it never shows as an array's memory. */
-void ga_fault_buffer_free(ga_buffer *faults);
+/* The part of that which reports faults, the emulator's too. `is_known` is as in runtime/faults.h.
+ */
+ga_status ga_report_faults(ga_queue *queue, uint64_t last, bool *is_known);

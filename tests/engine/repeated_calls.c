@@ -87,15 +87,15 @@ static size_t heap_in_use(void)
 Test(repeated_calls, with_a_large_new_plan_each_hold_bounded_memory)
 {
     enum { ROWS = 4096, PASSES = 16 }; /* each plan takes about 10 MiB */
-    static const ga_array *rows[ROWS];
+    static ga_operand rows[ROWS];
     ga_queue *q = open_queue();
     ga_array *table = ga_empty(q, GA_F32, GA_SHAPE(ROWS, 16));
     size_t after_first = 0;
     for (int pass = 0; pass < PASSES; pass++) {
         const ga_scope scope = ga_scope_begin();
         for (int k = 0; k < ROWS; k++)
-            rows[k] = ga_slice(table, "%d", (int)random_below(ROWS));
-        ga_stack(GA_NEW, (ga_arrays){rows, ROWS}, 0);
+            rows[k] = GA_OPERAND(ga_slice(table, "%d", (int)random_below(ROWS)));
+        ga_stack(GA_NEW, (ga_args){rows, ROWS}, 0);
         assert_ok(ga_scope_end(scope));
         assert_ok(ga_queue_finish(q));
         after_first = pass ? after_first : heap_in_use();

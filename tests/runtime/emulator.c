@@ -64,7 +64,7 @@ Test(emulator, is_chosen_only_by_name)
     const ga_device *emulator = ga_queue_device(q);
     cr_assert_eq(ga_queue_traits(q)->style, GA_STYLE_GPU);
     silence_errors();
-    const char *const others[] = {"", "gpu", "cpu", "accelerator", "1", "oclgrind", "0,emulator"};
+    const char *const others[] = {"", "gpu", "cpu", "accelerator", "1", "simulator", "0,emulator"};
     for (size_t k = 0; k < sizeof others / sizeof *others; k++) {
         const ga_device *chosen = NULL;
         ga_choose_device(ga_all_devices(), others[k], "the filter", &chosen);

@@ -92,7 +92,7 @@ ga_status ga_clfft_bake(ga_queue *queue, const ga_clfft_rows *rows, ga_clfft **b
         return ga_last_status();
 
     size_t bytes = 0;
-    cl_command_queue handle = ga_queue_cl(queue);
+    cl_command_queue handle = ga_queue_handle(queue);
     pthread_mutex_lock(&lock);
     const clfftStatus code = bake(made, handle, rows, &bytes);
     pthread_mutex_unlock(&lock);

@@ -175,6 +175,17 @@ static void check_failures_midway(void)
     }
 }
 
+/* Invented values do not reach another rank, and one clearing handles the failure on each. */
+static void check_bad_index(void)
+{
+    const int32_t indices[] = {0, 1, 2, 3, last ? 99 : 4};
+    const ga_scope scope = ga_scope_begin();
+    const ga_array *taken =
+        ga_take(GA_NEW, a, ga_from_host(queue, GA_I32, GA_SHAPE(5), indices), 2);
+    expect_from_last(!ga_mpi_gather(GA_NEW, 0, taken, rows), GA_ERR_BOUNDS, "index 99");
+    expect(ga_scope_end(scope) == GA_OK);
+}
+
 void check_failures(void)
 {
     last = rank == ranks - 1;
@@ -189,5 +200,7 @@ void check_failures(void)
         check_disagreements();
     check_chains();
     check_failures_midway();
+    if (ranks > 1)
+        check_bad_index();
     expect_field(ga_mpi_redistribute(GA_NEW, columns, a, rows), own_part(&whole, columns), 0);
 }
