@@ -159,7 +159,7 @@ Test(kernel_cache, that_is_strict_runs_only_what_was_recorded_and_prebuilt)
     assert_array(y, "f32 (2,)", 21, 22);
     cr_assert_eq(ga_counter(q, GA_COUNT_BUILDS), 0);
 
-    setenv("GPUARRAY_CACHE_STRICT", "yes", 1);
+    setenv("GPUARRAY_CACHE_STRICT", "maybe", 1);
     start();
-    assert_refused(ga_add(y, x, 1), GA_ERR_ARGUMENT, "GPUARRAY_CACHE_STRICT is \"yes\"");
+    assert_refused(ga_add(y, x, 1), GA_ERR_ARGUMENT, "GPUARRAY_CACHE_STRICT is \"maybe\"");
 }
