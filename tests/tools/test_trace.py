@@ -76,7 +76,7 @@ def test_a_trace_leaves_alone_the_file_that_another_process_has_open(profiled, t
 
 def test_a_trace_may_go_to_a_pipe(profiled, tmp_path):
     os.mkfifo(tmp_path / "own.json")
-    with open(os.open(tmp_path / "own.json", os.O_RDONLY | os.O_NONBLOCK)) as pipe:
+    with os.fdopen(os.open(tmp_path / "own.json", os.O_RDONLY | os.O_NONBLOCK)) as pipe:
         profiled("k")
         assert json.load(pipe)["traceEvents"][-1]["name"] == "k"
 
