@@ -69,6 +69,15 @@ ga_status ga_driver_status(cl_int code, const char *action)
     return ga_fail(known.status, "cannot %s: %s (%d)", action, known.name, code);
 }
 
+cl_int ga_driver_poll(cl_event event, bool *has_ended)
+{
+    cl_int state = CL_QUEUED;
+    const cl_int code =
+        clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    *has_ended = code == CL_SUCCESS && state <= CL_COMPLETE;
+    return code == CL_SUCCESS && state < CL_COMPLETE ? state : code;
+}
+
 bool ga_driver_is_exhausted(cl_int code)
 {
     return code == CL_OUT_OF_RESOURCES || look_up(code).status == GA_ERR_MEMORY;
@@ -88,9 +97,7 @@ void CL_CALLBACK ga_driver_announces(const char *words, const void *data, size_t
     (void)size;
 
     /* A driver that announces on the failing thread is as silent as that thread is. */
-    const bool is_muted = ga_mute_failures(true);
-    ga_mute_failures(is_muted);
-    if (is_muted)
+    if (ga_failures_are_muted())
         return;
     char message[1024];
     snprintf(message, sizeof message, "gpuarray: the driver of %s reports: %s",

@@ -4,6 +4,7 @@
 
 #include "base/integer.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "runtime/emulator.h"
 
 enum { NONE = -1, EMULATOR = -2, MAX_FILTER_BYTES = 1024 };
@@ -45,16 +46,10 @@ static span take_until(span *rest, char separator)
     return taken;
 }
 
-/* tolower() would depend on the locale. */
-static int lower(char c)
-{
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
-}
-
 static bool begins(span part, const char *text)
 {
     for (int i = 0; i < part.length; i++) {
-        if (lower(part.start[i]) != lower(text[i]))
+        if (ga_lower_case(part.start[i]) != ga_lower_case(text[i]))
             return false;
     }
     return true;
@@ -134,6 +129,9 @@ static int find_selected(ga_device_list list, selector wanted)
 
 static int find_named(ga_device_list list, span part)
 {
+    static const char pocl[] = "Portable Computing Language";
+    if (is_word(part, "pocl"))
+        part = (span){pocl, sizeof pocl - 1};
     for (int i = 0; i < list.count; i++) {
         const ga_device *device = &list.devices[i];
         if (occurs_in(part, device->name) || occurs_in(part, device->platform_name))
@@ -147,7 +145,8 @@ static ga_status match_alternative(ga_device_list list, span text, const char *o
 {
     if (text.length == 0)
         return ga_fail(GA_ERR_ARGUMENT, "%s has an empty alternative", origin);
-    if (is_word(text, "emulator")) {
+    if (is_word(text, "emulator") ||
+        (is_word(text, "oclgrind") && find_named(list, text) == NONE)) {
         *found = EMULATOR;
         return GA_OK;
     }

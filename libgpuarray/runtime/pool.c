@@ -176,6 +176,7 @@ static ga_buffer *take(ga_queue *queue, int64_t capacity, cl_int *code)
         return NULL;
     }
     buffer->taken_by = queue->id;
+    buffer->is_blank = true;
     atomic_store_explicit(&buffer->references, 1, memory_order_relaxed);
     return buffer;
 }
@@ -280,6 +281,11 @@ ga_buffer *ga_buffer_around(ga_context *context, cl_mem memory, int64_t bytes)
     return buffer ? buffer
                   : ga_fail_null(GA_ERR_ARGUMENT,
                                  "the buffer's array was freed, and the pool has taken it back");
+}
+
+int64_t ga_buffer_capacity(const ga_buffer *buffer)
+{
+    return buffer->capacity;
 }
 
 bool ga_buffer_is_adopted(const ga_buffer *buffer)

@@ -1,22 +1,24 @@
 #include "runtime/queue.h"
 
-#include <string.h>
-
+#include "base/cache_folder.h"
 #include "base/memory.h"
-#include "base/switch.h"
+#include "base/setting.h"
+#include "runtime/command.h"
 #include "runtime/objects.h"
 #include "runtime/tuned.h"
 #include "runtime/wait.h"
 
 static ga_status override_style(ga_kernel_style *style)
 {
-    const char *setting = getenv("GPUARRAY_KERNEL_STYLE");
-    if (!setting || !*setting)
-        return GA_OK;
-    if (strcmp(setting, "gpu") != 0 && strcmp(setting, "cpu") != 0)
+    ga_setting setting;
+    ga_read_setting("GPUARRAY_KERNEL_STYLE", &setting);
+    if (ga_setting_is(&setting, "gpu"))
+        *style = GA_STYLE_GPU;
+    else if (ga_setting_is(&setting, "cpu"))
+        *style = GA_STYLE_CPU;
+    else if (setting.kind != GA_SETTING_UNSET && setting.kind != GA_SETTING_OFF)
         return ga_fail(GA_ERR_ARGUMENT, "GPUARRAY_KERNEL_STYLE is \"%.100s\": use gpu or cpu",
-                       setting);
-    *style = strcmp(setting, "gpu") == 0 ? GA_STYLE_GPU : GA_STYLE_CPU;
+                       setting.text);
     return GA_OK;
 }
 
@@ -30,12 +32,16 @@ ga_queue *ga_queue_around(ga_context *context, const ga_device *device, cl_comma
     ga_traits traits = device->traits;
     traits.tuning = ga_tuned_load(device);
     bool verifies;
-    if (override_style(&traits.style) != GA_OK ||
+    if (ga_check_cache_folder() != GA_OK || override_style(&traits.style) != GA_OK ||
         ga_read_switch("GPUARRAY_VERIFY", &verifies) != GA_OK)
         return NULL;
     ga_queue *queue = ga_allocate(1, sizeof *queue);
     if (!queue)
         return NULL;
+    if (ga_throttle_init(&queue->throttle) != GA_OK) {
+        free(queue);
+        return NULL;
+    }
     clRetainCommandQueue(handle);
     queue->handle = handle;
     queue->context = ga_context_retain(context);
@@ -54,12 +60,15 @@ ga_queue *ga_queue_around(ga_context *context, const ga_device *device, cl_comma
     return queue;
 }
 
-/* The wait lets other queues forget this one, and keeps a driver's threads from outliving main. */
+/* The wait lets other queues forget this one, and keeps a driver's threads from outliving main. It
+ * is also the last chance to report the work's faults. */
 static void destroy(ga_queue *queue)
 {
     ga_context *context = queue->context;
     ga_relay_destroy(&queue->relay, queue->handle);
-    clFinish(queue->handle);
+    const uint64_t last = ga_before_wait(queue);
+    if (ga_driver_status(clFinish(queue->handle), "finish the queue's work") == GA_OK)
+        ga_report_faults(queue, last, NULL);
     pthread_mutex_lock(&context->lock);
     ga_list_remove(&queue->in_context);
     pthread_mutex_unlock(&context->lock);
@@ -69,9 +78,10 @@ static void destroy(ga_queue *queue)
             clReleaseEvent(queue->markers[i].event);
     }
     ga_recorder_destroy(&queue->recorder);
+    ga_throttle_destroy(&queue->throttle);
+    ga_faults_destroy(queue);
     if (queue->bypass)
         clReleaseCommandQueue(queue->bypass);
-    ga_fault_buffer_free(queue->faults);
     ga_staging_destroy(&queue->staging);
     clReleaseCommandQueue(queue->handle);
     free(queue);
@@ -149,6 +159,7 @@ void ga_queue_release(ga_queue *queue)
 
 void ga_queue_free(ga_queue *q)
 {
+    GA_ENTER();
     ga_queue_release(q);
 }
 
@@ -177,6 +188,11 @@ bool ga_should_retry(ga_queue *queue, cl_int code, bool *retried)
 ga_context *ga_context_of(const ga_queue *queue)
 {
     return queue->context;
+}
+
+cl_command_queue ga_queue_handle(const ga_queue *queue)
+{
+    return queue->handle;
 }
 
 const ga_traits *ga_queue_traits(const ga_queue *queue)
