@@ -17,8 +17,9 @@ GA_API ga_array *ga_load(ga_queue *q, const char *npy_path);
 
 /* Writes any view or recipe as np.save would. The elements go to a temporary file in the same
  * folder, which then takes the name, so a failure or a kill leaves the old file whole. That file
- * must be a regular one that you may write to. Its permissions stay, and so does a symbolic link to
- * it.
+ * must be a regular one that you may write to. Its mode, ACL and extended attributes stay, as does
+ * its owner if you may give it away, and a symbolic link to it. A path that names an open
+ * descriptor, as /dev/stdout and /dev/fd/3 do, is written to where that descriptor stands.
  *
  * A recipe that holds a reduction, a scan, an FFT or over 1024 uses of operations is first computed
  * whole on the device. Anything else needs room there for one piece at most. */

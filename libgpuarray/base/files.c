@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,7 +33,7 @@ int ga_open_folder(const char *path)
             mkdir(prefix, S_IRWXU);
         }
     }
-    return open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return GA_UNINTERRUPTED(open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
 }
 
 ga_status ga_open_named_folder(const char *variable, int *folder)
@@ -47,25 +48,35 @@ ga_status ga_open_named_folder(const char *variable, int *folder)
     return *folder >= 0 ? GA_OK : ga_fail_on_file(complaint, path);
 }
 
+ssize_t ga_read_up_to(int file, void *bytes, size_t size)
+{
+    size_t done = 0;
+    for (ssize_t count = 1; count > 0 && done < size; done += (size_t)count)
+        if ((count = GA_UNINTERRUPTED(read(file, (char *)bytes + done, size - done))) < 0)
+            return -1;
+    return (ssize_t)done;
+}
+
 bool ga_read_exactly(int file, void *bytes, size_t size)
 {
-    for (size_t done = 0; done < size;) {
-        const ssize_t count = read(file, (char *)bytes + done, size - done);
-        if (count > 0)
-            done += (size_t)count;
-        else if (count == 0 || errno != EINTR)
-            return false;
-    }
-    return true;
+    return ga_read_up_to(file, bytes, size) == (ssize_t)size;
+}
+
+/* For a descriptor that its owner has set not to block. */
+static bool await_room(int file)
+{
+    struct pollfd wanted = {file, POLLOUT, 0};
+    return GA_UNINTERRUPTED(poll(&wanted, 1, -1)) > 0;
 }
 
 bool ga_write_exactly(int file, ga_bytes bytes)
 {
     for (size_t done = 0; done < bytes.size;) {
-        const ssize_t count = write(file, (const char *)bytes.start + done, bytes.size - done);
+        const ssize_t count =
+            GA_UNINTERRUPTED(write(file, (const char *)bytes.start + done, bytes.size - done));
         if (count > 0)
             done += (size_t)count;
-        else if (count == 0 || errno != EINTR)
+        else if (count == 0 || errno != EAGAIN || !await_room(file))
             return false;
     }
     return true;
@@ -87,8 +98,8 @@ bool ga_publish_file(int folder, const char *name, const ga_bytes *pieces, int c
     char draft[NAME_MAX + 1];
     snprintf(draft, sizeof draft, "%.200s.%s", name, ga_new_draft_tag().text);
 
-    const int file =
-        openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    const int file = GA_UNINTERRUPTED(
+        openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
     if (file < 0)
         return false;
     bool whole = true;

@@ -1,10 +1,22 @@
 /* Operations on files and folders. Those that give no status set errno, and record no failure. */
 #pragma once
 
+#include <errno.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/types.h>
 
 #include <gpuarray/error.h>
+
+/* The result of a system call, which is made again for as long as signals interrupt it. */
+#define GA_UNINTERRUPTED(call)                   \
+    __extension__({                              \
+        __typeof__(call) result_;                \
+        do                                       \
+            result_ = (call);                    \
+        while (result_ == -1 && errno == EINTR); \
+        result_;                                 \
+    })
 
 /* Records GA_ERR_IO, with errno as its cause. */
 ga_status ga_fail_on_file(const char *complaint, const char *path);
@@ -31,5 +43,7 @@ ga_draft_tag ga_new_draft_tag(void);
  * whole file or none, and writers need no lock. */
 bool ga_publish_file(int folder, const char *name, const ga_bytes *pieces, int count);
 
+/* These go on after a signal. The first gives fewer bytes only at the file's end, or -1. */
+ssize_t ga_read_up_to(int file, void *bytes, size_t size);
 bool ga_read_exactly(int file, void *bytes, size_t size);
 bool ga_write_exactly(int file, ga_bytes bytes);

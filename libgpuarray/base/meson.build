@@ -10,6 +10,7 @@ library_sources += files(
   'json.c',
   'memory.c',
   'options.c',
+  'permissions.c',
   'replacement.c',
   'switch.c',
   'text.c',

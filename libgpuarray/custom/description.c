@@ -1,6 +1,8 @@
 #include "custom/description.h"
 
+#include <fcntl.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/files.h"
@@ -113,29 +115,31 @@ static ga_status check_description(const ga_kernel_desc *desc)
 
 /* ---- The file ---- */
 
-static ga_status read_stream(ga_text *source, FILE *stream, const char *path)
+static ga_status read_text(ga_text *source, int file, const char *path)
 {
     char block[4096];
+    size_t length;
     do {
-        const size_t length = fread(block, 1, sizeof block, stream);
-        if (ferror(stream))
+        const ssize_t count = ga_read_up_to(file, block, sizeof block);
+        if (count < 0)
             return ga_fail_on_file("cannot read", path);
+        length = (size_t)count;
         if (memchr(block, '\0', length))
             return ga_fail(GA_ERR_FORMAT, "\"%s\" is not text: it holds a zero byte", path);
         if (source->length + length > GA_MAX_KERNEL_TEXT)
             return ga_fail(GA_ERR_LIMIT, "\"%s\" is over %d bytes long", path, GA_MAX_KERNEL_TEXT);
         ga_text_append(source, block, length);
-    } while (!feof(stream) && source->status == GA_OK);
+    } while (length == sizeof block && source->status == GA_OK);
     return source->status;
 }
 
 static ga_status read_file(ga_text *source, const char *path)
 {
-    FILE *stream = fopen(path, "re");
-    if (!stream)
+    const int file = GA_UNINTERRUPTED(open(path, O_RDONLY | O_CLOEXEC));
+    if (file < 0)
         return ga_fail_on_file("cannot read", path);
-    const ga_status status = read_stream(source, stream, path);
-    fclose(stream);
+    const ga_status status = read_text(source, file, path);
+    close(file);
     return status;
 }
 

@@ -97,7 +97,8 @@ void *ga_disk_cache_load(const ga_disk_cache *cache, ga_bytes key, size_t *size)
         return NULL;
     char name[NAME_BYTES];
     name_entry(name, key);
-    const int file = openat(cache->folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    const int file = GA_UNINTERRUPTED(
+        openat(cache->folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
     if (file < 0)
         return NULL;
     void *binary = is_private(file) ? read_entry(file, cache->max_bytes, key, size) : NULL;
@@ -148,7 +149,7 @@ static void add_entry(listing *list, const char *name, const struct stat *facts)
 static listing list_entries(int folder)
 {
     listing list = {0};
-    const int own = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const int own = GA_UNINTERRUPTED(openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     DIR *stream = own < 0 ? NULL : fdopendir(own);
     if (!stream) {
         list.failure = errno;
@@ -222,7 +223,7 @@ static ga_status visit(ga_disk_cache_info *info, int *folder)
         info->state = GA_DISK_CACHE_OFF;
         return GA_OK;
     }
-    *folder = open(info->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    *folder = GA_UNINTERRUPTED(open(info->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     if (*folder < 0)
         return errno == ENOENT ? GA_OK
                                : ga_fail_on_file("cannot read the kernel cache", info->folder);

@@ -142,7 +142,7 @@ ga_status ga_disk_cache_prebuild(ga_queue *q, const char *path)
         return ga_fail(GA_ERR_ARGUMENT, "path is NULL");
     char *bytes = NULL;
     size_t size = 0;
-    const int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    const int file = GA_UNINTERRUPTED(open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC));
     ga_status status = read_whole(file, path, &bytes, &size);
     if (file >= 0)
         close(file);

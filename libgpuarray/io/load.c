@@ -1,9 +1,10 @@
 #include <gpuarray/npy.h>
 #include <gpuarray/scope.h>
 
+#include <unistd.h>
+
 #include "array/handle.h"
 #include "base/error.h"
-#include "base/files.h"
 #include "base/integer.h"
 #include "base/memory.h"
 #include "io/npy_source.h"
@@ -14,9 +15,8 @@ static ga_status upload(const ga_npy_source *file, const ga_array *a, unsigned c
 {
     for (int64_t done = 0; done < file->bytes; done += GA_PIECE_BYTES) {
         const int64_t wanted = ga_lesser(file->bytes - done, GA_PIECE_BYTES);
-        const size_t size = fread(piece, 1, (size_t)wanted, file->stream);
-        if (ferror(file->stream))
-            return ga_fail_on_file("cannot read", file->path);
+        size_t size;
+        GA_TRY(ga_npy_read(file, piece, (size_t)wanted, &size));
         if ((int64_t)size < wanted)
             return ga_npy_fail_cut_short(file, done + (int64_t)size);
         ga_npy_make_native(piece, size, &file->header);
@@ -52,6 +52,6 @@ ga_array *ga_load(ga_queue *q, const char *npy_path)
     if (ga_npy_open(&file, npy_path) != GA_OK)
         return NULL;
     ga_array *a = read_array(q, &file);
-    fclose(file.stream);
+    close(file.descriptor);
     return a;
 }

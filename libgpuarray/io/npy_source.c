@@ -1,26 +1,32 @@
 #include "io/npy_source.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/files.h"
 #include "layout/dtype.h"
 
+ga_status ga_npy_read(const ga_npy_source *file, void *bytes, size_t wanted, size_t *size)
+{
+    const ssize_t count = ga_read_up_to(file->descriptor, bytes, wanted);
+    *size = count < 0 ? 0 : (size_t)count;
+    return count < 0 ? ga_fail_on_file("cannot read", file->path) : GA_OK;
+}
+
 static ga_status read_header(ga_npy_source *file)
 {
     char bytes[GA_NPY_MAX_HEADER_BYTES];
-    size_t size = fread(bytes, 1, GA_NPY_OPENING_BYTES, file->stream), header_size;
-    if (ferror(file->stream))
-        return ga_fail_on_file("cannot read", file->path);
+    size_t size, header_size, rest = 0;
+    GA_TRY(ga_npy_read(file, bytes, GA_NPY_OPENING_BYTES, &size));
     GA_TRY(ga_npy_header_size(bytes, size, file->path, &header_size));
     if (header_size > size)
-        size += fread(bytes + size, 1, header_size - size, file->stream);
-    if (ferror(file->stream))
-        return ga_fail_on_file("cannot read", file->path);
+        GA_TRY(ga_npy_read(file, bytes + size, header_size - size, &rest));
 
     ga_npy_header *header = &file->header;
-    GA_TRY(ga_npy_header_parse(bytes, size, file->path, header));
+    GA_TRY(ga_npy_header_parse(bytes, size + rest, file->path, header));
     int64_t shape[GA_MAX_RANK];
     for (int axis = 0; axis < header->rank; axis++)
         shape[axis] = header->shape[header->fortran_order ? header->rank - 1 - axis : axis];
@@ -43,7 +49,7 @@ ga_status ga_npy_fail_cut_short(const ga_npy_source *file, int64_t present)
 static ga_status check_length(const ga_npy_source *file)
 {
     struct stat status;
-    if (fstat(fileno(file->stream), &status) != 0)
+    if (fstat(file->descriptor, &status) != 0)
         return ga_fail_on_file("cannot read", file->path);
     const int64_t present = status.st_size - file->first_byte;
     return S_ISREG(status.st_mode) && present < file->bytes ? ga_npy_fail_cut_short(file, present)
@@ -54,14 +60,15 @@ ga_status ga_npy_open(ga_npy_source *file, const char *path)
 {
     if (!path)
         return ga_fail(GA_ERR_ARGUMENT, "the path is NULL");
-    *file = (ga_npy_source){.path = path, .stream = fopen(path, "rbe")};
-    if (!file->stream)
+    *file = (ga_npy_source){.path = path,
+                            .descriptor = GA_UNINTERRUPTED(open(path, O_RDONLY | O_CLOEXEC))};
+    if (file->descriptor < 0)
         return ga_fail_on_file("cannot open", path);
     ga_status status = read_header(file);
     if (status == GA_OK)
         status = check_length(file);
     if (status != GA_OK)
-        fclose(file->stream);
+        close(file->descriptor);
     return status;
 }
 

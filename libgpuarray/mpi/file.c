@@ -146,7 +146,8 @@ static ga_status open_with_mpi(traffic *t, int descriptor)
 static void run(traffic t, const ga_array *read, ga_array *written)
 {
     ga_collective *call = t.call;
-    const int descriptor = open(t.file->path, (t.writes ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+    const int descriptor =
+        GA_UNINTERRUPTED(open(t.file->path, (t.writes ? O_WRONLY : O_RDONLY) | O_CLOEXEC));
     if (descriptor < 0)
         ga_note(call, ga_fail_on_file("cannot open", t.file->path));
     if (ga_all_agree(call, GA_OK) && ga_all_agree(call, open_with_mpi(&t, descriptor))) {

@@ -1,5 +1,6 @@
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/replacement.h"
 #include "io/npy_source.h"
@@ -23,7 +24,7 @@ static ga_status read_header(ga_collective *call, ga_npy_source *source, const c
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return ga_fail(GA_ERR_IO, "cannot share \"%s\": it is not a regular file", path);
     GA_TRY(ga_npy_open(source, path));
-    fclose(source->stream);
+    close(source->descriptor);
     const ga_npy_header *header = &source->header;
     ga_state(call, ", holding %s of %s%s%s from byte %d",
              ga_shape_text(header->rank, header->shape).text, header->swapped ? "swapped " : "",
@@ -92,7 +93,10 @@ static void save(ga_collective *call, const char *path, const ga_array *a, const
     if (call->team->rank == 0)
         ga_note(call, ga_replacement_begin(&replacement, path));
     const bool owns_draft = call->team->rank == 0 && ga_is_sound(call);
-    if (owns_draft)
+    if (owns_draft && !ga_replacement_has_draft(&replacement))
+        ga_note(call,
+                ga_fail(GA_ERR_IO, "cannot share \"%s\": it is a descriptor of one process", path));
+    else if (owns_draft)
         ga_note(call, ga_replacement_write(&replacement, bytes, size));
     if (ga_all_agree(call, GA_OK)) {
         ga_broadcast(call, replacement.draft, sizeof replacement.draft, 0);

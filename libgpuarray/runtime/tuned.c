@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/cache_folder.h"
+#include "base/files.h"
 #include "base/words.h"
 #include "runtime/knobs.h"
 
@@ -72,10 +73,10 @@ ga_tuning ga_tuned_load(const ga_device *device)
         return GA_DEFAULT_TUNING;
     char whole[sizeof path], text[MAX_FILE_BYTES + 1] = "";
     snprintf(whole, sizeof whole, "%s/%s", path.folder, path.name);
-    const int file = open(whole, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    const int file = GA_UNINTERRUPTED(open(whole, O_RDONLY | O_NONBLOCK | O_CLOEXEC));
     if (file < 0)
         return GA_DEFAULT_TUNING;
-    const ssize_t size = read(file, text, MAX_FILE_BYTES);
+    const ssize_t size = ga_read_up_to(file, text, MAX_FILE_BYTES);
     close(file);
     return size > 0 ? ga_tuned_parse(text) : GA_DEFAULT_TUNING;
 }

@@ -9,6 +9,7 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -97,8 +98,7 @@ static int spawn(const job *run, int log, pid_t *child)
 static ga_status await(job *run, pid_t child)
 {
     int outcome = 0;
-    while (waitpid(child, &outcome, 0) < 0 && errno == EINTR)
-        continue;
+    GA_UNINTERRUPTED(waitpid(child, &outcome, 0));
     if (WIFSIGNALED(outcome))
         return ga_fail(GA_ERR_IO, "the compiler \"%s\" was ended by signal %d", run->words[0],
                        WTERMSIG(outcome));
@@ -108,7 +108,8 @@ static ga_status await(job *run, pid_t child)
 
 static ga_status execute(job *run)
 {
-    const int log = open(run->log_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    const int log =
+        GA_UNINTERRUPTED(open(run->log_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
     if (log < 0)
         return ga_fail_on_file("cannot write", run->log_path);
     pid_t child;
@@ -117,7 +118,7 @@ static ga_status execute(job *run)
     ga_status status =
         error ? ga_fail_on_file("cannot run the compiler, $CC or else cc,", run->words[0])
               : await(run, child);
-    if (status == GA_OK && pread(log, run->log, sizeof run->log - 1, 0) < 0)
+    if (status == GA_OK && GA_UNINTERRUPTED(pread(log, run->log, sizeof run->log - 1, 0)) < 0)
         status = ga_fail_on_file("cannot read", run->log_path);
     close(log);
     return status;
@@ -141,9 +142,10 @@ ga_status ga_compiler_version(char *version, size_t size)
 
 static ga_status write_source(const job *run, const char *source)
 {
-    FILE *stream = fopen(run->source, "we");
-    const bool written = stream && fputs(source, stream) >= 0;
-    if (stream && fclose(stream) == 0 && written)
+    const int file =
+        GA_UNINTERRUPTED(open(run->source, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+    const bool written = file >= 0 && ga_write_exactly(file, (ga_bytes){source, strlen(source)});
+    if (file >= 0 && close(file) == 0 && written)
         return GA_OK;
     return ga_fail_on_file("cannot write", run->source);
 }

@@ -65,10 +65,10 @@ static void write_study(FILE *stream, const ga_study *study)
 static bool is_store(const char *path)
 {
     char start[sizeof GA_LINE_TAG + 4] = "";
-    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const int file = GA_UNINTERRUPTED(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK));
     if (file < 0)
         return false;
-    const bool is_read = pread(file, start, sizeof start - 1, 0) > 0;
+    const bool is_read = GA_UNINTERRUPTED(pread(file, start, sizeof start - 1, 0)) > 0;
     close(file);
     return is_read && strstr(start, GA_LINE_TAG);
 }

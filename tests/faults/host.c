@@ -1,6 +1,6 @@
 /* The library's calls that take host memory, themselves or inside libc. Streams and folders are not
  * in the ledger, as one that leaks shows by its file descriptor. */
-#define _LARGEFILE64_SOURCE /* NOLINT: to the linker, fopen is fopen64 */
+#define _GNU_SOURCE /* NOLINT: fopencookie, and fopen64, which fopen is to the linker */
 #include <dirent.h>
 #include <errno.h>
 #include <locale.h>
@@ -45,7 +45,8 @@ ALLOCATOR(void *, aligned_alloc, (size_t alignment, size_t size), (alignment, si
 ALLOCATOR(char *, strdup, (const char *text), (text), strlen(text) + 1)
 
 MAY_RUN_OUT(FILE *, fopen64, (const char *path, const char *mode), (path, mode), NULL)
-MAY_RUN_OUT(FILE *, fdopen, (int file, const char *mode), (file, mode), NULL)
+MAY_RUN_OUT(FILE *, fopencookie, (void *cookie, const char *mode, cookie_io_functions_t calls),
+            (cookie, mode, calls), NULL)
 MAY_RUN_OUT(DIR *, fdopendir, (int folder), (folder), NULL)
 MAY_RUN_OUT(char *, realpath, (const char *path, char *resolved), (path, resolved), NULL)
 MAY_RUN_OUT(locale_t, newlocale, (int mask, const char *name, locale_t base), (mask, name, base),

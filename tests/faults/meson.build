@@ -1,6 +1,6 @@
 wrapped = '''
-  aligned_alloc calloc fdopen fdopendir fopen64 free malloc newlocale posix_memalign pthread_create
-  realloc realpath strdup
+  aligned_alloc calloc fdopendir fopen64 fopencookie free malloc newlocale posix_memalign
+  pthread_create realloc realpath strdup
 
   ga_cache_new ga_module_get
 

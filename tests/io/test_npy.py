@@ -6,8 +6,11 @@ import stat
 import struct
 import subprocess
 import sys
+import tempfile
 import threading
+import time
 from ctypes import c_void_p
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -213,6 +216,123 @@ def test_a_save_keeps_permissions_and_links(ga, path):
     assert link.is_symlink()
     assert path.read_bytes() == as_saved(array)
     assert stat.S_IMODE(path.stat().st_mode) == 0o640
+
+
+ACL = "system.posix_acl_access"
+OWNER, USER, GROUP_OWNER, GROUP, MASK, OTHER = (1 << bit for bit in range(6))
+
+
+def acl(*entries):
+    """Each entry is a tag, its rights, and for a user or a group its id."""
+    return struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *(*e, -1)[:3]) for e in entries)
+
+
+def set_attribute(path, name, value):
+    try:
+        os.setxattr(path, name, value)
+    except OSError as error:
+        pytest.skip(f"this file system takes no {name}: {error}")
+
+
+def test_a_save_keeps_the_acl_and_the_attributes_and_adds_none(ga, path):
+    shared = acl((OWNER, 6), (USER, 6, 1234), (GROUP_OWNER, 0), (MASK, 6), (OTHER, 0))
+    plain = path.with_name("plain.npy")
+    for file in (path, plain):
+        file.write_text("old")
+    set_attribute(path, ACL, shared)
+    set_attribute(path, "user.origin", b"\0probe")
+    set_attribute(path.parent, "system.posix_acl_default", shared)
+
+    def facts(file):
+        names, status = os.listxattr(file), file.stat()
+        return {name: os.getxattr(file, name) for name in names}, status.st_mode, status.st_uid
+
+    for file in (path, plain):
+        before = facts(file)
+        save(ga, file, ga.upload(np.arange(3)))
+        assert facts(file) == before
+        assert file.read_bytes() == as_saved(np.arange(3))
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as other users")
+def test_an_owner_who_cannot_stay_is_named_in_the_acl(ga):
+    handle = ga.upload(np.arange(3))
+    with tempfile.TemporaryDirectory() as folder:  # pytest's folders admit no other user
+        Path(folder).chmod(0o777)
+        path = Path(folder, "a.npy")
+        path.write_text("old")
+        os.chown(path, 1000, 2000)
+        set_attribute(
+            path, ACL, acl((OWNER, 7), (USER, 7, 1234), (GROUP_OWNER, 5), (MASK, 6), (OTHER, 0))
+        )
+        os.seteuid(1234)
+        try:
+            save(ga, path, handle)
+        finally:
+            os.seteuid(0)
+        assert (path.stat().st_uid, path.stat().st_gid) == (1234, os.getegid())
+        assert os.getxattr(path, ACL) == acl(
+            (OWNER, 7),
+            (USER, 7, 1000),
+            (USER, 6, 1234),
+            (GROUP_OWNER, 0),
+            (GROUP, 4, 2000),
+            (MASK, 7),
+            (OTHER, 0),
+        )
+
+
+def test_a_descriptor_is_written_to_where_it_stands(ga, path):
+    array, link = np.arange(3), path.with_name("link")
+    path.write_bytes(b"log")
+    with path.open("ab") as log, path.open("rb") as reader:
+        link.symlink_to(f"/dev/fd/{log.fileno()}")
+        for name in (link, link.readlink(), f"/proc/self/fd/{log.fileno()}"):
+            save(ga, name, ga.upload(array))
+        with pytest.raises(Failure, match="open for reading only"):
+            save(ga, f"/dev/fd/{reader.fileno()}", ga.upload(array))
+        assert reader.read() == b"log" + 3 * as_saved(array)
+    with pytest.raises(Failure, match="Bad file descriptor"):
+        save(ga, "/dev/fd/999999", ga.upload(array))
+    save(ga, path.with_name("1"), ga.upload(array))
+    assert path.with_name("1").read_bytes() == as_saved(array)
+
+
+# Python's handlers interrupt system calls. The driver's threads start with the signal blocked.
+UNDER_A_TIMER = """
+import ctypes, os, signal, sys
+ga = ctypes.CDLL(sys.argv[1])
+ga.ga_queue_open.restype = ga.ga_load.restype = ctypes.c_void_p
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGALRM])
+queue = ctypes.c_void_p(ga.ga_queue_open(None))
+signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])
+signal.signal(signal.SIGALRM, lambda *_: None)
+os.set_blocking(1, sys.argv[3] == "True")
+os.write(1, b"!")
+signal.setitimer(signal.ITIMER_REAL, 0.002, 0.002)
+status = ga.ga_save(b"/dev/stdout", ctypes.c_void_p(ga.ga_load(queue, os.fsencode(sys.argv[2]))))
+os._exit(status)
+"""
+
+
+@pytest.mark.parametrize("blocking", [True, False])
+def test_slow_pipes_carry_an_array_in_and_out_under_a_timer(build_dir, path, blocking):
+    content = as_saved(noise(50000, "i4"))
+    os.mkfifo(path)
+    library = build_dir / "libgpuarray/libgpuarray-1.so.1"
+    command = [sys.executable, "-c", UNDER_A_TIMER, library, path, str(blocking)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
+        assert child.stdout.read(1) == b"!"
+        time.sleep(0.03)
+        with path.open("r+b", buffering=0):  # so that the next cannot wait for a child that died
+            pipe = path.open("wb", buffering=0)
+        with pipe:
+            for part in (content[:5], content[5:40], content[40:999], content[999:]):
+                time.sleep(0.03)
+                pipe.write(part)
+            time.sleep(0.03)
+            assert child.stdout.read() == content
+    assert child.returncode == 0
 
 
 # A limit on the size of files stands for a full disk, and then, with its signal, for a kill.

@@ -52,6 +52,7 @@ static void check_bad_files(void)
     expect_failure(ga_mpi_save(rank == ranks - 1 ? NULL : "kept.npy", a, split), GA_ERR_ARGUMENT,
                    "the path is NULL");
     expect_failure(ga_mpi_save("absent/a.npy", a, split), GA_ERR_IO, "cannot make a file beside");
+    expect_failure(ga_mpi_save("/dev/stdout", a, split), GA_ERR_IO, "descriptor of one process");
     check_failed_write(a, split);
     if (ranks == 1)
         return;
