@@ -21,6 +21,9 @@
  * Python would, and is weak too: x * (1/3) and x / sqrt(2) keep x's f32. There, dividing by zero is
  * GA_ERR_ARGUMENT, and an integer past 64 bits is GA_ERR_LIMIT.
  *
+ * Two traps of Python are mistakes here: a ^ that is written as a power, as in 2^15, and &, | or ^
+ * between comparisons that have no brackets, as in i > 1 & i < 3.
+ *
  * A mistake in the text is GA_ERR_FORMAT, and passing a limit above is GA_ERR_LIMIT. Messages give
  * the column, in bytes from 1, also for an operation whose shapes or dtypes do not agree. */
 GA_API ga_array *ga_eval(ga_array *out, const char *formula, ga_args args);

@@ -9,6 +9,7 @@ library_sources += files(
   'fft.c',
   'formula/eval.c',
   'formula/fold.c',
+  'formula/hints.c',
   'formula/literal.c',
   'formula/parse.c',
   'gather.c',

@@ -20,6 +20,11 @@ static inline bool ga_is_letter(char c)
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
 }
 
+static inline char ga_lowered(char c)
+{
+    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
+
 static inline const char *ga_past_spaces(const char *text)
 {
     return text + strspn(text, " \t\r\n");

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/words.h"
 
 typedef struct text_reader {
     const char *text, *at;
@@ -15,7 +16,7 @@ typedef struct text_reader {
 
 static void skip_spaces(text_reader *reader)
 {
-    reader->at += strspn(reader->at, " \t\r\n");
+    reader->at = ga_past_spaces(reader->at);
 }
 
 static bool accept(text_reader *reader, const char *token)
@@ -28,15 +29,30 @@ static bool accept(text_reader *reader, const char *token)
     return true;
 }
 
-static ga_status fail_expecting(const text_reader *reader, const char *expected)
+/* For what Python, C or MATLAB would take where the reader has stopped. */
+static const char *hint_for(const text_reader *reader)
 {
-    return ga_fail(GA_ERR_ARGUMENT, "expected %s at column %td of the subscript \"%s\"", expected,
-                   reader->at - reader->text + 1, reader->text);
+    const char *at = reader->at;
+    if (*at == '[' || *at == '(')
+        return at == ga_past_spaces(reader->text)
+                   ? ": leave out the brackets around it; for a list of indices, use ga_take"
+                   : ": for a list of indices, use ga_take";
+    if (ga_is_letter(*at) && strstr(at, "newaxis"))
+        return ": write \"None\" for a new axis";
+    if (ga_word_is(ga_identifier_at(at), "end"))
+        return ": leave a bound out to reach the end, or count back from -1";
+    if (strncmp(at, "..", 2) == 0)
+        return ": write \"1:3\" for a range, and \"...\" for the other axes";
+    if (ga_is_letter(*at) || (*at && strchr("{$+-*/", *at)))
+        return ": it has no variables or arithmetic, so write \"%d\" and pass the value, as to "
+               "printf";
+    return *at == '.' ? ": its numbers are integers" : "";
 }
 
-static bool is_digit(char c)
+static ga_status fail_expecting(const text_reader *reader, const char *expected)
 {
-    return c >= '0' && c <= '9';
+    return ga_fail(GA_ERR_ARGUMENT, "expected %s at column %td of the subscript \"%s\"%s", expected,
+                   reader->at - reader->text + 1, reader->text, hint_for(reader));
 }
 
 /* Gives GA_OMITTED if there is no integer. A huge one saturates, and is still past any axis. */
@@ -47,11 +63,11 @@ static ga_status read_bound(text_reader *reader, int64_t *bound)
         return GA_OK;
     const bool negative = accept(reader, "-");
     const bool has_sign = negative || accept(reader, "+");
-    if (!is_digit(*reader->at))
+    if (!ga_is_digit(*reader->at))
         return has_sign ? fail_expecting(reader, "a digit") : GA_OK;
 
     int64_t magnitude = 0;
-    for (; is_digit(*reader->at); reader->at++)
+    for (; ga_is_digit(*reader->at); reader->at++)
         if (__builtin_mul_overflow(magnitude, 10, &magnitude) ||
             __builtin_add_overflow(magnitude, *reader->at - '0', &magnitude))
             magnitude = INT64_MAX;

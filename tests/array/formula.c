@@ -198,6 +198,74 @@ Test(formula, reports_a_mistake_with_its_column)
     assert_array(x, "f32 (2,)", 1, 2);
 }
 
+static ga_array *on_integers(const char *expression)
+{
+    char formula[256];
+    snprintf(formula, sizeof formula, "i, mask -> %s", expression);
+    return ga_eval(GA_LAZY, formula,
+                   GA_ARGS(vector_of(queue, GA_I32, 1, 2, 3), vector_of(queue, GA_BOOL, 1, 1, 0)));
+}
+
+Test(formula, refuses_a_caret_for_a_power_and_comparisons_joined_without_brackets)
+{
+    static const char *const powers[] = {
+        "i / (2^15)", "i * 2 ^ 15", "i & (2^8 - 1)", "i & 2^8 - 1", "10^-3",       "i + 256^2",
+        "2^i",        "2^(i - 1)",  "i^2 + i^3",     "1 + i^2",     "i // 10 ^ 3",
+    };
+    for (int k = 0; k < GA_LENGTH(powers); k++)
+        assert_refused(on_integers(powers[k]), GA_ERR_FORMAT, "write \"**\" for a power");
+    static const char *const joined[] = {
+        "i > 1 & i < 3",   "i == 1 | i == 3", "i > 0.5 & i < 2.5", "i > 1 ^ i < 3",
+        "(i > 1) & i < 3", "i > 1 & (i < 3)", "mask & i < 3",      "i > 0.5 | mask",
+    };
+    for (int k = 0; k < GA_LENGTH(joined); k++)
+        assert_refused(on_integers(joined[k]), GA_ERR_FORMAT, "add brackets");
+}
+
+Test(formula, takes_bitwise_operators_that_are_meant)
+{
+    assert_means(on_integers("i^1"), "i32 (3,)", 0, 3, 2);
+    assert_means(on_integers("2 ^ i"), "i32 (3,)", 3, 0, 1);
+    assert_means(on_integers("i + (0x2^15) + (2 ^ 0xf) + (6 ^ 3)"), "i32 (3,)", 32, 33, 34);
+    assert_means(on_integers("i << 2 ^ 1"), "i32 (3,)", 5, 9, 13);
+    assert_means(on_integers("i<<2^i"), "i32 (3,)", 5, 10, 15);
+    assert_means(on_integers("i*31^i"), "i32 (3,)", 30, 60, 94);
+    assert_means(on_integers("i & 1 == 0"), "bool (3,)", 0, 1, 0);
+    assert_means(on_integers("0 < (i & 3) < 3"), "bool (3,)", 1, 1, 0);
+    assert_means(on_integers("(i > 1) & (i < 3) == mask"), "bool (3,)", 0, 1, 1);
+    assert_means(on_integers("i & 1 == 1 and i | 1 == 3"), "bool (3,)", 0, 0, 1);
+}
+
+Test(formula, says_what_to_write_for_a_habit_from_c_or_numpy)
+{
+    static const char *const cases[][2] = {
+        {"np.sqrt(i)", "write \"sqrt\", with no module"},
+        {"np.arctan2(i, i)", "write \"atan2\", with no module"},
+        {"math.pi", "write \"pi\", with no module"},
+        {"std::exp(i)", "write \"exp\", with no module"},
+        {"np.fft.fft(i)", "a formula has no modules"},
+        {"i * M_PI", "write \"pi\""},
+        {"NaN", "write \"nan\""},
+        {"true", "write \"True\""},
+        {"arctan2(i, i)", "write \"atan2\""},
+        {"float32(i)", "write \"f32\""},
+        {"(uint8_t)i", "write \"u8(...)\""},
+        {"i.astype(f32)", "write \"f32(x)\""},
+        {"sqrtf(i)", "write \"sqrt\""},
+        {"cabsf(i)", "write \"abs\""},
+        {"ga_sin(i)", "write \"sin\""},
+        {"sin i", "write \"sin(...)\""},
+        {"i - mean(i)", "pass it a ga_mean"},
+        {"i[0]", "slice with ga_slice"},
+        {"1e-3f", "\"1e-3f\" is not a number: write \"1e-3\""},
+        {"0xffUL", "write \"0xff\""},
+        {"2.5i", "write \"2.5j\""},
+        {"2pi", "write \"2 * pi\""},
+    };
+    for (int k = 0; k < GA_LENGTH(cases); k++)
+        assert_refused(on_integers(cases[k][0]), GA_ERR_FORMAT, cases[k][1]);
+}
+
 /* "x ->", `count` befores, "x", and `count` afters. */
 static ga_array *repeating(const char *before, const char *after, int count)
 {

@@ -78,6 +78,15 @@ Test(slice, names_what_is_wrong_with_a_subscript)
         {"0,,1", GA_ERR_ARGUMENT, "column 3"},
         {"-:", GA_ERR_ARGUMENT, "a digit at column 2"},
         {"[0]", GA_ERR_ARGUMENT, "column 1"},
+        {":n", GA_ERR_ARGUMENT, "\":n\": it has no variables or arithmetic, so write \"%d\""},
+        {"-n:", GA_ERR_ARGUMENT, "no variables"},
+        {":3-1", GA_ERR_ARGUMENT, "no variables or arithmetic"},
+        {" [1:3]", GA_ERR_ARGUMENT, "leave out the brackets"},
+        {":, [0, 2]", GA_ERR_ARGUMENT, "\": for a list of indices, use ga_take"},
+        {":, np.newaxis", GA_ERR_ARGUMENT, "write \"None\""},
+        {"1:end", GA_ERR_ARGUMENT, "leave a bound out"},
+        {"1..3", GA_ERR_ARGUMENT, "write \"1:3\""},
+        {":2.0", GA_ERR_ARGUMENT, "its numbers are integers"},
         {"%s", GA_ERR_ARGUMENT, "\"%s\""},
     };
     for (int i = 0; i < GA_LENGTH(cases); i++) {

@@ -79,12 +79,16 @@ static ga_status operate(evaluation *e, int at)
     const ga_step *step = &e->formula.steps[at];
     ga_operand operands[GA_MAX_STEP_OPERANDS];
     bool all_weak = true, any_float = false;
+    int bools = 0;
     for (int i = 0; i < step->op->arity; i++) {
         operands[i] = e->outcomes[step->operands[i]].operand;
         const ga_type type = ga_operand_type(&operands[i]);
         all_weak &= type.weak;
         any_float |= ga_dtype_is_float(type.dtype);
+        bools += type.dtype == GA_BOOL;
     }
+    if (step->is_compared && bools == 1)
+        return ga_fail(GA_ERR_FORMAT, GA_BRACKETS_ADVICE);
     if (step->op->id == GA_OP_BITWISE_XOR && any_float)
         return ga_fail(GA_ERR_DTYPE, "^ is bitwise_xor, which is not defined for floats: write "
                                      "\"**\" for a power");

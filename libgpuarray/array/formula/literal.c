@@ -5,6 +5,7 @@
 
 #include <gpuarray/formula.h>
 
+#include "array/formula/hints.h"
 #include "base/error.h"
 #include "base/integer.h"
 #include "base/words.h"
@@ -18,16 +19,11 @@ typedef struct digits {
 /* No double has so large an exponent, even after all the digits that a formula can hold. */
 enum { HUGE_EXPONENT = 100000 };
 
-static char lowered(char c)
-{
-    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
-}
-
 static int digit_value(char c)
 {
     if (ga_is_digit(c))
         return c - '0';
-    return lowered(c) >= 'a' && lowered(c) <= 'f' ? lowered(c) - 'a' + 10 : 16;
+    return ga_lowered(c) >= 'a' && ga_lowered(c) <= 'f' ? ga_lowered(c) - 'a' + 10 : 16;
 }
 
 /* Appends a run of digits, where one underscore may stand between two. Returns how many. */
@@ -45,7 +41,7 @@ static int take_digits(const char **at, int base, digits *into)
 /* Takes "e-12" if it comes next, leaving the digits as they were. */
 static bool take_exponent(const char **at, digits *scratch, int64_t *exponent)
 {
-    if (lowered(**at) != 'e')
+    if (ga_lowered(**at) != 'e')
         return false;
     const char sign = (*at)[1];
     const char *first = *at + 1 + (sign == '+' || sign == '-');
@@ -66,7 +62,7 @@ static int base_of(const char *text)
 {
     if (text[0] != '0')
         return 10;
-    const char mark = lowered(text[1]);
+    const char mark = ga_lowered(text[1]);
     return mark == 'x' ? 16 : mark == 'o' ? 8 : mark == 'b' ? 2 : 10;
 }
 
@@ -84,6 +80,16 @@ static ga_status make_integer(const digits *d, int base, int column, ga_operand 
     return GA_OK;
 }
 
+/* `end` is where the reading stopped. */
+static ga_status fail_not_number(const char *text, const char *end, bool has_digits, int column)
+{
+    const ga_word number = {text, (int)(end - text)};
+    const ga_word suffix = ga_identifier_at(has_digits ? end : "");
+    return ga_fail(GA_ERR_FORMAT, "column %d: \"%.*s\" is not a number%s", column,
+                   number.length + (*end ? ga_identifier_at(end + 1).length + 1 : 0), text,
+                   ga_hint_for_suffix(number, suffix).text);
+}
+
 ga_status ga_literal_read(const char **text, int column, ga_operand *number)
 {
     const int base = base_of(*text);
@@ -99,11 +105,10 @@ ga_status ga_literal_read(const char **text, int column, ga_operand *number)
         exponent = -take_digits(&at, 10, &d);
     }
     const bool has_exponent = base == 10 && take_exponent(&at, &d, &exponent);
-    const bool imaginary = base == 10 && lowered(*at) == 'j';
+    const bool imaginary = base == 10 && ga_lowered(*at) == 'j';
     at += imaginary;
     if (d.count == 0 || ga_is_letter(*at) || ga_is_digit(*at) || *at == '.')
-        return ga_fail(GA_ERR_FORMAT, "column %d: \"%.*s\" is not a number", column,
-                       (int)(at - *text) + (*at ? ga_identifier_at(at + 1).length + 1 : 0), *text);
+        return fail_not_number(*text, at, d.count > 0, column);
     *text = at;
 
     if (!has_point && !has_exponent && !imaginary)

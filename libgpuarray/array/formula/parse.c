@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "array/formula/hints.h"
 #include "array/formula/literal.h"
 #include "base/error.h"
 #include "base/integer.h"
@@ -26,6 +27,7 @@ typedef enum level {
     PRODUCT,
     SIGN,
     POWER,
+    ATOM, /* a name, a number, a call, or anything in brackets */
 } level;
 
 typedef struct symbol {
@@ -81,27 +83,12 @@ static const struct {
     {"True", {GA_OPERAND_BOOL, .i = 1}},        {"False", {GA_OPERAND_BOOL, .i = 0}},
 };
 
-/* What habits from C or NumPy may bring, and what to write instead. */
-typedef struct habit {
-    const char *text, *instead;
-} habit;
-
-static const habit foreign_symbols[] = {
-    {"&&", "and"},        {"||", "or"},
-    {"!", "not"},         {"?", "a if condition else b"},
-    {".real", "real(z)"}, {".imag", "imag(z)"},
-    {".conj", "conj(z)"}, {0},
-};
-
-static const habit foreign_functions[] = {
-    {"max", "maximum"}, {"min", "minimum"}, {"fabs", "abs"},   {"power", "pow"},
-    {"arg", "angle"},   {"float", "f32"},   {"double", "f64"}, {0},
-};
-
 typedef struct parser {
     const char *text;
     const char *at; /* never at a space */
     int depth;
+    level outermost; /* of the expression that was read last */
+    ga_word literal; /* the last one that was read */
     ga_formula *formula;
     ga_word names[GA_MAX_FORMULA_ARGS];
 } parser;
@@ -159,12 +146,70 @@ static ga_status fail_expected(const parser *p, const char *what)
     if (byte < ' ' || byte > '~')
         return ga_fail(GA_ERR_FORMAT, "column %d: expected %s, but found the byte 0x%02x",
                        column(p), what, byte);
-    for (const habit *h = foreign_symbols; h->text && !sees(p, "!="); h++)
-        if (sees(p, h->text))
-            return ga_fail(GA_ERR_FORMAT, "column %d: a formula has no \"%s\": write \"%s\"",
-                           column(p), h->text, h->instead);
+    const ga_habit *habit = ga_foreign_symbol_at(p->at);
+    if (habit)
+        return ga_fail(GA_ERR_FORMAT, "column %d: a formula has no \"%s\": write \"%s\"", column(p),
+                       habit->text, habit->instead);
+    if (byte == '[')
+        return ga_fail(
+            GA_ERR_FORMAT,
+            "column %d: a formula has no \"[\": group with \"(\", and slice with ga_slice",
+            column(p));
     return ga_fail(GA_ERR_FORMAT, "column %d: expected %s, but found \"%.*s\"", column(p), what,
                    (int)ga_larger(ga_identifier_at(p->at).length, 1), p->at);
+}
+
+/* ---- Operators that do not do what was meant ---- */
+
+static bool is_bitwise(level binding)
+{
+    return binding >= BIT_OR && binding <= BIT_AND;
+}
+
+static bool is_arithmetic(level binding)
+{
+    return binding == SUM || binding == PRODUCT;
+}
+
+static bool is_decimal(const char *number)
+{
+    return ga_is_digit(number[0]) && !(number[0] == '0' && ga_is_letter(number[1]));
+}
+
+/* An operator, with the outermost ones of its two sides. */
+typedef struct joint {
+    const char *at;
+    level left, right;
+    ga_word literal; /* that ends just before it, or an empty word */
+} joint;
+
+/* Whether a ^ is written as people write powers: 3^2, 10 ^ -3, 2^n or x^2 + 1. Masks are not: they
+ * have other bases, hexadecimal digits or shifts, as in 6 ^ 3, 0x2^15 and x >> 2 ^ 1. */
+static bool looks_like_power(const joint *caret)
+{
+    const char *next = ga_past_spaces(caret->at + 1);
+    const bool is_tight = next == caret->at + 1 && !strchr(" \t\r\n", caret->at[-1]);
+    const bool has_base = caret->literal.length > 0 && is_decimal(caret->literal.start);
+    const bool has_exponent = is_decimal(next + (*next == '-' || *next == '+'));
+    const bool has_usual_base =
+        (ga_word_is(caret->literal, "2") || ga_word_is(caret->literal, "10")) &&
+        caret->left > SHIFT;
+    if (is_tight && has_exponent)
+        return has_base || is_arithmetic(caret->left) || is_arithmetic(caret->right);
+    return has_usual_base && (is_tight || has_exponent);
+}
+
+/* In "i > 1 & i < 3" the & lies between two comparisons. In "i > 1 & mask" only the dtypes show the
+ * mistake, so the step is marked for its evaluation. */
+static ga_status check_comparison(parser *p, const joint *comparison, bool chained, int left,
+                                  int right)
+{
+    ga_step *steps = p->formula->steps;
+    if (chained && steps[left].is_compared)
+        return ga_fail(GA_ERR_FORMAT, "column %d: " GA_BRACKETS_ADVICE, steps[left].column);
+    steps[left].is_compared = is_bitwise(comparison->left);
+    steps[right].is_compared = is_bitwise(comparison->right);
+    return GA_OK;
 }
 
 /* ---- Expressions ---- */
@@ -182,23 +227,14 @@ static int add_operation(parser *p, int at, ga_op_id id, int a, int b, int c)
 
 static ga_status read_expression(parser *p, level loosest, int *value);
 
-static ga_status fail_unknown_function(ga_word name, int at)
-{
-    for (const habit *h = foreign_functions; h->text; h++)
-        if (ga_word_is(name, h->text))
-            return ga_fail(GA_ERR_FORMAT, "column %d: there is no function \"%s\": write \"%s\"",
-                           at, h->text, h->instead);
-    return ga_fail(GA_ERR_FORMAT, "column %d: there is no function \"%.*s\"", at, name.length,
-                   name.start);
-}
-
 /* After the opening bracket. */
 static ga_status read_call(parser *p, ga_word name, int at, int *value)
 {
     const ga_dtype dtype = ga_dtype_named(name.start, (size_t)name.length);
     const ga_op *op = dtype ? ga_op_of(GA_OP_CAST) : ga_op_named(name.start, (size_t)name.length);
     if (!op)
-        return fail_unknown_function(name, at);
+        return ga_fail(GA_ERR_FORMAT, "column %d: there is no function \"%.*s\"%s", at, name.length,
+                       name.start, ga_hint_for_name(name).text);
     ga_step call = {GA_STEP_OPERATION, at, .op = op, .dtype = dtype};
     int count = 0;
     for (; !take(p, ")"); count++) {
@@ -236,36 +272,47 @@ static ga_status read_name(parser *p, int *value)
         if (ga_word_is(name, constants[i].name))
             *value = add_step(p, (ga_step){GA_STEP_NUMBER, at, .number = constants[i].number});
     if (*value < 0)
-        return ga_fail(GA_ERR_FORMAT, "column %d: \"%.*s\" is not among the names before the arrow",
-                       at, name.length, name.start);
+        return ga_fail(GA_ERR_FORMAT,
+                       "column %d: \"%.*s\" is not among the names before the arrow%s", at,
+                       name.length, name.start, ga_hint_for_name(name).text);
     return GA_OK;
 }
 
 static ga_status read_literal(parser *p, int *value)
 {
     ga_step step = {GA_STEP_NUMBER, .column = column(p)};
+    p->literal.start = p->at;
     GA_TRY(ga_literal_read(&p->at, step.column, &step.number));
+    p->literal.length = (int)(p->at - p->literal.start);
     advance(p, 0);
     *value = add_step(p, step);
     return GA_OK;
 }
 
-static ga_status read_operand(parser *p, level loosest, int *value)
+static ga_status read_atom(parser *p, int *value)
 {
-    const symbol *prefix = seen_among(p, prefixes);
-    if (prefix && prefix->level >= loosest) {
-        const int at = column(p);
-        take(p, prefix->text);
-        GA_TRY(read_expression(p, prefix->level, value));
-        *value = add_operation(p, at, prefix->op, *value, 0, 0);
-        return GA_OK;
-    }
     if (take(p, "(")) {
         GA_TRY(read_expression(p, CONDITIONAL, value));
         return take(p, ")") ? GA_OK : fail_expected(p, "an operator or \")\"");
     }
     const bool is_literal = ga_is_digit(p->at[0]) || (p->at[0] == '.' && ga_is_digit(p->at[1]));
     return is_literal ? read_literal(p, value) : read_name(p, value);
+}
+
+static ga_status read_operand(parser *p, level loosest, int *value)
+{
+    const symbol *prefix = seen_among(p, prefixes);
+    if (!prefix || prefix->level < loosest) {
+        GA_TRY(read_atom(p, value));
+        p->outermost = ATOM;
+        return GA_OK;
+    }
+    const int at = column(p);
+    take(p, prefix->text);
+    GA_TRY(read_expression(p, prefix->level, value));
+    *value = add_operation(p, at, prefix->op, *value, 0, 0);
+    p->outermost = prefix->level;
+    return GA_OK;
 }
 
 /* After "value if". */
@@ -280,20 +327,39 @@ static ga_status read_conditional(parser *p, int at, int *value)
     return GA_OK;
 }
 
+/* Reads an operator and its right side. `left` is its other operand. */
+static ga_status read_right(parser *p, const symbol *infix, bool chained, int left, int *right)
+{
+    const int at = column(p);
+    joint read = {p->at, p->outermost, .literal = p->literal};
+    if (ga_past_spaces(p->literal.start + p->literal.length) != p->at)
+        read.literal.length = 0;
+    take(p, infix->text);
+
+    /* Only ** groups from the right, and takes a sign there. */
+    GA_TRY(read_expression(p, infix->level == POWER ? SIGN : infix->level + 1, right));
+    read.right = p->outermost;
+    p->outermost = infix->level;
+    if (infix->level == BIT_XOR && looks_like_power(&read))
+        return ga_fail(
+            GA_ERR_FORMAT,
+            "column %d: ^ is bitwise_xor: write \"**\" for a power, or else call bitwise_xor", at);
+    return infix->level == COMPARISON ? check_comparison(p, &read, chained, left, *right) : GA_OK;
+}
+
 static ga_status read_operators(parser *p, level loosest, int *value)
 {
     int compared = -1; /* the right side of a comparison just read: a < b < c is a < b and b < c */
     for (const symbol *infix; (infix = seen_among(p, infixes)) && infix->level >= loosest;) {
         const int at = column(p);
-        take(p, infix->text);
-        if (infix->level == CONDITIONAL)
+        if (take(p, "if"))
             return read_conditional(p, at, value);
 
-        /* Only ** groups from the right, and takes a sign there. */
-        int right;
-        GA_TRY(read_expression(p, infix->level == POWER ? SIGN : infix->level + 1, &right));
         const bool chained = infix->level == COMPARISON && compared >= 0;
-        const int result = add_operation(p, at, infix->op, chained ? compared : *value, right, 0);
+        const int left = chained ? compared : *value;
+        int right;
+        GA_TRY(read_right(p, infix, chained, left, &right));
+        const int result = add_operation(p, at, infix->op, left, right, 0);
         *value = chained ? add_operation(p, at, GA_OP_LOGICAL_AND, *value, result, 0) : result;
         compared = infix->level == COMPARISON ? right : -1;
     }
@@ -351,7 +417,7 @@ ga_status ga_formula_parse(const char *text, ga_formula *formula)
     *formula = (ga_formula){.steps = ga_reallocate(NULL, 2 * length, sizeof(ga_step))};
     if (!formula->steps)
         return GA_ERR_MEMORY;
-    parser p = {.text = text, .at = ga_past_spaces(text), .formula = formula};
+    parser p = {.text = text, .at = ga_past_spaces(text), .literal = {text, 0}, .formula = formula};
     const ga_status status = read_formula(&p);
     if (status != GA_OK) {
         free(formula->steps);

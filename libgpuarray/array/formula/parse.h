@@ -16,6 +16,7 @@ typedef struct ga_step {
     const ga_op *op;
     ga_dtype dtype;                     /* that a GA_OP_CAST gives */
     int operands[GA_MAX_STEP_OPERANDS]; /* earlier steps */
+    bool is_compared; /* an &, | or ^ that stands beside a comparison, with no brackets */
 } ga_step;
 
 /* The first steps are the arguments, in their order. An operation that is the result is last. */
@@ -23,6 +24,10 @@ typedef struct ga_formula {
     ga_step *steps; /* release with free() */
     int step_count, argument_count, result;
 } ga_formula;
+
+/* For an &, | or ^ that was meant to join comparisons, and binds more tightly than they do. */
+#define GA_BRACKETS_ADVICE \
+    "&, | and ^ bind more tightly than comparisons: add brackets, as in \"(i > 1) & (i < 3)\""
 
 /* A failure leaves nothing to free. */
 ga_status ga_formula_parse(const char *text, ga_formula *formula);
