@@ -28,7 +28,7 @@ GA_API ga_array *ga_full_like(const ga_array *a, ga_operand value);
 /* start, start + step, ... for as long as they are short of `stop`. The three are integers or
  * reals, and GA_AUTO gives i64 or f64 accordingly. Integers give exact values, which must fit an
  * integer dtype. With reals the step that is taken is dtype(start + step) - dtype(start), as in
- * NumPy. */
+ * NumPy. Only the step may be infinite. */
 GA_API ga_array *ga_arange(ga_array *out, ga_queue *q, ga_dtype dtype, ga_operand start,
                            ga_operand stop, ga_operand step);
 #define ga_arange(out, q, dtype, start, stop, step) \
