@@ -2,11 +2,14 @@
  * is GA_NEW, GA_LAZY or an array of exactly the result's shape, and may overlap the inputs.
  *
  * The inputs have the same number of axes. The result is complex if either is, and is in double if
- * ga_fft would transform either in double; integers give floats. Rounding errors are relative to
- * the largest values nearby, and a NaN or an infinity may spread as far as the whole result. */
+ * ga_fft would transform either in double. Two arrays of integers or bools give the exact sums,
+ * each rounded once to that float. Otherwise rounding errors are relative to the largest values
+ * nearby, and a NaN or an infinity may spread as far as the whole result. */
 #pragma once
 
 #include <gpuarray/error.h>
+
+#define GA_MAX_EXACT_TERMS (1 << 29) /* products in one sum of a convolution of integers */
 
 /* What is kept of an axis on which `a` has extent n, and `b` has m. */
 typedef enum ga_convolve_mode {
@@ -22,8 +25,8 @@ typedef struct ga_convolve_opts {
     size_t struct_size;
     ga_convolve_mode mode;
 
-    /* GA_DEFAULT_AXES is all. None of them may be empty. The other axes broadcast, in every mode.
-     */
+    /* GA_DEFAULT_AXES is all. One that is empty in either input is empty in the result. The other
+     * axes broadcast, in every mode. */
     ga_ints axes;
 } ga_convolve_opts;
 

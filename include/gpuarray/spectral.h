@@ -1,7 +1,8 @@
 /* Spectra of a signal's overlapping frames, with the meaning and the defaults of SciPy's stft,
  * istft and welch. `out` is GA_NEW, GA_LAZY or an array of exactly the result's shape, and may
  * overlap the inputs. They work in the precision in which ga_fft would transform the signal,
- * whatever the window's dtype. Axes that the options do not name are a batch. */
+ * whatever the window's dtype. Axes that the options do not name are a batch. If the signal's axis
+ * is empty, ga_stft and ga_welch give an empty array of the signal's shape. */
 #pragma once
 
 #include <gpuarray/error.h>
@@ -69,8 +70,12 @@ GA_API ga_array *ga_stft(ga_array *out, const ga_array *signal, const ga_spectra
 
 /* The signal whose ga_stft, with these options, is nearest to `spectra`; `detrend` and `unpadded`
  * are not undone. Samples take the place of the frames' axis, and the bins' axis goes. The result
- * is complex if `two_sided` is set, as it must be to get a complex signal back. A sample at which
- * the squares of the windows sum to 1e-10 or less cannot be recovered. */
+ * is complex if `two_sided` is set, as it must be to get a complex signal back.
+ *
+ * A sample has no weight if the squares of the windows there sum to 1e-10 of the peak's square, or
+ * less. Between the centres of the first and last frames that is GA_ERR_ARGUMENT: at once for the
+ * default window or a `hop` past `length`, and otherwise at the queue's next wait, as the device
+ * checks your window when it reads it. Beyond those centres, such a sample stays faded. */
 GA_API ga_array *ga_istft(ga_array *out, const ga_array *spectra, const ga_spectral_opts *opts);
 
 /* Welch's estimate of the power spectrum: the mean over the frames. Bins take the place of the

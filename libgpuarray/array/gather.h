@@ -4,6 +4,10 @@
 
 #include "array/handle.h"
 
+/* The indices from 0 as i64, where a bad one becomes -1 and raises the queue's fault. An extent of
+ * 0 is reported as a sample of ga_istft that has no weight. */
+ga_array *ga_checked_indices(ga_queue *queue, const ga_view *indices, const ga_view *extents);
+
 /* A gather in the making. It starts as a copy of the array, whose axes are then replaced. */
 typedef struct ga_gathering {
     ga_queue *queue;

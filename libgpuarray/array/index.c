@@ -23,17 +23,22 @@ static ga_status check_indices(const ga_array *indices, int64_t extent)
     return GA_OK;
 }
 
-/* The indices from 0 as i64, where a bad one becomes -1 and raises the queue's fault. */
-static ga_array *checked(ga_queue *queue, const ga_array *indices, int64_t extent)
+ga_array *ga_checked_indices(ga_queue *queue, const ga_view *indices, const ga_view *extents)
 {
-    const ga_dtype wide = indices->view.dtype == GA_U64 ? GA_U64 : GA_I64;
+    const ga_dtype wide = indices->dtype == GA_U64 ? GA_U64 : GA_I64;
     const ga_signature signature = {.operands = {wide, GA_I64}, .result = GA_I64};
     ga_map_draft draft;
-    draft.inputs[0] = indices->view;
-    draft.inputs[1] = (ga_view){.source = GA_SOURCE_NUMBER, .dtype = GA_I64, .number.i64 = extent};
+    draft.inputs[0] = *indices;
+    draft.inputs[1] = *extents;
     if (ga_draft_map(&draft, ga_op_of(GA_OP_CHECK_INDEX), &signature) != GA_OK)
         return NULL;
     return ga_handle_new(queue, &draft.result);
+}
+
+static ga_array *checked(ga_queue *queue, const ga_array *indices, int64_t extent)
+{
+    const ga_view number = {.source = GA_SOURCE_NUMBER, .dtype = GA_I64, .number.i64 = extent};
+    return ga_checked_indices(queue, &indices->view, &number);
 }
 
 /* The elements of a non-empty array along an axis at checked indices. */

@@ -83,6 +83,9 @@ static ga_status report_fault(ga_queue *queue, ga_work work)
     pthread_mutex_unlock(&queue->context->lock);
     if (!seen.raised)
         return GA_OK;
+    if (seen.extent == 0)
+        return ga_fail(GA_ERR_ARGUMENT, "an earlier ga_istft on the queue had windows that leave "
+                                        "samples with no weight: use a smaller `hop`");
     return ga_fail(GA_ERR_BOUNDS,
                    "earlier work on the queue met index %" PRId64
                    ", which is out of bounds for extent %" PRId64,

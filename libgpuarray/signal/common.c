@@ -3,6 +3,7 @@
 #include <gpuarray/copy.h>
 #include <gpuarray/view.h>
 
+#include "array/draft.h"
 #include "base/error.h"
 #include "layout/rearrange.h"
 #include "layout/shape.h"
@@ -26,6 +27,15 @@ ga_array *ga_in_precision(const ga_array *a, ga_queue *queue, ga_dtype precision
     const ga_dtype wanted = ga_dtype_is_complex(given) ? ga_dtype_complex(precision) : precision;
     ga_array *moved = ga_on_queue(a, queue);
     return given == wanted ? moved : ga_astype(GA_LAZY, moved, wanted);
+}
+
+ga_array *ga_zeros_as(ga_queue *queue, ga_dtype dtype, const ga_layout *like)
+{
+    if (ga_request_check(queue, dtype, ga_layout_shape(like)) != GA_OK)
+        return NULL;
+    ga_view zeros;
+    ga_view_filled(&zeros, dtype, ga_value_signed(0), like);
+    return ga_handle_new(queue, &zeros);
 }
 
 ga_array *ga_axis_moved(const ga_array *a, int from, int to)

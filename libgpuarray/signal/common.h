@@ -14,6 +14,9 @@ ga_status ga_real_sequence_check(const ga_queue *q, ga_dtype *dtype, int64_t len
 /* The array on a queue of its context, as real or complex numbers of that precision. */
 ga_array *ga_in_precision(const ga_array *a, ga_queue *queue, ga_dtype precision);
 
+/* A recipe of zeros in the shape of `like`, which need not have been checked. */
+ga_array *ga_zeros_as(ga_queue *queue, ga_dtype dtype, const ga_layout *like);
+
 /* NumPy's moveaxis, for axes that are not negative. */
 ga_array *ga_axis_moved(const ga_array *a, int from, int to);
 

@@ -91,9 +91,11 @@ ga_status ga_framing_finish(ga_framing *framing)
 ga_array *ga_framing_window(const ga_framing *framing)
 {
     const ga_spectral_opts *options = &framing->options;
-    if (options->window)
-        return ga_in_precision(options->window, framing->queue, framing->precision);
-    return ga_hann(GA_NEW, framing->queue, framing->precision, options->length, GA_PERIODIC);
+    if (!options->window)
+        return ga_hann(GA_NEW, framing->queue, framing->precision, options->length, GA_PERIODIC);
+    ga_array *given = ga_in_precision(options->window, framing->queue, framing->precision);
+    ga_array *peak = ga_max(GA_LAZY, ga_abs(GA_LAZY, given), GA_ALL_AXES);
+    return ga_multiply(GA_LAZY, given, ga_reciprocal(GA_LAZY, peak));
 }
 
 ga_array *ga_framing_gain(const ga_framing *framing, const ga_array *window)
@@ -101,5 +103,5 @@ ga_array *ga_framing_gain(const ga_framing *framing, const ga_array *window)
     if (framing->options.scaling == GA_SCALING_SPECTRUM)
         return ga_abs(GA_LAZY, ga_sum(GA_LAZY, window, GA_ALL_AXES));
     ga_array *energy = ga_sum(GA_LAZY, ga_square(GA_LAZY, window), GA_ALL_AXES);
-    return ga_sqrt(GA_LAZY, ga_multiply(GA_LAZY, energy, framing->options.rate));
+    return ga_multiply(GA_LAZY, ga_sqrt(GA_LAZY, energy), sqrt(framing->options.rate));
 }

@@ -20,7 +20,8 @@ ga_status ga_framing_begin(ga_framing *framing, const ga_array *out, const ga_ar
 /* Once `length` and `n` are settled: checks them, and settles `hop`. */
 ga_status ga_framing_finish(ga_framing *framing);
 
-/* The window, in the framing's precision. */
+/* The window, in the framing's precision and with a peak of 1. No result depends on its scale, and
+ * at this one its squares neither overflow nor vanish. */
 ga_array *ga_framing_window(const ga_framing *framing);
 
 /* A 0-d recipe: what the scaling divides the transform of a windowed frame by. */

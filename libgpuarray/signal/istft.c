@@ -3,13 +3,18 @@
  * j-th block of frame b - j: a reduction of a view, with no scatter. */
 #include <gpuarray/gpuarray.h>
 
+#include <inttypes.h>
+#include <math.h>
+
 #include "array/gather.h"
 #include "base/error.h"
 #include "base/integer.h"
 #include "layout/shape.h"
 #include "signal/framing.h"
 
-/* SciPy's bound, at or under which it does not divide by a sample's weight. */
+/* A sample's weight is the sum of the squared windows there. At or under this bound, which is
+ * SciPy's, it has none. That is an error inside the signal: from the centre of the first frame to
+ * the centre of the last. Beyond them, where any tapered window fades, it is not divided out. */
 static const double least_weight = 1e-10;
 
 typedef struct synthesis {
@@ -24,14 +29,40 @@ static ga_status plan_axes(synthesis *plan, const ga_array *spectra)
     ga_axis_list axes;
     const ga_axes last_two = layout->rank < 2 ? 0 : (ga_axes)3 << (layout->rank - 2);
     GA_TRY(ga_axes_resolve(plan->framing.options.axes, layout->rank, last_two, &axes));
-    if (axes.count != 2 || layout->shape[axes.axes[0]] == 0 || layout->shape[axes.axes[1]] == 0)
+    if (axes.count != 2 || layout->shape[axes.axes[0]] == 0)
         return ga_fail(GA_ERR_SHAPE,
-                       "the spectra need two axes that are not empty, of bins and of frames, but "
+                       "the spectra need two axes, of one bin or more and of frames, but "
                        "have shape %s with %d chosen",
                        ga_layout_text(layout).text, axes.count);
     plan->bin_axis = axes.axes[0];
     plan->frame_axis = axes.axes[1];
     plan->frames = layout->shape[plan->frame_axis];
+    return GA_OK;
+}
+
+static double hann_weight(int64_t sample, int64_t length)
+{
+    return length == 1 ? 1 : pow(sin(M_PI * (double)sample / (double)length), 4);
+}
+
+/* What the host can tell. Hann windows weigh least half-way between two frames. */
+static ga_status check_overlap(const synthesis *plan)
+{
+    const int64_t length = plan->framing.options.length, hop = plan->framing.options.hop;
+    if (plan->frames < 2)
+        return GA_OK;
+    if (hop > length)
+        return ga_fail(GA_ERR_ARGUMENT,
+                       "frames of %" PRId64 " samples that are %" PRId64
+                       " apart leave samples with no weight: `hop` must be at most `length`",
+                       length, hop);
+    const int64_t between = (length + hop) / 2;
+    if (!plan->framing.options.window &&
+        hann_weight(between, length) + hann_weight(between - hop, length) <= least_weight)
+        return ga_fail(GA_ERR_ARGUMENT,
+                       "Hann windows of %" PRId64 " samples that are %" PRId64
+                       " apart leave samples with no weight: use a smaller `hop`",
+                       length, hop);
     return GA_OK;
 }
 
@@ -52,7 +83,8 @@ static ga_status plan_synthesis(synthesis *plan, const ga_array *spectra)
     terms.shape[plan->bin_axis] = options->hop;
     terms.shape[plan->frame_axis] = plan->frames + 2 * (plan->layers - 1);
     ga_layout_append(&terms, plan->layers, 0);
-    return ga_shape_check(ga_layout_shape(&terms));
+    GA_TRY(ga_shape_check(ga_layout_shape(&terms)));
+    return check_overlap(plan);
 }
 
 /* Adds frames at their places: from (..., frames, samples) to (..., samples). Zeros must fill each
@@ -75,16 +107,54 @@ static ga_array *overlap_add(const ga_array *frames, const synthesis *plan)
     return ga_sum(GA_LAZY, ga_axes_merged(layered, axis + 1), GA_AXES(axis));
 }
 
-/* The squared windows, summed at each sample. All blocks but the first and last `layers` - 1 have
- * the same sums, so those of a few frames serve as a table for any number. */
+/* Whether each sample of `frames` frames lies inside the signal. */
+static ga_array *are_inside(int64_t frames, int64_t samples, const ga_framing *framing)
+{
+    const int64_t length = framing->options.length, first = length / 2;
+    const int64_t end = (frames - 1) * framing->options.hop + length - first;
+    return ga_eval(GA_LAZY, "first, k, end -> first <= k < end",
+                   GA_ARGS(first, ga_counting(framing->queue, 0, samples, 0), end));
+}
+
+/* The values, with NaN at the gaps. A gap also raises the queue's fault, by the check of an index
+ * against an extent of 0, which nothing else makes. The closing reduction changes no value: it has
+ * the result stored, so that the check is not repeated wherever that is read. */
+static ga_array *checked_for_gaps(const ga_array *values, const ga_array *gaps)
+{
+    ga_array *extents = ga_logical_not(GA_LAZY, gaps);
+    ga_array *indices = ga_zeros_shaped(extents, &values->view.layout);
+    if (!indices)
+        return NULL;
+    ga_array *places = ga_checked_indices(values->queue, &indices->view, &extents->view);
+    ga_array *marked = ga_where(GA_LAZY, ga_less(GA_LAZY, places, 0), NAN, values);
+    return ga_max(GA_LAZY, ga_broadcast_to(marked, GA_SHAPE(2, ga_size(values))), GA_AXES(0));
+}
+
+/* The weights of the samples of `frames` frames, with 1 for those that have none. The device checks
+ * a window that was given, as the host would have to wait to see it, and it may yet change. */
+static ga_array *divisors(const ga_array *weights, int64_t frames, const ga_framing *framing)
+{
+    ga_array *weighed = ga_greater(GA_LAZY, weights, least_weight);
+    ga_array *usable = ga_where(GA_LAZY, weighed, weights, 1);
+    if (!usable || !framing->options.window)
+        return usable;
+    ga_array *inside = are_inside(frames, ga_size(weights), framing);
+    return checked_for_gaps(usable,
+                            ga_logical_and(GA_LAZY, inside, ga_logical_not(GA_LAZY, weighed)));
+}
+
+/* The divisor of each sample. All blocks but the first and last `layers` - 1 have the same, so
+ * those of a few frames serve as a table for any number. It takes two frames to show a gap. */
 static ga_array *total_weights(const ga_array *window, const synthesis *plan)
 {
     const int64_t length = plan->framing.options.length, hop = plan->framing.options.hop;
-    const int64_t few = ga_lesser(plan->frames, plan->layers), spare = plan->layers - 1;
+    const int64_t few = ga_lesser(plan->frames, ga_larger(plan->layers, 2));
+    const int64_t spare = plan->layers - 1;
     ga_array *squares = ga_broadcast_to(ga_square(GA_LAZY, window), GA_SHAPE(few, length));
     ga_array *padded = ga_pad(GA_LAZY, squares, GA_INTS(spare, 0),
                               GA_INTS(spare, plan->layers * hop - length), GA_PAD_CONSTANT);
-    ga_array *table = ga_reshaped(overlap_add(padded, plan), GA_SHAPE(few + spare, hop));
+    ga_array *table = ga_reshaped(divisors(overlap_add(padded, plan), few, &plan->framing),
+                                  GA_SHAPE(few + spare, hop));
     if (!table)
         return NULL;
 
@@ -94,8 +164,7 @@ static ga_array *total_weights(const ga_array *window, const synthesis *plan)
     ga_gathering gather;
     ga_gather_begin(&gather, table);
     ga_gather_replace(&gather, 0, GA_SHAPE(plan->frames + spare), row);
-    ga_array *totals = ga_axes_merged(ga_gather_end(&gather), 0);
-    return ga_where(GA_LAZY, ga_greater(GA_LAZY, totals, least_weight), totals, 1);
+    return ga_axes_merged(ga_gather_end(&gather), 0);
 }
 
 static ga_array *between_zeros(const ga_array *a, int axis, int64_t before, int64_t after)
@@ -128,6 +197,19 @@ static ga_array *synthesised(const ga_array *spectra, const synthesis *plan)
     return ga_divide(GA_LAZY, overlap_add(frames, plan), total_weights(window, plan));
 }
 
+/* What no frames add up to, as (..., samples). */
+static ga_array *silence(const ga_array *spectra, int64_t samples, const ga_framing *framing)
+{
+    if (!spectra)
+        return NULL;
+    ga_layout shape = spectra->view.layout;
+    shape.rank -= 2;
+    ga_layout_append(&shape, ga_larger(samples, 0), 0);
+    const ga_dtype dtype =
+        framing->options.two_sided ? ga_dtype_complex(framing->precision) : framing->precision;
+    return ga_zeros_as(framing->queue, dtype, &shape);
+}
+
 ga_array *ga_istft(ga_array *out, const ga_array *spectra, const ga_spectral_opts *opts)
 {
     GA_ENTER();
@@ -148,7 +230,9 @@ ga_array *ga_istft(ga_array *out, const ga_array *spectra, const ga_spectral_opt
     const ga_scope scope = GA_LOCAL_SCOPE();
     ga_array *bins_last =
         ga_axis_moved(ga_on_queue(spectra, plan.framing.queue), plan.bin_axis, last);
-    ga_array *whole = synthesised(ga_axis_moved(bins_last, axis, last - 1), &plan);
-    ga_array *signal = ga_narrowed(whole, last - 1, half, samples);
+    ga_array *ordered = ga_axis_moved(bins_last, axis, last - 1);
+    ga_array *signal = plan.frames == 0
+                           ? silence(ordered, samples, &plan.framing)
+                           : ga_narrowed(synthesised(ordered, &plan), last - 1, half, samples);
     return ga_compose_end(scope, out, ga_axis_moved(signal, last - 1, axis));
 }

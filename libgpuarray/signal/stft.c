@@ -25,13 +25,21 @@ static ga_status plan_frames(ga_framing *framing, int *axis, const ga_array *sig
     const int64_t samples = ga_extent(signal, *axis);
     if (options->length == 0)
         options->length = ga_clamped(samples, 1, DEFAULT_LENGTH);
-    if (options->length > samples)
+    if (options->length > samples && samples > 0)
         return ga_fail(GA_ERR_SHAPE, "a frame of %" PRId64 " is longer than axis %d of shape %s",
                        options->length, *axis, ga_layout_text(&signal->view.layout).text);
     if (options->n == 0)
         options->n = options->length;
     options->two_sided |= ga_dtype_is_complex(signal->view.dtype);
     return ga_framing_finish(framing);
+}
+
+/* As in SciPy, a signal with no samples gives an empty result of its own shape. */
+static ga_array *submit_empty(ga_array *out, const ga_array *signal, ga_queue *queue,
+                              ga_dtype dtype)
+{
+    const ga_scope scope = GA_LOCAL_SCOPE();
+    return ga_compose_end(scope, out, ga_zeros_as(queue, dtype, &signal->view.layout));
 }
 
 static ga_array *extended(const ga_array *signal, int axis, const ga_spectral_opts *options)
@@ -76,6 +84,15 @@ static const ga_array *detrended(const ga_array *frames, const ga_framing *frami
     return ga_subtract(GA_LAZY, level, ga_multiply(GA_LAZY, slopes, ramp));
 }
 
+/* The window, scaled so that the transforms come out as the options ask, times `factor`. Scaling
+ * them afterwards could be too late to keep them from overflowing. */
+static ga_array *scaled_window(const ga_framing *framing, double factor)
+{
+    ga_array *window = ga_framing_window(framing);
+    ga_array *scale = ga_divide(GA_LAZY, factor, ga_framing_gain(framing, window));
+    return ga_multiply(GA_LAZY, window, scale);
+}
+
 static ga_array *spectra_of(const ga_array *signal, int axis, const ga_array *window,
                             const ga_framing *framing)
 {
@@ -99,14 +116,14 @@ ga_array *ga_stft(ga_array *out, const ga_array *signal, const ga_spectral_opts 
     if (ga_framing_begin(&framing, out, signal, "signal", opts, &defaults) != GA_OK ||
         plan_frames(&framing, &axis, signal) != GA_OK)
         return NULL;
+    if (ga_extent(signal, axis) == 0)
+        return submit_empty(out, signal, framing.queue, ga_dtype_complex(framing.precision));
     const int last = ga_rank(signal);
 
     const ga_scope scope = GA_LOCAL_SCOPE();
-    ga_array *window = ga_framing_window(&framing);
-    ga_array *scale = ga_reciprocal(GA_LAZY, ga_framing_gain(&framing, window));
     ga_array *samples = ga_in_precision(signal, framing.queue, framing.precision);
     ga_array *spectra = spectra_of(extended(samples, axis, &framing.options), axis,
-                                   ga_multiply(GA_LAZY, window, scale), &framing);
+                                   scaled_window(&framing, 1), &framing);
     ga_array *frames_last = ga_axis_moved(spectra, axis, last);
     return ga_compose_end(scope, out, ga_axis_moved(frames_last, last - 1, axis));
 }
@@ -135,14 +152,17 @@ ga_array *ga_welch(ga_array *out, const ga_array *signal, const ga_spectral_opts
     if (framing.options.boundary != GA_BOUNDARY_NONE)
         return ga_fail_null(GA_ERR_ARGUMENT, "the method takes no boundary, but `boundary` is %d",
                             (int)framing.options.boundary);
+    if (ga_extent(signal, axis) == 0)
+        return submit_empty(out, signal, framing.queue, framing.precision);
 
+    /* Each frame gives its share of the mean, so no partial sum is greater than the result. */
+    const int64_t frames =
+        (ga_extent(signal, axis) - framing.options.length) / framing.options.hop + 1;
     const ga_scope scope = GA_LOCAL_SCOPE();
-    ga_array *window = ga_framing_window(&framing);
+    ga_array *window = scaled_window(&framing, 1 / sqrt((double)frames));
     ga_array *samples = ga_in_precision(signal, framing.queue, framing.precision);
     ga_array *spectra = spectra_of(samples, axis, window, &framing);
-    ga_array *mean = ga_mean(GA_LAZY, ga_abs2(GA_LAZY, spectra), GA_AXES(axis));
-    ga_array *gain = ga_framing_gain(&framing, window);
-    ga_array *power = ga_divide(GA_LAZY, mean, ga_square(GA_LAZY, gain));
+    ga_array *power = ga_sum(GA_LAZY, ga_abs2(GA_LAZY, spectra), GA_AXES(axis));
     if (!framing.options.two_sided)
         power = folded(power, &framing);
     return ga_compose_end(scope, out, ga_axis_moved(power, ga_rank(signal) - 1, axis));

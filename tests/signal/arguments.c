@@ -68,7 +68,6 @@ Test(signal, convolutions_name_what_is_wrong)
     refused(ga_convolve(NULL, REALS(4), REALS(2), NULL), GA_ERR_ARGUMENT, "out is NULL");
     refused(ga_correlate(GA_NEW, REALS(2, 4), REALS(3), NULL), GA_ERR_SHAPE,
             "ga_correlate: shapes (2, 4) and (3,) differ");
-    refused(ga_convolve(GA_NEW, REALS(4), REALS(0), NULL), GA_ERR_SHAPE, "empty axis");
     refused(ga_convolve(GA_NEW, REALS(5, 2), REALS(3, 4), valid), GA_ERR_SHAPE, "neither fits");
     refused(ga_convolve(GA_NEW, REALS(5, 8), REALS(3, 4), rows), GA_ERR_SHAPE, "do not broadcast");
     refused(ga_convolve(GA_NEW, REALS(8), REALS(4), rows), GA_ERR_SHAPE, "axis 1");
@@ -80,6 +79,9 @@ Test(signal, convolutions_name_what_is_wrong)
     ga_array *endless = ga_broadcast_to(REALS(1), GA_SHAPE(GA_MAX_SIZE));
     refused(ga_convolve(GA_LAZY, endless, endless, NULL), GA_ERR_LIMIT, "2^58");
     refused(ga_convolve(GA_LAZY, endless, REALS(9), NULL), GA_ERR_LIMIT, "2^58");
+    ga_array *bits =
+        ga_broadcast_to(ga_empty(q, GA_BOOL, GA_SHAPE(1)), GA_SHAPE(GA_MAX_EXACT_TERMS + 1));
+    refused(ga_convolve(GA_LAZY, bits, bits, NULL), GA_ERR_LIMIT, "536870913 products of integers");
 }
 
 Test(signal, spectral_options_are_checked_alike)
@@ -116,13 +118,12 @@ Test(signal, frames_must_fit_their_arrays)
 {
     refused(ga_stft(GA_NEW, REALS(40), GA_SPECTRAL_OPTS(.length = 41)), GA_ERR_SHAPE,
             "ga_stft: a frame of 41 is longer than axis 0 of shape (40,)");
-    refused(ga_welch(GA_NEW, REALS(0), NULL), GA_ERR_SHAPE, "(0,)");
     refused(ga_welch(GA_NEW, ga_empty(q, GA_F32, GA_SHAPE_0D), NULL), GA_ERR_SHAPE, "one axis");
     refused(ga_welch(GA_NEW, REALS(40), GA_SPECTRAL_OPTS(.boundary = GA_BOUNDARY_ODD)),
             GA_ERR_ARGUMENT, "no boundary");
     refused(ga_welch(REALS(20), REALS(40), NULL), GA_ERR_SHAPE, "(21,)");
     refused(ga_istft(GA_NEW, SPECTRA(9), NULL), GA_ERR_SHAPE, "two axes");
-    refused(ga_istft(GA_NEW, SPECTRA(9, 0), NULL), GA_ERR_SHAPE, "(9, 0)");
+    refused(ga_istft(GA_NEW, SPECTRA(0, 9), NULL), GA_ERR_SHAPE, "(0, 9)");
     refused(ga_istft(GA_NEW, SPECTRA(9, 4), GA_SPECTRAL_OPTS(.hop = GA_MAX_SIZE)), GA_ERR_LIMIT,
             "2^58");
 }
@@ -135,6 +136,34 @@ Test(signal, inputs_of_two_queues_need_an_output_to_choose)
     refused(ga_stft(GA_LAZY, REALS(40), GA_SPECTRAL_OPTS(.window = taps)), GA_ERR_QUEUE,
             "different queues");
     ga_queue_free(other);
+}
+
+Test(signal, narrow_integers_are_convolved_exactly_without_fp64)
+{
+    enum { SAMPLES = 16500, TAPS = 16400, SUMS = SAMPLES - TAPS + 1 };
+    static uint16_t x[SAMPLES];
+    for (int i = 0; i < SAMPLES; i++)
+        x[i] = i % 97 ? UINT16_MAX : (uint16_t)(i * i);
+    q->traits.has_fp64 = false;
+    ga_array *signal = ga_from_host(q, GA_U16, GA_SHAPE(SAMPLES), x);
+
+    /* The longer filter is too long for any limbs, and goes by halves. */
+    const int lengths[] = {3, TAPS};
+    for (int k = 0; k < GA_LENGTH(lengths); k++) {
+        const int taps = lengths[k];
+        float sums[SUMS];
+        ga_array *recipe = ga_correlate(GA_LAZY, ga_slice(signal, ":%d", taps + SUMS - 1),
+                                        ga_slice(signal, ":%d", taps),
+                                        GA_CONVOLVE_OPTS(.mode = GA_CONVOLVE_VALID));
+        cr_assert_gt(ga_explain(NULL, 0, GA_NEW, recipe), 0, "%s", ga_last_error());
+        assert_ok((k == 0 ? ga_read : ga_reference)(sums, sizeof sums, GA_F32, recipe));
+        for (int lag = 0; lag < SUMS; lag++) {
+            int64_t exact = 0;
+            for (int i = 0; i < taps; i++)
+                exact += (int64_t)x[lag + i] * x[i];
+            cr_assert_eq(sums[lag], (float)exact, "%d taps, lag %d", taps, lag);
+        }
+    }
 }
 
 Test(signal, floats_need_no_fp64)

@@ -2,7 +2,7 @@ import ctypes
 
 import numpy as np
 import pytest
-from differential.library import LAZY, NEW, Ints, options
+from differential.library import DTYPES, LAZY, NEW, Ints, options
 from scipy import signal
 
 MODES = ("full", "same", "valid")
@@ -81,6 +81,107 @@ def test_no_axes_and_an_empty_batch(ga, check, noise):
     for n in (9, 5003):
         made = call(ga, "convolve", NEW, noise((0, n)), noise((1, 4)), axes=(1,))
         check(made, np.empty((0, n + 3)), "f4")
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_an_axis_that_is_empty_in_either_input_is_empty_in_the_result(ga, check, noise, mode):
+    for n, m in [(0, 3), (3, 0), (0, 0), (0, 1)]:
+        check(call(ga, "convolve", NEW, noise(n), noise(m, "c16"), mode), np.empty(0), "c16")
+    made = call(ga, "correlate", LAZY, noise((1, 0), "i2"), noise((4, 2), "i1"), mode, (1,))
+    check(made, np.empty((4, 0)), "f4")
+
+
+INTEGERS = [dtype for dtype in DTYPES if dtype.kind in "biu"]
+
+
+def integers(shape, dtype, seed=0):
+    """Of every size, with many at the ends of their range."""
+    random, dtype = np.random.default_rng(seed), np.dtype(dtype)
+    if dtype.kind == "b":
+        return random.random(shape) < 0.8
+    info = np.iinfo(dtype)
+    values = random.integers(info.min, info.max, shape, dtype, endpoint=True)
+    values >>= random.integers(0, info.bits, shape, dtype) * (random.random(shape) < 0.3)
+    ends = random.choice(np.array([info.min, info.max], dtype), shape)
+    return np.where(random.random(shape) < 0.3, ends, values)
+
+
+def exact_sums(a, b, mode="full"):
+    """Python's integers round once to a double, which holds any sum that gives an f32."""
+    sums = np.zeros(np.add(a.shape, b.shape, dtype=int) - 1, object)
+    for place in np.ndindex(b.shape):
+        window = tuple(slice(at, at + n) for at, n in zip(place, a.shape, strict=True))
+        sums[window] += a.astype(object) * int(b[place])
+    kept = {"full": sums.shape, "same": a.shape, "valid": abs(np.subtract(a.shape, b.shape)) + 1}
+    firsts = np.subtract(sums.shape, kept[mode]) // 2
+    sums = sums[tuple(slice(at, at + n) for at, n in zip(firsts, kept[mode], strict=True))]
+    return np.asarray(sums, "f8").astype(np.result_type(a, "f4", np.result_type(b, "f4")))
+
+
+def assert_exact(actual, a, b, mode="full"):
+    """Past 64 bits the reference rounds twice: to long double, and then to double."""
+    expected = exact_sums(a, b, mode)
+    short = abs(expected) < 2.0**64
+    np.testing.assert_array_equal(actual[short], expected[short], strict=True)
+    np.testing.assert_array_max_ulp(actual, expected, 1)
+    assert not np.signbit(actual[expected == 0]).any()
+
+
+@pytest.mark.parametrize("first", INTEGERS, ids=str)
+def test_integers_of_any_two_dtypes_give_exact_sums(ga, fetch, first):
+    for second in INTEGERS:
+        for n, m, mode in [(23, 6, "full"), (5, 40, "same"), (9, 1, "valid")]:
+            a, b = integers(n, first), integers(m, second, 1)
+            assert_exact(fetch(call(ga, "convolve", LAZY, a, b, mode)), a, b, mode)
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("dtype", ["u1", "i4", "i8"])
+def test_integers_are_exact_in_blocks_and_on_several_axes(ga, fetch, dtype, mode):
+    for shapes in [(2503, 9), ((7, 6), (3, 4)), ((5, 3, 4), (2, 3, 1)), ((1, 6), (4, 1))]:
+        a, b = integers(shapes[0], dtype), integers(shapes[1], dtype, 1)
+        if mode != "valid" or a.shape != (1, 6):
+            assert_exact(fetch(call(ga, "correlate", LAZY, a, b, mode)), a, np.flip(b), mode)
+
+
+def test_wide_sums_break_ties_by_their_lowest_bit_on_the_device(ga):
+    """Each sum is a power of two, half of its last digit or a whole one, and -1, 0 or 1."""
+    taps = np.array([1, 2**52, 2**62], "i8")
+    for top in (2**41, 2**42, 2**43, 2**44, 2**45, 2**61):
+        terms = [
+            (sign * top, halves * (top >> 43), last)
+            for sign in (1, -1)
+            for halves in range(-3, 4)
+            for last in (-1, 0, 1)
+        ]
+        a = np.array(terms, "i8").ravel()
+        actual = ga.download(call(ga, "convolve", NEW, a, taps))
+        np.testing.assert_array_equal(actual, exact_sums(a, taps))
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        pytest.param(np.array([30000, 1], "i2"), np.array([30000, 1], "i2"), id="one limb"),
+        pytest.param(integers(5, "i8"), integers(3, "u8"), marks=pytest.mark.slow),
+        pytest.param(integers(9001, "i4"), integers(300, "i2"), marks=pytest.mark.slow),
+        pytest.param(integers((40, 30), "i8"), integers((9, 5), "i4"), marks=pytest.mark.slow),
+    ],
+)
+def test_integers_are_exact_on_the_device(ga, a, b):
+    np.testing.assert_array_equal(ga.download(call(ga, "convolve", NEW, a, b)), exact_sums(a, b))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("dtype", "taps"), [("?", 2**18), ("u2", 2**14), ("u8", 2**12)])
+def test_the_largest_sums_that_a_precision_is_trusted_with_are_exact(ga, dtype, taps):
+    top = 1 if dtype == "?" else np.iinfo(dtype).max
+    a, b = np.full(3 * taps, top, dtype), np.full(taps, top, dtype)
+    counts = np.minimum(np.arange(1, 4 * taps), taps)
+    counts = np.minimum(counts, counts[::-1])
+    actual = ga.download(call(ga, "convolve", NEW, a, b))
+    expected = (counts.astype(object) * top**2).astype("f8").astype(actual.dtype)
+    np.testing.assert_array_equal(actual, expected)
 
 
 @pytest.mark.parametrize(

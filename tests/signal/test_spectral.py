@@ -3,7 +3,7 @@ from ctypes import c_bool, c_double, c_int, c_int64, c_size_t, c_void_p
 
 import numpy as np
 import pytest
-from differential.library import LAZY, NEW, Ints, to_c
+from differential.library import LAZY, NEW, Failure, Ints, to_c
 from scipy import signal
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -14,6 +14,7 @@ CHOICES = {
     "scaling": ("spectrum", "density"),
     "boundary": (None, "zeros", "constant", "even", "odd"),
 }
+WAITS = 8  # GA_COUNT_WAITS
 KAISER = signal.get_window(("kaiser", 4), 24)
 
 FRAMINGS = [
@@ -94,8 +95,12 @@ def test_welch(ga, check, noise, given, dtype, result):
     check(call(ga, "welch", LAZY, x, **given), by_scipy("welch", x, **given), result)
 
 
-@pytest.mark.parametrize("frames", [1, 2, 3, 40])
-@pytest.mark.parametrize("given", [*FRAMINGS[2:], {}, *BOUNDARIES[:4:2]], ids=described)
+INVERTIBLE = [given for given in FRAMINGS[2:] if given.get("noverlap", 1) > 0]
+ABUTTING = {"nperseg": 24, "window": KAISER, "noverlap": 0}
+
+
+@pytest.mark.parametrize("frames", [0, 1, 2, 3, 40])
+@pytest.mark.parametrize("given", [*INVERTIBLE, ABUTTING, {}, *BOUNDARIES[:4:2]], ids=described)
 def test_istft_of_any_spectra(ga, fetch, noise, given, frames):
     bins = by_scipy("stft", noise(601), **given).shape[0]
     spectra = noise((bins, frames), "c16")
@@ -103,6 +108,67 @@ def test_istft_of_any_spectra(ga, fetch, noise, given, frames):
     actual = fetch(call(ga, "istft", LAZY, spectra, **given))
     assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype)
     np.testing.assert_allclose(actual, expected, rtol=1e-11, atol=1e-11)
+
+
+@pytest.mark.parametrize(("length", "overlap"), [(32, 0), (31, 0), (32, -9), (4096, 5)])
+@pytest.mark.parametrize("boundary", ["zeros", None])
+def test_istft_refuses_hann_windows_that_leave_a_gap(ga, noise, length, overlap, boundary):
+    given = {"nperseg": length, "noverlap": overlap, "boundary": boundary}
+    assert not signal.check_NOLA("hann", length, max(overlap, 0))
+    with pytest.raises(Failure, match="leave samples with no weight"):
+        call(ga, "istft", LAZY, noise((length // 2 + 1, 2), "c8"), **given)
+    call(ga, "istft", LAZY, noise((length // 2 + 1, 1), "c8"), **given)
+
+
+def test_the_device_finds_a_gap_in_a_given_window_and_the_host_does_not_wait(ga, check, noise):
+    x, hann = noise(160), signal.get_window("hann", 16).astype("f4")
+    holed = np.where(np.arange(16) % 8 == 3, np.float32(0), np.float32(1))
+    given = {"nperseg": 16, "noverlap": 8}
+    for window in (holed, 0 * hann):
+        waits = ga.c.ga_counter(ga.queue, WAITS)
+        made = call(ga, "istft", NEW, noise((9, 21), "c8"), window=window, **given)
+        assert ga.c.ga_counter(ga.queue, WAITS) == waits
+        with pytest.raises(Failure, match=r"ga_istft .* leave samples with no weight"):
+            ga.download(made)
+    spectra = by_scipy("stft", x, **given).astype("c8")
+    check(call(ga, "istft", NEW, spectra, window=hann * 1e-7, **given), x, "f4")
+
+
+def test_only_a_gap_between_the_centres_of_the_frames_is_an_error(ga, fetch, noise):
+    given = {"nperseg": 16, "window": signal.get_window("hann", 16), "boundary": None}
+    for frames, overlap in [(1, 0), (2, 1), (9, 8)]:
+        spectra = noise((9, frames), "c16")
+        actual = fetch(call(ga, "istft", LAZY, spectra, noverlap=overlap, **given))
+        expected = by_scipy("istft", spectra, noverlap=overlap, **given)
+        np.testing.assert_allclose(actual, expected, atol=1e-9)
+    for frames in (2, 9):
+        with pytest.raises(Failure):
+            fetch(call(ga, "istft", LAZY, noise((9, frames), "c16"), noverlap=0, **given))
+
+
+@pytest.mark.parametrize("size", [1e18, 1e-18])
+@pytest.mark.parametrize("out", [NEW, LAZY], ids=["device", "reference"])
+def test_spectra_span_the_range_of_floats(ga, check, noise, size, out):
+    x = noise((2, 3000 if out == NEW else 90000)) * np.float32(size)
+    check(call(ga, "welch", out, x), by_scipy("welch", x), "f4")
+    x = x[:, :3000] * np.float32(size * 10)
+    check(call(ga, "stft", out, x), by_scipy("stft", x), "c8")
+
+
+@pytest.mark.parametrize("scale", [1e25, 1e-25])
+def test_a_windows_scale_does_not_matter(ga, check, noise, scale):
+    x, given = noise(601), {"nperseg": 24, "scaling": "density", "fs": 1e3}
+    for name, dtype in [("stft", "c8"), ("welch", "f4")]:
+        made = call(ga, name, LAZY, x, window=KAISER * scale, **given)
+        check(made, by_scipy(name, x, window=KAISER, **given), dtype)
+
+
+@pytest.mark.parametrize("given", [{}, {"nperseg": 24, "window": KAISER}], ids=described)
+def test_a_signal_of_no_samples(ga, check, noise, given):
+    for shape, axis in [((0,), 0), ((3, 0), 1), ((0, 3), 0)]:
+        for name, dtype in [("stft", "c8"), ("welch", "f4")]:
+            expected = by_scipy(name, noise(shape), axis=axis, **given)
+            check(call(ga, name, NEW, noise(shape), (axis,), **given), expected, dtype)
 
 
 def test_a_short_signal_is_one_frame(ga, check, noise):

@@ -1,0 +1,133 @@
+/* A convolution is a crop of a circular one that is long enough for nothing to wrap into the crop.
+ * A signal that is much longer than its filter is cut into overlapping blocks first. */
+#include <gpuarray/gpuarray.h>
+
+#include "base/integer.h"
+#include "signal/convolution.h"
+
+enum {
+    SHORTEST_BLOCK = 1024,
+    LONGEST_FUSED_BLOCK = 8192, /* longer ones may not fit a work-group, or a CPU's cache */
+};
+
+static ga_array *spectrum_of(const ga_array *a, const ga_fft_opts *over, bool real)
+{
+    return (real ? ga_rfft : ga_fft)(GA_LAZY, a, over);
+}
+
+/* The circular convolution with a filter that has this spectrum. */
+static ga_array *circular(const ga_array *a, const ga_array *response, const ga_fft_opts *over,
+                          bool real)
+{
+    ga_array *product = ga_multiply(GA_LAZY, spectrum_of(a, over, real), response);
+    return (real ? ga_irfft : ga_ifft)(GA_LAZY, product, over);
+}
+
+static ga_array *convolve_whole(const ga_array *a, const ga_array *b, const ga_convolution *plan)
+{
+    const int count = plan->transformed_count;
+    if (count == 0)
+        return ga_multiply(GA_LAZY, a, b);
+
+    int64_t lengths[GA_MAX_RANK];
+    for (int k = 0; k < count; k++) {
+        const int axis = (int)plan->transformed[k];
+        const int64_t full = ga_extent(a, axis) + ga_extent(b, axis) - 1;
+
+        /* No crop loses more at its beginning than at its end, so this much holds it. */
+        lengths[k] = ga_next_fast_len(full - plan->kept[axis].first, k == count - 1 && plan->real);
+        if (lengths[k] < 0)
+            return NULL;
+    }
+    const ga_fft_opts *over =
+        GA_FFT_OPTS(.axes = {plan->transformed, count}, .n = {lengths, count});
+    ga_array *result = circular(a, spectrum_of(b, over, plan->real), over, plan->real);
+    for (int k = 0; k < count; k++) {
+        const int axis = (int)plan->transformed[k];
+        result = ga_narrowed(result, axis, plan->kept[axis].first, plan->kept[axis].count);
+    }
+    return result;
+}
+
+/* ---- Overlap-save ---- */
+
+/* A filter spoils a quarter of a block at most, or a half where that keeps the block fused. */
+static int64_t block_length(int64_t taps)
+{
+    const int64_t ample = ga_larger(ga_pow2_above(4 * taps), SHORTEST_BLOCK);
+    return ample == 2 * (int64_t)LONGEST_FUSED_BLOCK ? LONGEST_FUSED_BLOCK : ample;
+}
+
+/* Outputs to take from each block. Giving up a few is worth it if then no block is partial. */
+static int64_t block_step(int64_t outputs, int64_t unspoilt)
+{
+    const int64_t most_given_up = ga_lesser(unspoilt, LONGEST_FUSED_BLOCK) / 16;
+    for (int64_t step = unspoilt; step >= unspoilt - most_given_up; step--)
+        if (outputs % step == 0)
+            return step;
+    return unspoilt;
+}
+
+/* The signal from `start` to `end`, with zeros where that is outside it. */
+static ga_array *stretch(const ga_array *signal, int axis, int64_t start, int64_t end)
+{
+    const int64_t from = ga_larger(start, 0), to = ga_lesser(end, ga_extent(signal, axis));
+    return ga_axis_padded(ga_narrowed(signal, axis, from, to - from), axis, from - start, end - to,
+                          GA_PAD_CONSTANT);
+}
+
+typedef struct blocking {
+    const ga_array *signal, *response;
+    const ga_fft_opts *over;
+    int axis;
+    int64_t spoilt; /* outputs that wrap round, at the beginning of each block */
+    bool real;
+} blocking;
+
+/* A crop that is a whole number of steps. */
+static ga_array *filter_blocks(const blocking *job, ga_crop part, int64_t step)
+{
+    const int axis = job->axis, last = ga_rank(job->signal);
+    ga_array *needed =
+        stretch(job->signal, axis, part.first - job->spoilt, part.first + part.count);
+    ga_array *blocks = ga_windows(needed, axis, job->spoilt + step, step);
+    ga_array *filtered = circular(blocks, job->response, job->over, job->real);
+    ga_array *saved = ga_narrowed(filtered, last, job->spoilt, step);
+    return ga_axes_merged(ga_axis_moved(saved, last, axis + 1), axis);
+}
+
+/* Only whole blocks can be stored straight from their transforms, so a partial one goes apart. */
+static ga_array *convolve_by_blocks(const ga_array *signal, const ga_array *filter,
+                                    const ga_convolution *plan)
+{
+    const int axis = (int)plan->transformed[0];
+    const int64_t taps = ga_extent(filter, axis), length = block_length(taps);
+    const ga_fft_opts *over = GA_FFT_OPTS(.n = GA_INTS(length));
+    const ga_array *response = spectrum_of(ga_windows(filter, axis, taps, 1), over, plan->real);
+    const blocking job = {signal, response, over, axis, taps - 1, plan->real};
+
+    const ga_crop kept = plan->kept[axis];
+    const int64_t step = block_step(kept.count, length - job.spoilt);
+    const ga_crop whole = {kept.first, kept.count - kept.count % step};
+    const ga_crop rest = {whole.first + whole.count, kept.count - whole.count};
+    ga_array *body = filter_blocks(&job, whole, step);
+    if (rest.count == 0)
+        return body;
+    return ga_concat(GA_LAZY, GA_ARGS(body, filter_blocks(&job, rest, rest.count)), axis);
+}
+
+/* ---- Choosing ---- */
+
+ga_array *ga_convolve_floats(const ga_array *a, const ga_array *b, const ga_convolution *plan)
+{
+    if (!a || !b)
+        return NULL;
+    if (plan->transformed_count != 1 || ga_rank(a) == GA_MAX_RANK)
+        return convolve_whole(a, b, plan);
+    const int axis = (int)plan->transformed[0];
+    const bool a_longer = ga_extent(a, axis) >= ga_extent(b, axis);
+    const ga_array *signal = a_longer ? a : b, *filter = a_longer ? b : a;
+    if (plan->kept[axis].count <= 2 * block_length(ga_extent(filter, axis)))
+        return convolve_whole(a, b, plan);
+    return convolve_by_blocks(signal, filter, plan);
+}
