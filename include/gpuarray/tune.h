@@ -7,8 +7,8 @@
  *     ga_kernel *k = ga_study_kernel(study, ga_study_best(study, NULL));
  *     ga_launch(k, GA_LAUNCH_OPTS(.global = GA_INTS(n)), GA_ARGS(y, x, n));
  *
- * A configuration is a value for each parameter. A trial builds one, runs it once and verifies its
- * outputs, and then runs it under the observers.
+ * A configuration is a value for each parameter. A trial builds one, runs it once, and then runs it
+ * under the observers. The outputs of every run are verified.
  *
  * Trials work on copies of all that the kernel may write, so your arrays and host buffers never
  * change. A copy holds its array's whole buffer, and keeps its strides and its overlap with the
@@ -125,9 +125,9 @@ typedef struct ga_tune_opts {
 
     /* A file that each trial is added to as it ends, and whose trials are not made again. It may be
      * shared: only those of this source, device, driver and problem are used, and the others stay.
-     * The problem is the ranges, the tolerances, and the arguments' dtypes, layouts and integers,
-     * but not the answers. A file that is no store is GA_ERR_FORMAT, and one from a later format
-     * GA_ERR_UNSUPPORTED. */
+     * The problem is the ranges, the tolerances, and the arguments' dtypes, layouts and integers.
+     * Trials are made again if the answers or the inputs have other values. A file that is no store
+     * is GA_ERR_FORMAT, and one from a later format GA_ERR_UNSUPPORTED. */
     const char *store;
 } ga_tune_opts;
 

@@ -5,11 +5,13 @@
 #include <inttypes.h>
 
 #include "array/submit.h"
+#include "base/hash.h"
 #include "base/integer.h"
 #include "base/memory.h"
 #include "custom/match.h"
 #include "layout/shape.h"
 #include "tune/callback.h"
+#include "tune/key.h"
 
 /* ---- Arrays and host buffers alike ---- */
 
@@ -132,21 +134,28 @@ static ga_status ask_reference(ga_answers *answers, ga_args args, const ga_opera
 
 /* ---- Judging ---- */
 
-/* A verdict is dear, and bytes that are equal need none. */
-static bool passes(const ga_answer *answer, const char *got, ga_verdict *verdict)
+/* A verdict is dear. Bytes that equal the answer need none, nor do those that passed last. */
+static bool passes(ga_answer *answer, const char *got, ga_verdict *verdict)
 {
     *verdict = answer->blank;
+    const size_t size = bytes_in(answer->output);
     if (verdict->got_dtype == verdict->expected_dtype && verdict->opts.nans != GA_NANS_DIFFER &&
-        !verdict->opts.report && memcmp(got, answer->expected.bytes, bytes_in(answer->output)) == 0)
+        !verdict->opts.report && memcmp(got, answer->expected.bytes, size) == 0)
+        return true;
+    const uint64_t hash = ga_hash(0, got, size) | 1;
+    if (hash == answer->last_right && !verdict->opts.report)
         return true;
     ga_verdict_add(verdict, got, answer->expected.bytes,
                    verdict->has_tolerance ? NULL : answer->expected.bounds,
                    count_in(answer->output));
-    return ga_verdict_end(verdict);
+    if (!ga_verdict_end(verdict))
+        return false;
+    answer->last_right = hash;
+    return true;
 }
 
 /* Gives the first of `outputs` that is wrong, with its verdict, or else -1. */
-static ga_status find_wrong(const ga_answers *answers, const ga_operand *outputs, int *wrong,
+static ga_status find_wrong(ga_answers *answers, const ga_operand *outputs, int *wrong,
                             ga_verdict *verdict)
 {
     *wrong = -1;
@@ -160,17 +169,44 @@ static ga_status find_wrong(const ga_answers *answers, const ga_operand *outputs
     return GA_OK;
 }
 
-ga_status ga_answers_judge(const ga_answers *answers)
+ga_status ga_answers_judge(ga_answers *answers, bool is_first_run)
 {
     int wrong;
     ga_verdict verdict;
     GA_TRY(find_wrong(answers, answers->outputs, &wrong, &verdict));
     if (wrong < 0)
         return GA_OK;
-    char preface[GA_MAX_KERNEL_NAME + sizeof "in , "];
-    snprintf(preface, sizeof preface, "in %.*s, ",
+    char preface[GA_MAX_KERNEL_NAME + sizeof "on a later run, in , "];
+    snprintf(preface, sizeof preface, "%sin %.*s, ", is_first_run ? "" : "on a later run, ",
              GA_SPELL(answers->entry->parameters.v[wrong].name));
     return ga_verdict_fail(&verdict, preface, "");
+}
+
+static bool is_memory(const ga_operand *operand)
+{
+    return operand->kind == GA_OPERAND_ARRAY || operand->kind == GA_OPERAND_HOST;
+}
+
+/* What an output holds beforehand is left out, as it may be undefined. */
+static ga_status take_fingerprint(ga_answers *answers, ga_args args)
+{
+    uint64_t so_far = GA_FINGERPRINT_START;
+    for (int i = 0; i < args.n; i++) {
+        const ga_answer *answer = &answers->v[i];
+        if (answer->output) {
+            const size_t size = ga_dtype_size(answer->blank.expected_dtype);
+            so_far = ga_fingerprint(so_far, answer->expected.bytes,
+                                    (size_t)count_in(answer->output) * size);
+        } else if (is_memory(&args.v[i]) && !answers->entry->parameters.v[i].is_written) {
+            GA_TRY(fetch(answers->room, &args.v[i]));
+            so_far = ga_fingerprint(so_far, answers->room, bytes_in(&args.v[i]));
+        } else if (args.v[i].kind == GA_OPERAND_REAL || args.v[i].kind == GA_OPERAND_COMPLEX) {
+            const double parts[] = {args.v[i].re, args.v[i].im};
+            so_far = ga_fingerprint(so_far, (const char *)parts, sizeof parts);
+        }
+    }
+    answers->fingerprint = so_far | 1;
+    return GA_OK;
 }
 
 ga_status ga_answers_make(ga_answers *answers, const ga_subject *subject, ga_args args,
@@ -180,14 +216,18 @@ ga_status ga_answers_make(ga_answers *answers, const ga_subject *subject, ga_arg
     answers->outputs = args.v;
     int64_t largest = 0;
     for (int i = 0; i < args.n; i++)
-        if (subject->entry->parameters.v[i].is_written)
+        if (is_memory(&args.v[i]))
             largest = ga_larger(largest, (int64_t)bytes_in(&args.v[i]));
     answers->room = ga_allocate(1, (size_t)largest);
     if (!answers->room)
         return GA_ERR_MEMORY;
     GA_TRY(opts->reference ? ask_reference(answers, args, subject->operands, opts)
                            : take_named(answers, args, opts));
+    return opts->store ? take_fingerprint(answers, args) : GA_OK;
+}
 
+ga_status ga_answers_check_unmet(ga_answers *answers, const ga_subject *subject)
+{
     int wrong;
     ga_verdict verdict;
     GA_TRY(find_wrong(answers, subject->operands, &wrong, &verdict));

@@ -10,13 +10,18 @@ typedef struct ga_answer {
     const ga_operand *output; /* NULL where an argument has no answer */
     ga_forecast expected;     /* only a recipe's has bounds */
     ga_verdict blank;         /* begun, with no element added */
+    uint64_t last_right;      /* the hash of the last output that passed, or 0 */
 } ga_answer;
 
 typedef struct ga_answers {
     const ga_entry *entry;
     const ga_operand *outputs; /* all the arguments */
     ga_answer v[GA_MAX_KERNEL_PARAMS];
-    char *room; /* for the largest output */
+    char *room; /* for the largest argument */
+
+    /* Of the answers and of the arguments that are only read: what a verdict holds for. Never 0. */
+    uint64_t fingerprint;
+
 } ga_answers;
 
 /* Fills zeroed answers for `args`, which are the restored copies, and which a reference callback
@@ -24,7 +29,10 @@ typedef struct ga_answers {
 ga_status ga_answers_make(ga_answers *answers, const ga_subject *subject, ga_args args,
                           const ga_tune_opts *opts);
 
-/* Judges the outputs as they are now. */
-ga_status ga_answers_judge(const ga_answers *answers);
+/* Fails if the caller's own outputs are right already. */
+ga_status ga_answers_check_unmet(ga_answers *answers, const ga_subject *subject);
+
+/* Judges the outputs as they are now. A failure says if it was not the first run. */
+ga_status ga_answers_judge(ga_answers *answers, bool is_first_run);
 
 void ga_answers_free(ga_answers *answers);

@@ -19,6 +19,7 @@ static const struct word {
     {"wrong", GA_LINE_TRIAL, GA_ERR_MISMATCH},
     {"unbuilt", GA_LINE_TRIAL, GA_ERR_BUILD},
     {"unlaunched", GA_LINE_TRIAL, GA_ERR_LAUNCH},
+    {"data", GA_LINE_DATA, GA_OK},
     {"begun", GA_LINE_BEGUN, GA_OK},
     {"dropped", GA_LINE_DROPPED, GA_OK},
 };
@@ -82,6 +83,8 @@ void ga_line_write(ga_text *text, const ga_line *line)
     }
     if (trial->status != GA_OK)
         add_field(text, 'c', "cause", trial->cause);
+    if (line->data)
+        ga_text_format(text, "d:data=%016" PRIx64 " ", line->data);
     end_line(text, start);
 }
 
@@ -176,6 +179,8 @@ static bool read_field(ga_line *line, ga_line_room *room, char *field)
     case 'c':
         line->trial.cause = value;
         return line->trial.status != GA_OK;
+    case 'd':
+        return read_hex(value, HEX_DIGITS, &line->data) && !value[HEX_DIGITS];
     default:
         return true;
     }

@@ -3,9 +3,10 @@
  *     gpuarray-tuning-1 KEY WORD FIELD... CHECKSUM
  *
  * KEY is the key's fingerprint and CHECKSUM that of all before it, each as 16 hexadecimal digits.
- * WORD is an outcome, or "key", "begun" or "dropped". A FIELD is KIND:NAME=VALUE, in which spaces,
- * percent signs and all but printable ASCII are written %XX. The kinds are p for a parameter, o for
- * an observer, n and t for a metric that is a number or a text, and c for the cause.
+ * WORD is an outcome, or "key", "data", "begun" or "dropped". A FIELD is KIND:NAME=VALUE, in which
+ * spaces, percent signs and all but printable ASCII are written %XX. The kinds are p for a
+ * parameter, o for an observer, n and t for a metric that is a number or a text, c for the cause,
+ * and d for the fingerprint of the inputs and answers, which a trial need not have.
  *
  * Unknown words and kinds are passed over. Later versions must keep the first and last parts. */
 #pragma once
@@ -21,6 +22,7 @@ typedef enum ga_line_kind {
     GA_LINE_DAMAGED,
     GA_LINE_LATER,   /* whole, and of a later version */
     GA_LINE_REMARK,  /* for people, such as the key in words */
+    GA_LINE_DATA,    /* a study has come with other data than the last */
     GA_LINE_BEGUN,   /* a trial of this configuration has begun */
     GA_LINE_DROPPED, /* the study failed during it */
     GA_LINE_TRIAL,
@@ -32,6 +34,7 @@ typedef struct ga_line {
     ga_trial trial;
     const char *const *observers;
     int observer_count;
+    uint64_t data; /* see ga_answers; 0 if the line does not say */
 } ga_line;
 
 /* What a line that has been read points into, beside its text. */

@@ -24,6 +24,7 @@ library_sources += files(
   'shim.c',
   'space.c',
   'store.c',
+  'stored.c',
   'study.c',
   'table.c',
   'trial.c',

@@ -21,7 +21,6 @@ typedef struct opencl_subject {
 static ga_status prepare(ga_subject *subject)
 {
     ga_queue *queue = ((opencl_subject *)subject)->call.queue;
-    GA_TRY(ga_check_may_compile(queue, "each configuration", "tune with a cache that is not"));
     GA_TRY(ga_queue_finish(queue));
 
     ga_context *context = ga_queue_context(queue);

@@ -67,10 +67,10 @@ ga_status ga_store_read(ga_store *store, char *text, size_t size, ga_line_taker 
 }
 
 ga_status ga_store_open(ga_store *store, const char *path, bool is_read_only,
-                        const ga_study_key *key, ga_line_taker *take, void *context)
+                        const ga_study_key *key)
 {
     const int mode = is_read_only ? O_RDONLY : O_RDWR | O_CREAT | O_APPEND;
-    const int file = open(path, mode | O_CLOEXEC | O_NONBLOCK, 0666);
+    const int file = GA_UNINTERRUPTED(open(path, mode | O_CLOEXEC | O_NONBLOCK, 0666));
     *store = (ga_store){path, key, .is_open = file >= 0, .file = file};
     if (file < 0 && is_read_only && errno == ENOENT)
         return GA_OK;
@@ -79,13 +79,25 @@ ga_status ga_store_open(ga_store *store, const char *path, bool is_read_only,
         return ga_fail_on_file("cannot open the store", path);
     if (!S_ISREG(facts.st_mode))
         return ga_fail(GA_ERR_IO, "the store \"%s\" is not a regular file", path);
-    if (facts.st_size > GA_MAX_TUNE_STORE_BYTES)
-        return ga_fail(GA_ERR_LIMIT, "the store \"%s\" is over %d bytes long", path,
-                       GA_MAX_TUNE_STORE_BYTES);
 
     /* The lock goes with the process, and nobody waits for it. Some file systems have none. */
     store->tracks_beginnings =
         !is_read_only && (flock(file, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK);
+    return GA_OK;
+}
+
+ga_status ga_store_load(ga_store *store, ga_line_taker *take, void *context)
+{
+    if (!store->is_open)
+        return GA_OK;
+    const int file = store->file;
+    const char *path = store->path;
+    struct stat facts;
+    if (fstat(file, &facts) != 0 || lseek(file, 0, SEEK_SET) != 0)
+        return ga_fail_on_file("cannot read the store", path);
+    if (facts.st_size > GA_MAX_TUNE_STORE_BYTES)
+        return ga_fail(GA_ERR_LIMIT, "the store \"%s\" is over %d bytes long", path,
+                       GA_MAX_TUNE_STORE_BYTES);
 
     const size_t size = (size_t)facts.st_size;
     char *text = ga_allocate(size + 1, 1);
@@ -103,12 +115,13 @@ static bool ends_in_mid_line(int file)
     struct stat facts;
     char last;
     return fstat(file, &facts) == 0 && facts.st_size > 0 &&
-           pread(file, &last, 1, facts.st_size - 1) == 1 && last != '\n';
+           GA_UNINTERRUPTED(pread(file, &last, 1, facts.st_size - 1)) == 1 && last != '\n';
 }
 
 ga_status ga_store_add(ga_store *store, ga_line line)
 {
-    if (!store->is_open || (line.kind != GA_LINE_TRIAL && !store->tracks_beginnings))
+    const bool is_tracking = line.kind == GA_LINE_BEGUN || line.kind == GA_LINE_DROPPED;
+    if (!store->is_open || (is_tracking && !store->tracks_beginnings))
         return GA_OK;
     const int file = store->file;
     ga_text text = {0};

@@ -19,10 +19,12 @@ typedef struct ga_store {
 
 typedef ga_status ga_line_taker(void *context, const ga_line *line);
 
-/* Opens the file, and hands over each whole line of the key, in order. Unless it is only to be
- * read, a missing one is made. Close the store after a failure too. */
+/* Unless it is only to be read, a missing file is made. Close the store after a failure too. */
 ga_status ga_store_open(ga_store *store, const char *path, bool is_read_only,
-                        const ga_study_key *key, ga_line_taker *take, void *context);
+                        const ga_study_key *key);
+
+/* Hands over each whole line of the key, in order. */
+ga_status ga_store_load(ga_store *store, ga_line_taker *take, void *context);
 
 /* The same for a file's contents, which have a terminator after them and are overwritten. The store
  * needs only its path and its key. */

@@ -60,14 +60,21 @@ ga_status ga_study_put(ga_study *study, int64_t index, const ga_trial *trial)
     return GA_OK;
 }
 
+void ga_study_clear(ga_study *study)
+{
+    ga_address_map_free(&study->places);
+    free((void *)study->trials);
+    study->places = (ga_address_map){0};
+    study->trials = NULL;
+}
+
 void ga_study_free(ga_study *study)
 {
     if (!study)
         return;
     ga_kernel_free(study->kernel);
-    ga_address_map_free(&study->places);
+    ga_study_clear(study);
     ga_arena_free(&study->arena);
-    free((void *)study->trials);
     free(study);
 }
 

@@ -28,6 +28,9 @@ const ga_trial *ga_study_find(const ga_study *study, int64_t index);
 /* Keeps a copy of the trial for that index, in place of any other. */
 ga_status ga_study_put(ga_study *study, int64_t index, const ga_trial *trial);
 
+/* Drops all the trials. */
+void ga_study_clear(ga_study *study);
+
 /* Less is better. It is infinite for a trial that cannot win. */
 double ga_trial_cost(const ga_trial *trial, const char *objective);
 

@@ -19,7 +19,7 @@ typedef struct ga_subject ga_subject;
 typedef struct ga_subject_type {
     int64_t max_batch; /* launches that can be started without waiting */
 
-    /* Before the first build. */
+    /* Before the arguments are copied. */
     ga_status (*prepare)(ga_subject *subject);
 
     /* `before` and `after` go around the source. */

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/integer.h"
+#include "dispatch/program.h"
 #include "tune/space.h"
 
 enum { DEFAULT_RUNS = 7, POLL_NANOSECONDS = 1000000 };
@@ -11,13 +12,29 @@ enum { DEFAULT_RUNS = 7, POLL_NANOSECONDS = 1000000 };
 /* A sustained run has two batches in flight, so the device is busy while the observers are. */
 static const double batch_seconds = 0.02;
 
+ga_status ga_bench_take_answers(ga_bench *bench)
+{
+    if (bench->has_answers)
+        return GA_OK;
+    ga_subject *subject = bench->subject;
+    GA_TRY(subject->type->prepare(subject));
+    GA_TRY(ga_copies_make(&bench->copies, subject));
+    GA_TRY(ga_answers_make(&bench->answers, subject, bench->copies.args, bench->opts));
+    bench->has_answers = true;
+    return GA_OK;
+}
+
 ga_status ga_bench_prepare(ga_bench *bench, const ga_kernel_desc *desc)
 {
     if (bench->is_prepared)
         return GA_OK;
     ga_subject *subject = bench->subject;
-    GA_TRY(subject->type->prepare(subject));
-    GA_TRY(ga_copies_make(&bench->copies, subject));
+    GA_TRY(ga_bench_take_answers(bench));
+    if (subject->queue)
+        GA_TRY(ga_check_may_compile(subject->queue, "each configuration",
+                                    "tune with a cache that is not"));
+    GA_TRY(ga_answers_check_unmet(&bench->answers, subject));
+    GA_TRY(ga_copies_restore(&bench->copies));
     bench->watch.shown = (ga_observation){
         .device = ga_queue_device(subject->queue),
         .language = bench->opts->language,
@@ -26,7 +43,6 @@ ga_status ga_bench_prepare(ga_bench *bench, const ga_kernel_desc *desc)
         .args = bench->copies.args,
     };
     GA_TRY(ga_watch_set_up(&bench->watch));
-    GA_TRY(ga_answers_make(&bench->answers, subject, bench->copies.args, bench->opts));
     bench->is_prepared = true;
     return GA_OK;
 }
@@ -97,6 +113,17 @@ static ga_status launch_on_and_on(ga_bench *bench, ga_observation *shown)
     return status;
 }
 
+/* A run that no observer sees, on restored copies. */
+static ga_status verify(ga_bench *bench, bool is_first_run)
+{
+    ga_subject *subject = bench->subject;
+    ga_batch batch = {.launches = 1};
+    GA_TRY(subject->type->start(subject, &batch));
+    GA_TRY(subject->type->finish(subject, &batch, &(double){0}));
+    return ga_answers_judge(&bench->answers, is_first_run);
+}
+
+/* The launches of a sustained run work on one another's results, so one more is verified. */
 static ga_status run(ga_bench *bench, bool is_sustained)
 {
     ga_observation *shown = &bench->watch.shown;
@@ -104,7 +131,11 @@ static ga_status run(ga_bench *bench, bool is_sustained)
     GA_TRY(ga_copies_restore(&bench->copies));
     GA_TRY(ga_watch_tell(&bench->watch, GA_AT_BEFORE_START));
     GA_TRY(is_sustained ? launch_on_and_on(bench, shown) : launch_once(bench, shown));
-    return ga_watch_tell(&bench->watch, GA_AT_AFTER_FINISH);
+    GA_TRY(ga_watch_tell(&bench->watch, GA_AT_AFTER_FINISH));
+    if (!is_sustained)
+        return ga_answers_judge(&bench->answers, false);
+    GA_TRY(ga_copies_restore(&bench->copies));
+    return verify(bench, false);
 }
 
 /* ---- A trial ---- */
@@ -119,16 +150,6 @@ static ga_status build(ga_bench *bench, ga_config config, const ga_cover *cover)
     ga_text_free(&before);
     ga_text_free(&after);
     return status;
-}
-
-/* This run also warms up: some drivers compile at the first launch. */
-static ga_status verify(ga_bench *bench)
-{
-    ga_subject *subject = bench->subject;
-    ga_batch batch = {.launches = 1};
-    GA_TRY(subject->type->start(subject, &batch));
-    GA_TRY(subject->type->finish(subject, &batch, &(double){0}));
-    return ga_answers_judge(&bench->answers);
 }
 
 static ga_status observe(ga_bench *bench, ga_config config)
@@ -146,8 +167,9 @@ static ga_status observe(ga_bench *bench, ga_config config)
     return ga_watch_tell(watch, GA_AT_RESULTS);
 }
 
-/* `blame` gets the trial's status for a failure at the step that was reached. */
-static ga_status attempt(ga_bench *bench, ga_config config, ga_status *blame)
+/* `blame` gets the trial's status for a failure at the step that was reached. The first run also
+ * warms up: some drivers compile at the first launch. */
+static ga_status attempt(ga_bench *bench, ga_config config, ga_trial_depth depth, ga_status *blame)
 {
     const ga_tune_opts *opts = bench->opts;
     ga_cover cover;
@@ -156,18 +178,19 @@ static ga_status attempt(ga_bench *bench, ga_config config, ga_status *blame)
     *blame = GA_ERR_BUILD;
     GA_TRY(build(bench, config, &cover));
     *blame = GA_ERR_LAUNCH;
-    GA_TRY(verify(bench));
-    return observe(bench, config);
+    if (depth >= GA_TRIAL_ONE_RUN)
+        GA_TRY(verify(bench, true));
+    return depth == GA_TRIAL_WHOLE ? observe(bench, config) : GA_OK;
 }
 
-ga_status ga_bench_try(ga_bench *bench, ga_config config, ga_trial *trial)
+ga_status ga_bench_try(ga_bench *bench, ga_config config, ga_trial_depth depth, ga_trial *trial)
 {
     /* If the last trial has broken the device, that shows here, and is not this one's fault. */
     GA_TRY(ga_copies_restore(&bench->copies));
 
     ga_status blame;
     const bool was_muted = ga_mute_failures(true);
-    const ga_status status = attempt(bench, config, &blame);
+    const ga_status status = attempt(bench, config, depth, &blame);
     ga_mute_failures(was_muted);
     if (status == GA_OK) {
         *trial = (ga_trial){config, GA_OK, "", bench->watch.metrics, bench->watch.metric_count};

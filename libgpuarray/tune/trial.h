@@ -1,4 +1,4 @@
-/* Making trials: build, run once, verify, and run under the observers. */
+/* Making trials: build, run once, and run under the observers. Every run is verified. */
 #pragma once
 
 #include "tune/answers.h"
@@ -13,16 +13,21 @@ typedef struct ga_bench {
     ga_watch watch;
     ga_copies copies;
     ga_answers answers;
-    bool is_prepared;
+    bool has_answers, is_prepared;
     char cause[GA_MAX_TUNE_TEXT + 1];
 } ga_bench;
 
-/* Needs the options, the subject and the watch's observers. It does nothing a second time. */
+/* These need the options, the subject and the watch's observers, and do nothing a second time. The
+ * first copies the arguments and makes the answers. The second does all that trials need. */
+ga_status ga_bench_take_answers(ga_bench *bench);
 ga_status ga_bench_prepare(ga_bench *bench, const ga_kernel_desc *desc);
+
+/* How far a trial goes. Only a whole one has metrics, and needs more than the answers. */
+typedef enum ga_trial_depth { GA_TRIAL_BUILD, GA_TRIAL_ONE_RUN, GA_TRIAL_WHOLE } ga_trial_depth;
 
 /* A fault of the configuration goes into the trial, which borrows from the bench until the next.
  * Any other is a failure. */
-ga_status ga_bench_try(ga_bench *bench, ga_config config, ga_trial *trial);
+ga_status ga_bench_try(ga_bench *bench, ga_config config, ga_trial_depth depth, ga_trial *trial);
 
 /* Frees all that it holds, from a zeroed one on. */
 void ga_bench_free(ga_bench *bench);

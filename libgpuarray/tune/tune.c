@@ -1,4 +1,4 @@
-/* A search from its options to its results: what is stored, what is admitted, and the budget. */
+/* A search from its options to its results: which trials are made, and the budget. */
 #include <inttypes.h>
 #include <math.h>
 #include <unistd.h>
@@ -7,35 +7,14 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "custom/description.h"
-#include "tune/callback.h"
 #include "tune/decimal.h"
 #include "tune/search.h"
-#include "tune/store.h"
-#include "tune/study.h"
-#include "tune/trial.h"
+#include "tune/tuner.h"
 
 GA_ASSERT_ENDS_WITH(ga_tune_opts, store);
 
 /* A configuration during which this many processes in a row have ended is taken to be the cause. */
 enum { MAX_DEATHS = 2 };
-
-typedef struct tuner {
-    ga_tune_opts opts;
-    ga_kernel_desc desc; /* with its file's text, and without the defines that are tuned */
-    ga_snippet defines[GA_MAX_KERNEL_LIST];
-    ga_text file;
-    ga_study *study;
-    ga_bench bench;
-    ga_store store;
-    int64_t suspect; /* the configuration of the store's last lines that begin a trial */
-    int deaths;      /* and how many of those follow one another */
-    double start;
-
-    bool shows_progress;
-    int made; /* trials, by this call */
-    int failed;
-    double least_cost;
-} tuner;
 
 /* ---- The options ---- */
 
@@ -85,7 +64,7 @@ static ga_status check_options(const ga_tune_opts *opts, int64_t size)
                            : GA_OK;
 }
 
-static ga_status read_description(tuner *self, const ga_kernel_desc *given)
+static ga_status read_description(ga_tuner *self, const ga_kernel_desc *given)
 {
     ga_kernel_desc *desc = &self->desc;
     GA_TRY(ga_options_read(desc, sizeof *desc, given));
@@ -114,7 +93,7 @@ static ga_status keep_options(ga_study *study, const ga_tune_opts *opts)
                        (ga_config){study->space.names, NULL, study->space.count});
 }
 
-static ga_status read_call(tuner *self, const ga_kernel_desc *desc, const ga_tune_opts *given,
+static ga_status read_call(ga_tuner *self, const ga_kernel_desc *desc, const ga_tune_opts *given,
                            ga_args args)
 {
     const ga_tune_opts *opts = self->bench.opts = &self->opts;
@@ -130,48 +109,10 @@ static ga_status read_call(tuner *self, const ga_kernel_desc *desc, const ga_tun
     return ga_study_key_of(&study->key, &self->desc, opts, self->bench.subject, &study->arena);
 }
 
-/* ---- Stored trials ---- */
-
-static ga_status ask_admits(const tuner *self, int64_t index, bool *is_admitted)
-{
-    int64_t values[GA_MAX_TUNE_PARAMS];
-    const ga_config config = ga_config_at(&self->study->space, index, values);
-    const ga_status begun = ga_callback_begin();
-    *is_admitted = !self->opts.admits || self->opts.admits(config, self->opts.user);
-    return ga_callback_end(begun, GA_OK, "the options", "admits");
-}
-
-static bool was_watched_by_all(const ga_line *line, const ga_watch *watch)
-{
-    for (int i = 0; i < watch->count; i++)
-        if (ga_find_name(line->observers, line->observer_count, watch->names[i]) < 0)
-            return false;
-    return true;
-}
-
-static ga_status take_line(void *context, const ga_line *line)
-{
-    tuner *self = context;
-    const int64_t index = ga_config_index(&self->study->space, line->trial.config);
-    self->deaths = line->kind != GA_LINE_BEGUN ? 0 : index == self->suspect ? self->deaths + 1 : 1;
-    self->suspect = index;
-    if (line->kind != GA_LINE_TRIAL || index < 0 ||
-        (line->trial.status == GA_OK && !was_watched_by_all(line, &self->bench.watch)))
-        return GA_OK;
-
-    /* Studies that ran at once may disagree, as over a kernel with a race. Wrong once is wrong. */
-    const ga_trial *earlier = ga_study_find(self->study, index);
-    if (earlier && earlier->status == GA_ERR_MISMATCH)
-        return GA_OK;
-    bool is_admitted;
-    GA_TRY(ask_admits(self, index, &is_admitted));
-    return is_admitted ? ga_study_put(self->study, index, &line->trial) : GA_OK;
-}
-
 /* ---- New trials ---- */
 
 /* The cursor is left at the line's start, so that a message overwrites it. */
-static void show_progress(const tuner *self)
+static void show_progress(const ga_tuner *self)
 {
     if (!self->shows_progress)
         return;
@@ -185,17 +126,17 @@ static void show_progress(const tuner *self)
             study->objective + wants_more, self->least_cost < INFINITY ? best.text : "-");
 }
 
-static void count_trial(tuner *self, const ga_trial *trial)
+static void count_trial(ga_tuner *self, const ga_trial *trial)
 {
     self->failed += trial->status != GA_OK;
     self->least_cost = fmin(self->least_cost, ga_trial_cost(trial, self->study->objective));
 }
 
-static ga_status run_trial(tuner *self, ga_config config, ga_trial *trial)
+static ga_status run_trial(ga_tuner *self, ga_config config, ga_trial *trial)
 {
     GA_TRY(ga_bench_prepare(&self->bench, &self->desc));
     GA_TRY(ga_store_add(&self->store, (ga_line){GA_LINE_BEGUN, .trial.config = config}));
-    const ga_status status = ga_bench_try(&self->bench, config, trial);
+    const ga_status status = ga_bench_try(&self->bench, config, GA_TRIAL_WHOLE, trial);
     if (status != GA_OK) {
         const bool was_muted = ga_mute_failures(true);
         ga_store_add(&self->store, (ga_line){GA_LINE_DROPPED, .trial.config = config});
@@ -204,36 +145,38 @@ static ga_status run_trial(tuner *self, ga_config config, ga_trial *trial)
     return status;
 }
 
-static ga_status make_trial(tuner *self, int64_t index)
+static ga_status make_trial(ga_tuner *self, int64_t index)
 {
     int64_t values[GA_MAX_TUNE_PARAMS];
     const ga_config config = ga_config_at(&self->study->space, index, values);
-    const ga_watch *watch = &self->bench.watch;
     ga_trial trial = {config, GA_ERR_LAUNCH,
                       .cause = "the process ended during this trial, twice in a row"};
     show_progress(self);
     if (!self->store.tracks_beginnings || index != self->suspect || self->deaths < MAX_DEATHS)
         GA_TRY(run_trial(self, config, &trial));
-    GA_TRY(ga_store_add(&self->store, (ga_line){GA_LINE_TRIAL, 0, trial, watch->names,
-                                                trial.status == GA_OK ? watch->count : 0}));
     self->made++;
     count_trial(self, &trial);
-    return ga_study_put(self->study, index, &trial);
+    return ga_tuner_keep(self, &trial);
 }
 
-static bool is_spent(const tuner *self)
+static bool is_late(const ga_tuner *self)
+{
+    return self->opts.max_seconds > 0 && ga_seconds() - self->start >= self->opts.max_seconds;
+}
+
+static bool is_spent(const ga_tuner *self)
 {
     const ga_tune_opts *opts = &self->opts;
     return (opts->max_trials && ga_study_count(self->study) >= opts->max_trials) ||
-           (opts->max_seconds > 0 && self->made && ga_seconds() - self->start >= opts->max_seconds);
+           (self->made && is_late(self));
 }
 
 static ga_status visit(void *context, int64_t index, ga_visit *seen)
 {
-    tuner *self = context;
+    ga_tuner *self = context;
     seen->is_admitted = ga_study_find(self->study, index);
     if (!seen->is_admitted) {
-        GA_TRY(ask_admits(self, index, &seen->is_admitted));
+        GA_TRY(ga_tuner_admits(self, index, &seen->is_admitted));
         if (seen->is_admitted)
             GA_TRY(make_trial(self, index));
     }
@@ -242,17 +185,72 @@ static ga_status visit(void *context, int64_t index, ga_visit *seen)
     return GA_OK;
 }
 
-static ga_status search(tuner *self)
+/* ---- Stored trials that may be out of date ---- */
+
+static bool has_include(const char *text)
+{
+    return text && strstr(text, "include");
+}
+
+/* Whether a build may read headers or libraries, which are not in the key. */
+static bool reads_files(const ga_kernel_desc *desc, const ga_tune_opts *opts)
+{
+    bool reads = opts->flags || has_include(desc->source) || has_include(desc->body);
+    for (int i = 0; i < desc->helpers.n; i++)
+        reads |= has_include(desc->helpers.v[i].text);
+    for (int i = 0; i < desc->holes.n; i++)
+        reads |= has_include(desc->holes.v[i].text);
+    return reads;
+}
+
+/* One that still does not build adds nothing to the store, and is no trial of this call's. */
+static ga_status retry_unbuilt(ga_tuner *self)
+{
+    const ga_study *study = self->study;
+    for (int i = 0; i < ga_study_count(study) && !is_late(self); i++) {
+        const ga_config config = study->trials[i]->config;
+        ga_trial probe;
+        if (study->trials[i]->status != GA_ERR_BUILD)
+            continue;
+        GA_TRY(ga_bench_try(&self->bench, config, GA_TRIAL_BUILD, &probe));
+        if (probe.status == GA_OK)
+            GA_TRY(make_trial(self, ga_config_index(&study->space, config)));
+    }
+    return GA_OK;
+}
+
+static ga_status confirm_winner(ga_tuner *self)
+{
+    const ga_study *study = self->study;
+    for (const ga_trial *winner; (winner = ga_study_winner(study, study->objective));) {
+        ga_trial trial;
+        GA_TRY(ga_bench_try(&self->bench, winner->config, GA_TRIAL_ONE_RUN, &trial));
+        if (trial.status == GA_OK)
+            break;
+        GA_TRY(ga_tuner_keep(self, &trial));
+    }
+    return GA_OK;
+}
+
+/* ---- The whole ---- */
+
+static ga_status search(ga_tuner *self)
 {
     const ga_tune_opts *opts = &self->opts;
     ga_study *study = self->study;
     if (opts->store)
-        GA_TRY(ga_store_open(&self->store, opts->store, opts->strategy == GA_SEARCH_NONE,
-                             &study->key, take_line, self));
-    if (opts->strategy == GA_SEARCH_NONE || is_spent(self))
+        GA_TRY(ga_tuner_load(self));
+    if (opts->strategy == GA_SEARCH_NONE)
+        return GA_OK;
+    if (reads_files(&self->desc, opts)) {
+        GA_TRY(retry_unbuilt(self));
+        GA_TRY(confirm_winner(self));
+    }
+    if (is_spent(self))
         return GA_OK;
 
     self->shows_progress = !opts->quiet && isatty(fileno(stderr));
+    self->failed = 0;
     self->least_cost = INFINITY;
     for (int i = 0; i < ga_study_count(study); i++)
         count_trial(self, study->trials[i]);
@@ -267,7 +265,7 @@ ga_study *ga_tune(const ga_kernel_desc *desc, const ga_tune_opts *opts, ga_args 
     GA_ENTER();
     if (!desc || !opts)
         return ga_fail_null(GA_ERR_ARGUMENT, "%s is NULL", desc ? "opts" : "desc");
-    tuner *self = ga_allocate(1, sizeof *self);
+    ga_tuner *self = ga_allocate(1, sizeof *self);
     if (!self)
         return NULL;
     self->start = ga_seconds();

@@ -19,6 +19,7 @@ static ga_status check_rewritten(void *context, const ga_line *line)
     ga_line_room room;
     const ga_line again = ga_line_read(scratch.bytes, scratch.length, &room);
     require(again.kind == line->kind && again.trial.status == line->trial.status);
+    require(again.data == line->data);
     require(again.trial.metric_count == line->trial.metric_count);
     require(strcmp(again.trial.cause, line->trial.cause) == 0);
     ga_line_write(&second, &again);

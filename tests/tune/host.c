@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "tune/fixture.h"
+#include "tune/line.h"
 
 static float y[N], x[N], answer[N];
 
@@ -52,6 +53,51 @@ static int count_entries(const char *path)
         count++;
     closedir(folder);
     return count;
+}
+
+/* Tunes a function that should give `answer`, and gives the trials' outcomes by their initials. */
+static const char *outcomes_of(const char *text, ga_tune_opts opts)
+{
+    static char initials[8];
+    opts.language = GA_LANGUAGE_C;
+    opts.answers = (ga_named)GA_NAMED("y", BUFFER(answer, GA_F32));
+    ga_study *study =
+        ga_tune(GA_KERNEL_DESC(.name = "scale", .params = "float *y, const float *x", .body = text),
+                &opts, GA_ARGS(BUFFER(y, GA_F32), BUFFER(x, GA_F32)));
+    cr_assert_not_null(study, "%s", ga_last_error());
+    memset(initials, 0, sizeof initials);
+    for (int i = 0; i < count_trials(study); i++)
+        initials[i] = *ga_outcome_word(ga_study_trial_at(study, i)->status);
+    ga_study_free(study);
+    return initials;
+}
+
+Test(tune_host, a_function_must_be_right_on_every_run, .init = set_scene)
+{
+    const char *text = "static int runs;\n"
+                       "if (++runs != LAZY_RUN) for (int i = 0; i < 10; i++) y[i] = 1.5f * x[i];";
+    const ga_tune_opts *opts =
+        GA_TUNE_OPTS(.params = GA_TUNE_PARAMS({"LAZY_RUN", GA_INTS(2, 3, 4, 0)}), .runs = 3);
+    cr_assert_str_eq(outcomes_of(text, *opts), "wwwo");
+}
+
+Test(tune_host, a_store_notices_a_header_that_is_supplied_or_spoilt, .init = set_scene)
+{
+    const char *folder = temporary_folder();
+    char text[4096];
+    snprintf(text, sizeof text,
+             "#include \"%s/factor.h\"\nfor (int i = 0; i < 10; i++) y[i] = FACTOR * x[i];",
+             folder);
+    const ga_tune_opts *opts = GA_TUNE_OPTS(.params = GA_TUNE_PARAMS({"A", GA_INTS(1, 2)}),
+                                            .store = path_in(folder, "store"));
+    cr_assert_str_eq(outcomes_of(text, *opts), "uu");
+    const size_t length = strlen(text_of(opts->store));
+    cr_assert_str_eq(outcomes_of(text, *opts), "uu");
+    cr_assert_eq(strlen(text_of(opts->store)), length);
+    write_text(path_in(folder, "factor.h"), "#define FACTOR 1.5f\n");
+    cr_assert_str_eq(outcomes_of(text, *opts), "oo");
+    write_text(path_in(folder, "factor.h"), "#define FACTOR 2\n");
+    cr_assert_str_eq(outcomes_of(text, *opts), "ww");
 }
 
 Test(tune_host, an_openmp_function_is_built_verified_timed_and_unloaded, .init = set_scene)

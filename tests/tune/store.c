@@ -258,18 +258,105 @@ Test(tune_store, a_trial_that_others_are_still_making_has_not_ended_their_proces
     cr_assert_eq(observed, 4);
 }
 
+/* Reads the store's lines, lets `change` alter each, and writes them to the stream. */
+static void rewrite_lines(FILE *stream, char *text, void (*change)(ga_line *line))
+{
+    for (char *rest, *at = strtok_r(text, "\n", &rest); at; at = strtok_r(NULL, "\n", &rest)) {
+        ga_line_room room;
+        ga_line line = ga_line_read(at, strlen(at), &room);
+        ga_text written = {0};
+        change(&line);
+        if (line.kind == GA_LINE_TRIAL) {
+            ga_line_write(&written, &line);
+            fputs(written.bytes, stream);
+        }
+        ga_text_free(&written);
+    }
+}
+
+static void find_wrong(ga_line *line)
+{
+    line->trial = (ga_trial){line->trial.config, GA_ERR_MISMATCH, .cause = "a race"};
+}
+
 Test(tune_store, a_configuration_that_any_study_found_wrong_never_wins)
 {
     sample *tuned = make_stored_sample();
-    tuned->opts.params = GA_TUNE_PARAMS({"GROUP", GA_INTS(1)});
-    tuned->opts.observers.n = 0;
-    sample at_once[3] = {*tuned, *tuned};
-    at_once[1].opts.answers = (ga_named)GA_NAMED("y", tuned->x);
-    assert_ok(tune_meanwhile(&(ga_observation){.state = at_once}));
-    cr_assert(strstr(strstr(text_of(tuned->opts.store), " wrong "), " ok "));
+    cr_assert_eq(count_fresh(tuned), 2);
+    char *found_right = strdup(text_of(tuned->opts.store));
+    char *text = text_of(tuned->opts.store);
+    FILE *stream = fopen(tuned->opts.store, "w");
+    rewrite_lines(stream, text, find_wrong);
+    cr_assert(fputs(found_right, stream) >= 0 && fclose(stream) == 0);
+    free(found_right);
     ga_study *study = tune_sample(tuned);
     cr_assert_eq(ga_study_trial_at(study, 0)->status, GA_ERR_MISMATCH);
     ga_study_free(study);
+}
+
+/* ---- Other answers ---- */
+
+static int64_t best_fault(sample tuned, ga_strategy strategy)
+{
+    tuned.opts.strategy = strategy;
+    ga_study *study = tune_sample(&tuned);
+    const int64_t fault = ga_config_value(ga_study_best(study, NULL)->config, "FAULT");
+    ga_study_free(study);
+    return fault;
+}
+
+/* Moves the answer between what NO_FAULT gives and what MISCOUNTS does. */
+static void shift_answer(const sample *tuned, int by)
+{
+    int32_t answer[N];
+    assert_ok(ga_read(answer, sizeof answer, GA_I32, tuned->answer));
+    answer[7] += by;
+    assert_ok(ga_write(tuned->answer, answer, sizeof answer, GA_I32));
+}
+
+Test(tune_store, verdicts_hold_only_for_their_answers_and_inputs)
+{
+    sample *tuned = make_stored_sample();
+    shift_answer(tuned, 1);
+    cr_assert_eq(best_fault(*tuned, GA_SEARCH_EXHAUSTIVE), MISCOUNTS);
+    shift_answer(tuned, -1);
+    cr_assert_eq(best_fault(*tuned, GA_SEARCH_EXHAUSTIVE), NO_FAULT);
+    cr_assert_eq(best_fault(*tuned, GA_SEARCH_NONE), NO_FAULT);
+
+    shift_answer(tuned, 1);
+    cr_assert_eq(count_fresh(tuned), 0);
+    cr_assert_eq(best_fault(*tuned, GA_SEARCH_NONE), MISCOUNTS);
+
+    /* With another input, all are wrong; and an output that is right already needs no trial. */
+    sample other = *tuned;
+    other.args = GA_ARGS(tuned->y, tuned->answer, N);
+    ga_study *study = tune_sample(&other);
+    cr_assert_null(ga_study_winner(study, "seconds"));
+    ga_study_free(study);
+    other.args = GA_ARGS(tuned->answer, tuned->x, N);
+    cr_assert_eq(best_fault(other, GA_SEARCH_EXHAUSTIVE), MISCOUNTS);
+}
+
+static void forget_data(ga_line *line)
+{
+    line->data = 0;
+}
+
+Test(tune_store, trials_that_name_no_answers_stand_if_their_winner_is_right)
+{
+    sample *tuned = make_stored_sample();
+    cr_assert_eq(count_fresh(tuned), 2);
+    for (int shifted = 0; shifted < 2; shifted++) {
+        char *text = text_of(tuned->opts.store);
+        FILE *stream = fopen(tuned->opts.store, "w");
+        rewrite_lines(stream, text, forget_data);
+        fclose(stream);
+        shift_answer(tuned, shifted);
+        cr_assert_eq(count_stored(*tuned), 4);
+        cr_assert_eq(count_fresh(tuned), 2 * shifted);
+        cr_assert_eq(count_stored(*tuned), 4);
+        cr_assert_eq(best_fault(*tuned, GA_SEARCH_NONE), shifted ? MISCOUNTS : NO_FAULT);
+    }
 }
 
 /* ---- The first format ----
