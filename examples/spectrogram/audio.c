@@ -17,28 +17,27 @@ enum { BLOCK_SAMPLES = 1 << 14 };
 static const float max_sample = 1e12F;
 
 /* The header's length is not trusted: a stream has none, and a cut file has less. */
-static bool read_mixed(audio *sound, SNDFILE *file, const char *path)
+static bool read_samples(audio *sound, SNDFILE *file, const char *path)
 {
     float block[BLOCK_SAMPLES];
+    const int channels = sound->channels;
     int64_t capacity = 0, frames;
-    while ((frames = sf_readf_float(file, block, BLOCK_SAMPLES / sound->channels)) > 0 &&
+    while ((frames = sf_readf_float(file, block, BLOCK_SAMPLES / channels)) > 0 &&
            !sf_error(file)) {
         if (sound->count + frames > capacity) {
             capacity = 2 * (sound->count + frames);
-            float *grown = realloc(sound->samples, (size_t)capacity * sizeof(float));
+            float *grown = realloc(sound->samples, (size_t)(capacity * channels) * sizeof(float));
             if (!grown)
                 return COMPLAIN("%s: no memory for %" PRId64 " samples", path, capacity);
             sound->samples = grown;
         }
-        for (const float *sample = block; frames > 0; frames--) {
-            float sum = 0;
-            for (int channel = 0; channel < sound->channels; channel++)
-                sum += *sample++;
-            if (!(fabsf(sum) <= max_sample))
+        for (int64_t i = 0; i < frames * channels; i++)
+            if (!(fabsf(block[i]) <= max_sample))
                 return COMPLAIN("%s: sample %" PRId64 " is %g, which is out of range", path,
-                                sound->count, sum);
-            sound->samples[sound->count++] = sum / (float)sound->channels;
-        }
+                                sound->count + i / channels, block[i]);
+        memcpy(sound->samples + sound->count * channels, block,
+               (size_t)(frames * channels) * sizeof(float));
+        sound->count += frames;
     }
     if (sf_error(file))
         return COMPLAIN("%s: the audio is damaged: %s", path, sf_strerror(file));
@@ -62,7 +61,7 @@ bool audio_read(audio *sound, const char *path)
         return COMPLAIN("cannot read %s as audio: %s", path, sf_strerror(NULL));
     sound->rate = info.samplerate;
     sound->channels = info.channels;
-    const bool ok = read_mixed(sound, file, path);
+    const bool ok = read_samples(sound, file, path);
     sf_close(file);
     return ok;
 }

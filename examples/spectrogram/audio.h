@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 typedef struct audio {
-    float *samples; /* the mean of the channels; full scale is 1 */
+    float *samples; /* (count, channels); full scale is 1 */
     int64_t count;
     int rate, channels;
 } audio;

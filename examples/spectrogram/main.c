@@ -31,7 +31,7 @@ static size_t image_bytes(const framing *plan)
 static bool compute(ga_queue *q, spectrogram *s)
 {
     const ga_scope scope = ga_scope_begin();
-    const levels result = analyse(GA_NEW, q, s->sound->samples, &s->plan);
+    const levels result = analyse(GA_NEW, q, s->sound, &s->plan);
     ga_read(s->image, image_bytes(&s->plan), GA_F32, result.image);
     ga_read(s->welch, (size_t)(s->plan.length / 2 + 1) * sizeof(float), GA_F32, result.welch);
     return ga_scope_end(scope) == GA_OK;
@@ -92,14 +92,14 @@ static double largest_difference(const spectrogram *s, const float *want, int64_
 static bool check(ga_queue *q, const spectrogram *s)
 {
     framing part = s->plan;
-    const int64_t affordable = 1 + CHECKED_POINTS / (part.group * part.length);
+    const int64_t affordable = 1 + CHECKED_POINTS / (s->sound->channels * part.group * part.length);
     part.columns = affordable < part.columns ? affordable : part.columns;
     float *want = malloc(image_bytes(&part));
     if (!want)
         return COMPLAIN("no memory for the reference");
 
     const ga_scope scope = ga_scope_begin();
-    const levels recipes = analyse(GA_LAZY, q, s->sound->samples, &part);
+    const levels recipes = analyse(GA_LAZY, q, s->sound, &part);
     ga_reference(want, image_bytes(&part), GA_F32, recipes.image);
     const bool interpreted = ga_scope_end(scope) == GA_OK;
     const double error = interpreted ? largest_difference(s, want, part.columns) : NAN;
@@ -119,7 +119,7 @@ static bool draw(const audio *sound, const char *input, const char *output)
         return COMPLAIN("%s: too short: it has %" PRId64 " samples, and one frame takes %" PRId64,
                         input, sound->count, s.plan.length);
     printf("audio:   %.2f s at %d Hz, %d channel%s\n", (double)sound->count / sound->rate,
-           sound->rate, sound->channels, sound->channels > 1 ? "s mixed to one" : "");
+           sound->rate, sound->channels, sound->channels > 1 ? "s" : "");
 
     s.image = malloc(image_bytes(&s.plan));
     if (!s.image)

@@ -49,14 +49,27 @@ static ga_array *decibels(const ga_array *power)
     return ga_multiply(GA_LAZY, 10, ga_log10(GA_LAZY, never_zero));
 }
 
-levels analyse(ga_array *stage, ga_queue *q, const float *samples, const framing *plan)
+/* The level of a mix of the channels, on the first axis, as if they were in phase: mixing the
+ * samples would lose whatever is not. A sine's bin stands for its mirror image too, and the first
+ * and last bins have none, so they count half. */
+static ga_array *mixed(const ga_array *power, const framing *plan)
 {
-    ga_array *signal = ga_from_host(q, GA_F32, GA_SHAPE(framing_span(plan)), samples);
-    ga_array *frames = ga_windows(signal, 0, plan->length, plan->hop);
-    ga_array *groups = ga_reshape(frames, GA_SHAPE(plan->columns, plan->group, plan->length));
+    ga_array *amplitude = ga_mean(GA_LAZY, ga_sqrt(GA_LAZY, power), GA_AXES(0));
+    ga_array *bin = ga_arange(GA_LAZY, ga_queue_of(power), GA_I32, 0, plan->length / 2 + 1, 1);
+    return ga_eval(GA_LAZY, "a, k, last -> a * a if 0 < k < last else a * a / 2",
+                   GA_ARGS(amplitude, bin, plan->length / 2));
+}
+
+levels analyse(ga_array *stage, ga_queue *q, const audio *sound, const framing *plan)
+{
+    ga_array *samples =
+        ga_from_host(q, GA_F32, GA_SHAPE(framing_span(plan), sound->channels), sound->samples);
+    ga_array *frames = ga_windows(ga_permute(samples, GA_AXES(1, 0)), 1, plan->length, plan->hop);
+    ga_array *groups =
+        ga_reshape(frames, GA_SHAPE(sound->channels, plan->columns, plan->group, plan->length));
     ga_array *tapered = ga_multiply(GA_LAZY, groups, hann(q, plan->length));
     ga_array *power = ga_abs2(GA_LAZY, ga_rfft(GA_LAZY, tapered, NULL));
-    ga_array *columns = ga_mean(stage, power, GA_AXES(1));
+    ga_array *columns = ga_copy(stage, mixed(ga_mean(GA_LAZY, power, GA_AXES(2)), plan));
 
     ga_array *band = ga_slice(columns, ":, %d::-1", plan->top_bin);
     return (levels){

@@ -3,6 +3,8 @@
 
 #include <gpuarray/gpuarray.h>
 
+#include "audio.h"
+
 enum { MAX_FRAME = 4096 };
 
 /* The level of silence, in dB. A full-scale sine has 0. */
@@ -29,6 +31,7 @@ typedef struct levels {
     ga_array *welch; /* (length / 2 + 1,), the mean over all frames */
 } levels;
 
-/* Takes framing_span(plan) samples. With GA_NEW as `stage`, the transforms run now, once for both
- * results. With GA_LAZY nothing runs, and the host reference can interpret the whole. */
-levels analyse(ga_array *stage, ga_queue *q, const float *samples, const framing *plan);
+/* Takes framing_span(plan) samples of each channel. With GA_NEW as `stage`, the transforms run now,
+ * once for both results. With GA_LAZY nothing runs, and the host reference can interpret the whole.
+ */
+levels analyse(ga_array *stage, ga_queue *q, const audio *sound, const framing *plan);

@@ -118,6 +118,20 @@ def test_channels_are_mixed_and_a_tone_has_its_frequency_and_level(spectrogram):
     assert float(re.search(r"error: +at most (\S+) dB", done.stdout)[1]) < 0.01
 
 
+def test_channels_in_opposite_phase_do_not_cancel(spectrogram):
+    hertz, level = peak_of(spectrogram(np.stack([tone(1000, 1), -tone(1000, 1)], axis=1)))
+    assert (hertz, level) == pytest.approx((1000, 0), abs=0.1)
+
+
+@pytest.mark.parametrize(("sign", "edge"), [(1, 0), (-1, RATE / 2)])
+def test_the_first_and_last_bins_have_their_true_power(spectrogram, sign, edge):
+    """A level of 0.2 has the power of a sine of 0.28."""
+    level = (0.2 * float(sign) ** np.arange(RATE)).astype(np.float32)
+    assert peak_of(spectrogram(level + 0.35 * tone(1000, 1)))[0] == pytest.approx(1000, abs=1)
+    expected = edge, 10 * np.log10(2 * 0.2**2)
+    assert peak_of(spectrogram(level)) == pytest.approx(expected, abs=0.1)
+
+
 def saved(name, write, channels, rate, slow=False):
     return pytest.param(name, write, channels, rate, id=name, marks=[pytest.mark.slow] * slow)
 
