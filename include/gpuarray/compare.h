@@ -12,7 +12,7 @@ typedef enum ga_nan_rule {
 typedef struct ga_check_report {
     int64_t size;      /* elements in all */
     int64_t differing; /* those out of tolerance; if only `l2` is exceeded, all the unequal ones */
-    int64_t unchecked; /* those of which any value would have passed */
+    int64_t unchecked; /* those of which any number would have passed */
     double l2;         /* |got - expected| / |expected|, over the finite elements */
 
     /* The element that is furthest out of its tolerance, or nearest to being so. The first, of

@@ -7,8 +7,8 @@
  * order. `nbytes` must be its size in `dtype`; GA_AUTO is the recipe's own dtype. An array that is
  * not a recipe is just read. The cast is ga_copy's.
  *
- * Each operation works in long double, with other algorithms than the kernels', and is rounded to
- * its dtype. The last one is rounded straight to `dtype` instead, so GA_F64 or GA_C128 shows the
+ * Each operation works in higher precision, with other algorithms than the kernels', and is rounded
+ * to its dtype. The last one is rounded straight to `dtype` instead, so GA_F64 or GA_C128 shows the
  * error of a float result.
  *
  * Waits for the recipe's queue, and launches nothing. Every operation's whole result is held in
@@ -23,6 +23,9 @@ GA_API ga_status ga_reference(void *data, size_t nbytes, ga_dtype dtype, const g
  * failures are ga_reference's.
  *
  * If `opts` sets no tolerance, each element is allowed the error that the recipe's operations can
- * add up to for these very inputs, and `length` is ignored. Where rounding could change a result
- * altogether, as at a tie in argmax, the report counts the element as unchecked. */
+ * give it for these very inputs, and `length` is ignored. Where rounding could change a result
+ * altogether, as at a tie in argmax, it must be one of the results that it could have. If those are
+ * any number at all, the report counts it as unchecked. It is GA_ERR_MISMATCH if all elements are.
+ *
+ * It works a piece at a time, so a batch of rows takes only a few MiB of host memory. */
 GA_API ga_status ga_check(const ga_array *got, const ga_array *recipe, const ga_check_opts *opts);

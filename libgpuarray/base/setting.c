@@ -11,7 +11,7 @@
 bool ga_setting_is(const ga_setting *setting, const char *word)
 {
     const char *text = setting->text;
-    while (*word && ga_lower_case(*text) == *word) {
+    while (*word && ga_lowered(*text) == *word) {
         text++;
         word++;
     }

@@ -8,6 +8,7 @@
 #include "reference/evaluator.h"
 #include "reference/run.h"
 #include "reference/walk.h"
+#include "runtime/queue.h"
 
 typedef struct mapping {
     const ga_evaluation *job;
@@ -117,10 +118,12 @@ static bool try_singles(const mapping *m, const int64_t *starts, const int64_t *
 
 static ga_status check_index(const mapping *m, const ga_value *operands, ga_value position)
 {
-    if (m->operation.op->id == GA_OP_CHECK_INDEX && position.re < 0 && !m->job->is_lenient)
-        return ga_fail(GA_ERR_BOUNDS, "index %.0Lf is out of bounds for an axis of %" PRIu64,
-                       operands[0].re, operands[1].bits);
-    return GA_OK;
+    if (m->operation.op->id != GA_OP_CHECK_INDEX || position.re >= 0 || m->job->is_lenient)
+        return GA_OK;
+    if (operands[1].bits == 0)
+        return ga_fail_unweighted();
+    return ga_fail(GA_ERR_BOUNDS, "index %.0Lf is out of bounds for an axis of %" PRIu64,
+                   operands[0].re, operands[1].bits);
 }
 
 static ga_status map_value(const mapping *m, const int64_t *positions, int64_t index)

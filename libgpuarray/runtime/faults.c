@@ -337,6 +337,12 @@ static bool look(findings *found, ga_context *context, bool waits)
     return true;
 }
 
+ga_status ga_fail_unweighted(void)
+{
+    return ga_fail(GA_ERR_ARGUMENT,
+                   "the windows of a ga_istft leave samples with no weight: use a smaller `hop`");
+}
+
 ga_status ga_faults_report(ga_queue *queue, uint64_t last, bool *is_known)
 {
     findings found = {.moment = {queue->id, last}};
@@ -347,6 +353,8 @@ ga_status ga_faults_report(ga_queue *queue, uint64_t last, bool *is_known)
         *is_known = !is_pending;
     if (!found.first.raised)
         return ga_driver_status(found.code, "check for faults");
+    if (found.first.extent == 0)
+        return ga_fail_unweighted();
     return ga_fail(GA_ERR_BOUNDS,
                    "earlier work on the queue met index %" PRId64
                    ", which is out of bounds for extent %" PRId64,

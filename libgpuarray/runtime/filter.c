@@ -49,7 +49,7 @@ static span take_until(span *rest, char separator)
 static bool begins(span part, const char *text)
 {
     for (int i = 0; i < part.length; i++) {
-        if (ga_lower_case(part.start[i]) != ga_lower_case(text[i]))
+        if (ga_lowered(part.start[i]) != ga_lowered(text[i]))
             return false;
     }
     return true;

@@ -23,3 +23,6 @@ bool ga_queue_verifies(const ga_queue *queue);
 /* Where kernels note a bad index: three longs {raised, index, extent}. The queue lends it, and
  * runtime/faults.h turns a raised fault into GA_ERR_BOUNDS. NULL on failure. */
 ga_buffer *ga_queue_fault_buffer(ga_queue *queue);
+
+/* Records the fault that an extent of 0 stands for. Only ga_istft checks an index against that. */
+ga_status ga_fail_unweighted(void);
