@@ -110,8 +110,7 @@ ga_status ga_set_extreme(ga_host_array *result, int64_t index, ga_reducer reduce
                          ga_value value)
 {
     const bool is_least = reducer == GA_REDUCER_MIN || reducer == GA_REDUCER_ARGMIN;
-    const contest c =
-        line->input->array.noise ? contest_of(line, is_least) : (contest){.is_sure = true};
+    const contest c = contest_of(line, is_least);
     if (!c.is_sure && (reducer == GA_REDUCER_ARGMIN || reducer == GA_REDUCER_ARGMAX))
         return set_place(result, index, &c, value);
     const ga_estimate x =

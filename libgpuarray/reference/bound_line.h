@@ -20,7 +20,9 @@ static inline ga_value ga_line_value(ga_line *l)
 
 static inline ga_estimate ga_line_estimate(ga_line *l)
 {
-    return ga_estimate_at(l->accumulator, l->input, l->start + ga_walk_next(&l->walk));
+    ga_estimate x = ga_estimate_at(l->accumulator, l->input, l->start + ga_walk_next(&l->walk));
+    ga_estimate_allow_flushing(l->accumulator, &x);
+    return x;
 }
 
 enum { GA_SKETCHES = 8 };

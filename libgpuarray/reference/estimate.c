@@ -119,6 +119,30 @@ ga_estimate ga_estimate_near(ga_dtype dtype, ga_value value, ga_bound bound)
     return (ga_estimate){ga_value_cast(dtype, value), .bound = bound};
 }
 
+static bool is_below(long double x, long double least)
+{
+    return x != 0 && fabsl(x) < least;
+}
+
+void ga_estimate_allow_flushing(ga_dtype dtype, ga_estimate *x)
+{
+    if (!ga_dtype_is_float(dtype) || dtype == GA_F16)
+        return;
+    const long double least = ga_precision_of(dtype)->least_normal;
+    if (ga_estimate_has_outcomes(x)) {
+        if (is_below(ga_outcomes_nearest(&x->outcomes, 0), least))
+            ga_outcomes_add(&x->outcomes, 0, 0);
+    } else if (!is_below(x->value.re, least) && !is_below(x->value.im, least)) {
+        return;
+    } else if (!ga_dtype_is_complex(dtype)) {
+        x->outcomes = ga_estimate_outcomes(x);
+        x->bound = (ga_bound){0};
+        ga_outcomes_add(&x->outcomes, 0, 0);
+    } else if (ga_value_is_finite(x->value)) {
+        x->bound.rounding += (double)(2 * least);
+    }
+}
+
 ga_estimate ga_estimate_either(ga_dtype dtype, const ga_estimate *a, const ga_estimate *b)
 {
     if (ga_dtype_is_complex(dtype)) {

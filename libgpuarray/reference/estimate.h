@@ -44,6 +44,9 @@ ga_estimate ga_estimate_among(ga_dtype dtype, ga_value value, const ga_outcomes 
 /* What may be either of two estimates. It has the first one's value. */
 ga_estimate ga_estimate_either(ga_dtype dtype, const ga_estimate *a, const ga_estimate *b);
 
+/* OpenCL lets a device take a subnormal float for 0, wherever it computes with one or gives one. */
+void ga_estimate_allow_flushing(ga_dtype dtype, ga_estimate *x);
+
 /* ---- Each form of an estimate as the other, which may be wider ---- */
 
 /* Of its real part. */

@@ -103,10 +103,14 @@ static ga_estimate reinterpreted(const ga_host_view *view, int64_t position)
 ga_estimate ga_estimate_at(ga_dtype dtype, const ga_host_view *view, int64_t position)
 {
     const ga_host_array *array = &view->array;
-    if (!array->noise)
-        return (ga_estimate){.value = ga_value_at(dtype, view, position)};
-    const ga_estimate x = array->dtype == view->dtype
-                              ? ga_host_array_get(array, position - array->first)
-                              : reinterpreted(view, position);
-    return dtype == view->dtype ? x : ga_estimate_cast(dtype, view->dtype, &x);
+    ga_estimate x = !array->noise ? (ga_estimate){.value = ga_value_at(view->dtype, view, position)}
+                    : array->dtype == view->dtype
+                        ? ga_host_array_get(array, position - array->first)
+                        : reinterpreted(view, position);
+    if (dtype == view->dtype)
+        return x;
+    ga_estimate_allow_flushing(view->dtype, &x);
+    x = ga_estimate_cast(dtype, view->dtype, &x);
+    ga_estimate_allow_flushing(dtype, &x);
+    return x;
 }

@@ -55,11 +55,14 @@ static stretch joined(stretch a, stretch b)
     return (stretch){ga_lesser(a.begin, b.begin), ga_larger(a.end, b.end)};
 }
 
-static stretch reach_of(const ga_layout *layout, int64_t element_bytes)
+/* A buffer may be seen as several dtypes, so its stretches begin where any of them is aligned. */
+static stretch reach_in(const task *source, const ga_layout *layout, int64_t element_bytes)
 {
     int64_t low, high;
     ga_layout_span(layout, &low, &high);
-    return (stretch){low * element_bytes, (high + 1) * element_bytes};
+    const int64_t begin = low * element_bytes;
+    return (stretch){source->buffer ? begin - begin % (int64_t)sizeof(double) : begin,
+                     (high + 1) * element_bytes};
 }
 
 static stretch held_by(const task *t)
@@ -117,7 +120,7 @@ static ga_status add_buffer(ga_interpreter *it, const ga_view *view)
     if (!task_of(it, view))
         GA_TRY(add_task(it, view->buffer, (task){.buffer = view->buffer, .dtype = GA_U8}));
     task *t = task_of(it, view);
-    t->whole = joined(t->whole, reach_of(&view->layout, ga_dtype_bytes(view->dtype)));
+    t->whole = joined(t->whole, reach_in(t, &view->layout, ga_dtype_bytes(view->dtype)));
     return GA_OK;
 }
 
@@ -311,7 +314,7 @@ static void ask_inputs(const ga_interpreter *it, const task *t)
         if (!source || ga_layout_size(&layout) == 0)
             continue;
         const int64_t bytes = ga_dtype_bytes(dtype_read(view, source));
-        source->needed = joined(source->needed, reach_of(&layout, bytes));
+        source->needed = joined(source->needed, reach_in(source, &layout, bytes));
         source->readers++;
         source->has_later_reader |= !holds_all(t);
     }

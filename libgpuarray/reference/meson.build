@@ -1,4 +1,5 @@
 library_sources += files(
+  'arithmetic.c',
   'bound_extreme.c',
   'bound_map.c',
   'bound_total.c',

@@ -174,6 +174,21 @@ Test(check, a_long_sum_is_held_to_the_root_of_its_length)
     cr_assert_not(passes(floats(truth + 0.02), sum));
 }
 
+Test(check, subnormal_numbers_may_be_flushed_by_arithmetic_but_not_by_a_move)
+{
+    const ga_array *x = floats(1e-38, 2e-38, 1e-39), *y = floats(-9e-39, -1.5e-38, 1e30);
+    const ga_array *sum = ga_add(GA_LAZY, x, y);
+    cr_assert(passes(floats(0, 0, 1e30), sum));
+    cr_assert(passes(floats(1e-38f - 9e-39f, 2e-38f - 1.5e-38f, 1e30), sum));
+    cr_assert_not(passes(floats(0, 2e-38, 1e30), sum));
+    cr_assert(passes(floats(0, 0, 0), ga_multiply(GA_LAZY, x, y)));
+    cr_assert_not(passes(floats(0, 0, 2e-9), ga_multiply(GA_LAZY, x, y)));
+    cr_assert(passes(vector_of(queue, GA_BOOL, 0, 1, 0), ga_greater(GA_LAZY, x, 0)));
+    cr_assert(passes(vector_of(queue, GA_F64, 0, 2e-38f, 0), ga_astype(GA_LAZY, x, GA_F64)));
+    cr_assert(passes(place(0), ga_argmin(GA_LAZY, x, GA_ALL_AXES)));
+    cr_assert_not(passes(floats(0, 2e-38, 0), ga_copy(GA_LAZY, x)));
+}
+
 Test(check, that_could_check_nothing_is_a_failure)
 {
     const ga_array *x = formula("x -> exp(x) - exp(x)", floats(1, 2));

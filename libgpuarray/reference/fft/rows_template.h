@@ -14,8 +14,7 @@ typedef struct row {
     number *points;
     int64_t taken;               /* elements of the input */
     int64_t start, result_start; /* the positions of its first input and its first result */
-
-    bool has_shared; /* in this row or an earlier one */
+    bool has_shared;             /* in this row or an earlier one */
     ga_row_norms norms;
     ga_run run;
 } row;
@@ -67,7 +66,6 @@ static void mirror(number *points, int64_t n)
 static void add_norms(ga_row_norms *norms, const ga_run *run, long double weight)
 {
     real sizes = 0, squares = 0, errors = 0, roundings = 0, rounding_sum = 0, shared = 0;
-
     const int count = run->count;
 #pragma omp simd reduction(+ : sizes, squares, errors, roundings, rounding_sum, shared)
     for (int k = 0; k < count; k++) {
@@ -140,7 +138,7 @@ static real find_peak(const row *r)
     return greatest;
 }
 
-/* Takes the results from `first` from the transformed points. */
+/* Fills the run with the results that begin at bin `first`. */
 static void fill_run(row *r, int64_t first, const ga_row_bound *bound)
 {
     const ga_fft_node *fft = &r->job->node->fft;
