@@ -76,6 +76,23 @@ static void check_every_reduction(void)
     }
 }
 
+/* Each rank's own product overflows or underflows. */
+static void check_far_products(void)
+{
+    name_case("products whose parts are out of range");
+    field whole = random_field(GA_F32, GA_SHAPE(80, 3));
+    float(*rows)[3] = (float(*)[3])whole.bytes;
+    for (int row = 0; row < 80; row++) {
+        rows[row][0] = (float)row;
+        rows[row][1] = row < 40 ? 0x1p100f : -0x1.1p-100f;
+        rows[row][2] = row < 40 ? 0x1p-126f : 0x1p127f;
+    }
+    const ga_mpi_split *split = split_of(shape_of(&whole), GA_AXES(0));
+    field expected = random_field(GA_F32, GA_SHAPE(3));
+    memcpy(expected.bytes, (float[]){0, (float)pow(0x1.1p0, 40), 0x1p40f}, 3 * sizeof(float));
+    expect_field(ga_mpi_reduce(GA_NEW, GA_REDUCE_PROD, upload_part(&whole, split), split, GA_REDUCE_OPTS(.axes = GA_AXES(0))), expected, 1e-5);
+}
+
 static void check_other_arrays(void)
 {
     const ga_ints rows = GA_SHAPE(3, 7), first = GA_AXES(0);
@@ -120,6 +137,7 @@ void check_reductions(void)
 {
     check_every_set_of_axes();
     check_every_reduction();
-    check_other_arrays();
-    check_overlap();
+    check_far_products();
+ check_other_arrays();
+ check_overlap();
 }
