@@ -1,7 +1,12 @@
 /* The clFFT engine. Its kernels build slowly, so the tests share a few lengths. */
+#include <clFFT.h>
 #include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 #include <gpuarray/opencl.h>
 
@@ -49,7 +54,7 @@ Test(clfft, nothing_fuses_with_it)
     const ga_array *x = ga_empty(queue, GA_F32, GA_SHAPE(3, 1000));
     char plan[512];
     ga_explain(plan, sizeof plan, GA_NEW, ga_abs(GA_LAZY, ga_rfft(GA_LAZY, x, BY_CLFFT())));
-    cr_expect_not_null(strstr(plan, "[copy]\nclFFT of 3 rows of 500: t0 -> t1 (12000 bytes)\nmap"),
+    cr_expect_not_null(strstr(plan, "f32]\nclFFT of 3 rows of 500: t0 -> t1 (12000 bytes)\nmap"),
                        "%s", plan);
 }
 
@@ -157,4 +162,56 @@ Test(clfft_lifetime, it_lets_go_of_a_context_and_works_in_the_next)
         clReleaseContext(context);
     }
     free_pair(&pair);
+}
+
+Test(clfft_lifetime, a_programs_own_plan_outlives_the_librarys)
+{
+    ga_queue *q = open_queue();
+    cl_context context;
+    clGetCommandQueueInfo(ga_queue_cl(q), CL_QUEUE_CONTEXT, sizeof(cl_context), (void *)&context,
+                          NULL);
+    fourier_pair pair = make_pair(3, 5);
+    const fourier_trial trial = {GA_TRANSFORM_FORWARD, GA_F32, .engine = GA_ENGINE_CLFFT};
+    cr_expect_leq(error_on_pair(q, &pair, trial), 5e-7);
+
+    clfftPlanHandle own;
+    cr_assert_eq(clfftSetup(NULL), CLFFT_SUCCESS);
+    cr_assert_eq(clfftCreateDefaultPlan(&own, context, CLFFT_1D, &(size_t){64}), CLFFT_SUCCESS);
+    ga_queue_trim(q);
+    cr_expect_leq(error_on_pair(q, &pair, trial), 5e-7);
+    ga_queue_free(q);
+    free_pair(&pair);
+
+    size_t length = 0;
+    cr_expect_eq(clfftGetPlanLength(own, CLFFT_1D, &length), CLFFT_SUCCESS);
+    cr_expect_eq(length, 64);
+    cr_expect_eq(clfftDestroyPlan(&own), CLFFT_SUCCESS);
+}
+
+static void exit_with_a_live_plan(void)
+{
+    setenv("GPUARRAY_TEST_LEAKS", "1", 1);
+    ga_queue *q = ga_queue_open(NULL);
+    fourier_pair pair = make_pair(3, 5);
+    const fourier_trial trial = {GA_TRANSFORM_FORWARD, GA_F32, .engine = GA_ENGINE_CLFFT};
+    exit(error_on_pair(q, &pair, trial) <= 5e-7 ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
+Test(clfft_lifetime, a_process_exits_with_no_warning)
+{
+    FILE *errors = tmpfile();
+    cr_assert_not_null(errors);
+    const pid_t child = fork();
+    if (child == 0) {
+        dup2(fileno(errors), STDERR_FILENO);
+        exit_with_a_live_plan();
+    }
+    int status;
+    cr_assert_eq(waitpid(child, &status, 0), child);
+    cr_expect_eq(status, 0);
+
+    char text[1 << 14] = "";
+    cr_expect_geq(pread(fileno(errors), text, sizeof text - 1, 0), 0);
+    cr_expect_null(strstr(text, "clFFT resources not freed"), "%s", text);
+    fclose(errors);
 }

@@ -3,6 +3,7 @@
 #include <clFFT.h>
 #include <inttypes.h>
 #include <pthread.h>
+#include <stdlib.h>
 
 #include "base/memory.h"
 #include "engine/fft/method.h"
@@ -13,16 +14,16 @@ enum { LONGEST_FLOAT = 1 << 24, LONGEST_DOUBLE = 1 << 22, GREATEST_PRIME = 13 };
 struct ga_clfft {
     clfftPlanHandle handle;
     clfftDirection direction;
-    bool is_counted;
 
     /* A long plan may hold scratch of its own. Each run writes this, so that queues take turns. */
     ga_buffer *turn;
 };
 
-/* clFFT's state is the whole process's, and baking from two threads aborts. This lock is taken
- * before a context's, and no failure is recorded under it. */
+/* clFFT's state is the whole process's, the program's own plans included, and baking from two
+ * threads aborts. This lock is taken before a context's, and no failure is recorded under it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static int plan_count;
+static int plan_count; /* of ours */
+static bool watches_exit, has_exited;
 
 ga_status ga_clfft_check(int64_t length, ga_dtype dtype)
 {
@@ -55,6 +56,25 @@ static ga_status status_of(clfftStatus code, const char *action)
             return code_;                 \
     } while (0)
 
+/* clFFT prints a warning if it is not torn down before its static objects go. */
+static void tear_down_at_exit(void)
+{
+    if (ga_in_forked_child)
+        return;
+    pthread_mutex_lock(&lock);
+    has_exited = true;
+    clfftTeardown();
+    pthread_mutex_unlock(&lock);
+}
+
+/* The first setup makes those objects, and a handler that is added later runs earlier. */
+static clfftStatus set_up(void)
+{
+    CLFFT_TRY(clfftSetup(NULL));
+    watches_exit = watches_exit || atexit(tear_down_at_exit) == 0;
+    return CLFFT_SUCCESS;
+}
+
 static clfftStatus bake(ga_clfft *baked, cl_command_queue queue, const ga_clfft_rows *rows,
                         size_t *scratch_bytes)
 {
@@ -63,11 +83,10 @@ static clfftStatus bake(ga_clfft *baked, cl_command_queue queue, const ga_clfft_
     CLFFT_TRY(
         clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), (void *)&context, NULL));
     if (plan_count == 0)
-        CLFFT_TRY(clfftSetup(NULL));
-    plan_count++;
-    baked->is_counted = true;
-
+        CLFFT_TRY(set_up());
     CLFFT_TRY(clfftCreateDefaultPlan(&baked->handle, context, CLFFT_1D, &length));
+    plan_count++;
+
     const clfftPlanHandle plan = baked->handle;
     CLFFT_TRY(clfftSetPlanPrecision(plan, rows->dtype == GA_C128 ? CLFFT_DOUBLE : CLFFT_SINGLE));
     CLFFT_TRY(clfftSetResultLocation(plan, CLFFT_OUTOFPLACE));
@@ -100,17 +119,44 @@ ga_status ga_clfft_bake(ga_queue *queue, const ga_clfft_rows *rows, ga_clfft **b
     return status_of(code, "bake a plan of clFFT's");
 }
 
+/* clFFT numbers plans from 1 as it makes them, so a new one's handle is above all the others. */
+static clfftPlanHandle next_handle(clfftPlanHandle any_plan)
+{
+    cl_context context;
+    clfftPlanHandle probe;
+    if (clfftGetPlanContext(any_plan, &context) != CLFFT_SUCCESS ||
+        clfftCreateDefaultPlan(&probe, context, CLFFT_1D, &(size_t){1}) != CLFFT_SUCCESS)
+        return 0;
+    const clfftPlanHandle next = probe;
+    clfftDestroyPlan(&probe);
+    return next;
+}
+
+static bool has_plan_below(clfftPlanHandle end)
+{
+    for (clfftPlanHandle plan = 1; plan < end; plan++)
+        if (clfftGetPlanBatchSize(plan, &(size_t){0}) == CLFFT_SUCCESS)
+            return true;
+    return false;
+}
+
+/* Only a teardown releases clFFT's programs, which hold their contexts. It also destroys every
+ * plan, so it must wait while the program has one of its own. */
+static void destroy_plan(clfftPlanHandle plan)
+{
+    const clfftPlanHandle end = --plan_count == 0 ? next_handle(plan) : 0;
+    clfftDestroyPlan(&plan);
+    if (end && !has_plan_below(end))
+        clfftTeardown();
+}
+
 void ga_clfft_free(ga_clfft *baked)
 {
     if (!baked || ga_in_forked_child)
         return;
     pthread_mutex_lock(&lock);
-    if (baked->handle)
-        clfftDestroyPlan(&baked->handle);
-
-    /* Nothing less releases clFFT's programs, which hold their contexts. */
-    if (baked->is_counted && --plan_count == 0)
-        clfftTeardown();
+    if (baked->handle && !has_exited)
+        destroy_plan(baked->handle);
     pthread_mutex_unlock(&lock);
     ga_buffer_release(baked->turn);
     free(baked);
