@@ -12,8 +12,9 @@ typedef enum ga_fft_norm { GA_NORM_BACKWARD, GA_NORM_ORTHO, GA_NORM_FORWARD } ga
 
 /* GA_ENGINE_AUTO is the native engine. clFFT fuses with nothing. It takes lengths with no prime
  * factor above 13, up to 2^24 in float and 2^22 in double: any other is GA_ERR_UNSUPPORTED, as is
- * the engine in a library built without it. 2^31 points in one call are GA_ERR_LIMIT. clFFT is torn
- * down when the library's last plan for it goes, so a program must not use it directly as well. */
+ * the engine in a library built without it. 2^31 points in one call are GA_ERR_LIMIT. A program may
+ * have clFFT plans of its own, but must free the queues and arrays that have used this engine
+ * before it calls clfftTeardown. */
 typedef enum ga_fft_engine { GA_ENGINE_AUTO, GA_ENGINE_NATIVE, GA_ENGINE_CLFFT } ga_fft_engine;
 
 typedef struct ga_fft_opts {
@@ -36,7 +37,8 @@ typedef struct ga_fft_opts {
 GA_API ga_array *ga_fft(ga_array *out, const ga_array *a, const ga_fft_opts *opts);
 GA_API ga_array *ga_ifft(ga_array *out, const ga_array *a, const ga_fft_opts *opts);
 
-/* Of real input. The last of the axes keeps only the frequencies 0 to n / 2. */
+/* Of real input. The last of the axes keeps only the frequencies 0 to n / 2. On one axis,
+ * frequency 0 and Nyquist's are exactly real. */
 GA_API ga_array *ga_rfft(ga_array *out, const ga_array *a, const ga_fft_opts *opts);
 
 /* The inverse of ga_rfft. On the last of the axes, it ignores the imaginary parts of frequency 0

@@ -40,10 +40,13 @@ enum {
 
 #define TABLE (MEMORY(TABLE_STREAM, const complex_t))
 
-/* Twice point k of a real signal's spectrum, from points k and LENGTH - k of its pairs' transform.
- * Between conjugates, the same sum leads back. */
-INLINE point untangled(point z, point mirror, complex_t twiddle)
+/* Point k of a real signal's spectrum, from points k and LENGTH - k of its pairs' transform. It is
+ * their weighted mean, which unlike their sum and difference cannot overflow before the result
+ * does. Between conjugates, the same mean leads back. */
+INLINE point untangled(point z, point mirror, complex_t weight)
 {
+    const real re = weight.x, im = weight.y, rest = 1 - re;
     mirror = conjugate(mirror);
-    return plus(plus(z, mirror), times(minus(z, mirror), spread(twiddle)));
+    return point_of(re * z.re - im * z.im + im * mirror.im + rest * mirror.re,
+                    re * z.im + im * z.re - im * mirror.re + rest * mirror.im);
 }

@@ -129,6 +129,8 @@ INLINE void untangle(const stage *s, point *v, const bool from_spectrum)
         v[k] = untangled(low, high, TABLE[UNTANGLE_AT + k]);
         v[LENGTH - k] = untangled(high, low, TABLE[UNTANGLE_AT + LENGTH - k]);
     }
+    if (!from_spectrum)
+        v[0].im = v[LENGTH].im = 0;
 }
 
 #if TWIST_LOAD || TWIST_STORE

@@ -186,18 +186,22 @@ INLINE void chirp_transform(const stage *s, point *v, local complex_t *rows, sea
             times(conjugate(v[slot]), spread(TABLE[CHIRP_AT + point_index(to, RADIX0, slot)]));
 }
 
+INLINE void make_ends_real(point *v, seat at)
+{
+    v[0].im = at.item == 0 ? 0 : v[0].im;
+    v[NYQUIST].im = 0;
+}
+
 /* Each point meets its mirror image through local memory. Point LENGTH of the pairs' transform is
  * point 0 again; that of a real signal's spectrum is Nyquist's, and like point 0 it is real. */
 INLINE void untangle(const stage *s, point *v, local complex_t *rows, seat at, const int radix,
                      const bool from_spectrum)
 {
     local complex_t *row = rows + at.row * PITCH;
-    if (from_spectrum) {
-        v[0].im = at.item == 0 ? 0 : v[0].im;
-        v[NYQUIST].im = 0;
-    } else {
+    if (from_spectrum)
+        make_ends_real(v, at);
+    else
         v[NYQUIST] = v[0];
-    }
 
     barrier(CLK_LOCAL_MEM_FENCE);
     EACH_HELD(slot, radix, true)
@@ -208,4 +212,6 @@ INLINE void untangle(const stage *s, point *v, local complex_t *rows, seat at, c
         const int k = point_index(at, radix, slot);
         v[slot] = untangled(v[slot], spread(row[LENGTH - k]), TABLE[UNTANGLE_AT + k]);
     }
+    if (!from_spectrum)
+        make_ends_real(v, at);
 }

@@ -6,6 +6,7 @@
  * generated expressions `load`, `middle` and `store` compute the run at a cursor.
  *
  *   GROUP                 work-items in a group
+ *   CAPS_REGISTERS        if set, the build's cap on registers must hold
  *   WIDE                  index in 64 bits
  *   MAGIC                 divide by multiplying
  *   NUMBER_WORDS          room for the expressions' numbers
@@ -14,6 +15,7 @@
  *   COUNTS                the kernel's own counts, which follow the extents */
 
 #define UNROLL _Pragma("unroll")
+#define UNROLL_EIGHT _Pragma("unroll 8")
 #define NO_UNROLL _Pragma("unroll 1")
 
 #if WIDE
@@ -45,10 +47,16 @@ typedef struct {
 #define DECLARE_MEMORY(k) , global uchar *memory##k
 #define BIND_MEMORY(k) bound.base[k] = memory##k + given.start[k];
 
+/* NVIDIA's assembler ignores a cap on registers in a kernel that declares its group's size. */
+#if CAPS_REGISTERS
+#define GROUP_ATTRIBUTE
+#else
+#define GROUP_ATTRIBUTE __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+#endif
+
 /* Defines the kernel, which runs `body(const stage *, ...)`. */
-#define STAGE_KERNEL(name)                                               \
-    kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void name( \
-        const arguments given MEMORIES(DECLARE_MEMORY))
+#define STAGE_KERNEL(name) \
+    kernel GROUP_ATTRIBUTE void name(const arguments given MEMORIES(DECLARE_MEMORY))
 #define OPEN_STAGE(s)     \
     stage bound;          \
     bound.given = given;  \

@@ -144,6 +144,7 @@ static int lower_scan(ga_lowering *lowering, const ga_node *node, const ga_posit
 {
     ga_core *core = add_core(lowering->stage, node, node->reduce.accumulator);
     core->input_axis = core->output_axis = axis;
+    core->reduced_count = lowering->stage->shape[axis];
     return lower_input(lowering, core, at, node->reduce.accumulator) ? core->output : GA_NONE;
 }
 
@@ -188,6 +189,15 @@ static bool can_take_fft(const ga_lowering *lowering, const ga_node *node, int o
     return consumer == GA_NODE_FFT && can_precede(stage, node, output_axis, first_output);
 }
 
+static int scale_by(ga_stage *stage, int value, double factor)
+{
+    if (factor == 1)
+        return value;
+    const ga_dtype part = ga_dtype_part(ga_stage_dtype(stage, value));
+    return ga_stage_apply(stage, GA_OP_MULTIPLY, value,
+                          ga_stage_constant(stage, part, ga_value_real(factor)));
+}
+
 /* Kernels only transform forwards: an inverse is a forward transform between conjugations. */
 static int lower_fft(ga_lowering *lowering, const ga_node *node, ga_position *from,
                      int64_t input_stride, int output_axis, int64_t first_output)
@@ -207,18 +217,18 @@ static int lower_fft(ga_lowering *lowering, const ga_node *node, ga_position *fr
     if (!lower_input(lowering, core, from, real_input ? part : ga_dtype_complex(part)))
         return GA_NONE;
 
+    /* Bluestein's partial sums can exceed their results, and must not overflow before them. */
+    const int headroom = ga_fft_is_smooth(fft->length) ? 1 : 2;
+    core->input = scale_by(stage, core->input, 1.0 / headroom);
     int value = core->output;
     if (ga_transform_is_inverse(fft->transform))
         core->input = ga_stage_apply(stage, GA_OP_CONJ, core->input, GA_NONE);
     if (fft->transform == GA_TRANSFORM_INVERSE)
         value = ga_stage_apply(stage, GA_OP_CONJ, value, GA_NONE);
 
-    /* Untangling doubles the spectrum. */
-    const double scale = real_input && !fft->packed ? fft->scale / 2 : fft->scale;
-    if (scale == 1)
-        return value;
-    return ga_stage_apply(stage, GA_OP_MULTIPLY, value,
-                          ga_stage_constant(stage, part, ga_value_real(scale)));
+    /* Tangling gives the pairs' spectrum, whose inverse sums only half as many points. */
+    const bool tangles = fft->transform == GA_TRANSFORM_REAL_INVERSE && !fft->packed;
+    return scale_by(stage, value, fft->scale * headroom * (tangles ? 2 : 1));
 }
 
 /* ---- Any of them ---- */

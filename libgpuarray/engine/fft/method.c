@@ -169,7 +169,7 @@ static void try_size(search *s, int64_t size)
     factor(s, 0, (int)size, 0);
 }
 
-static bool is_smooth(int64_t length)
+bool ga_fft_is_smooth(int64_t length)
 {
     for (int k = 0; k < GA_LENGTH(small_primes); k++)
         while (length % small_primes[k] == 0)
@@ -183,7 +183,7 @@ bool ga_fft_choose_passes(const ga_traits *traits, ga_dtype dtype, int64_t lengt
     if (length > LONGEST_SWEEP)
         return false;
     search s = begin_search(traits, dtype, (int)length, GPU_ITEM_BYTES);
-    if (is_smooth(length)) {
+    if (ga_fft_is_smooth(length)) {
         try_size(&s, length);
     } else {
         static const int odd_parts[] = {1, 3, 5, 7, 9};

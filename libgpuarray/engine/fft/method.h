@@ -42,6 +42,9 @@ int ga_fft_pass_count(const ga_fft_passes *passes);
 bool ga_fft_rows_fit(const ga_traits *traits, ga_dtype dtype, const ga_fft_passes *passes,
                      int64_t rows);
 
+/* Whether butterflies alone transform a length: it has no prime factor above 13. */
+bool ga_fft_is_smooth(int64_t length);
+
 /* False if the length does not fit. `dtype` is c64 or c128. */
 bool ga_fft_choose_passes(const ga_traits *traits, ga_dtype dtype, int64_t length,
                           ga_fft_passes *passes);

@@ -187,12 +187,30 @@ static const ga_view *conjugate_if(const builder *b, bool wanted, const ga_view 
     return wanted ? APPLY(b, CONJ, b->complex_dtype, z) : z;
 }
 
+static const ga_view *scaled(const builder *b, const ga_view *view, double factor)
+{
+    if (factor == 1)
+        return view;
+    ga_view *scale = leaf(b, GA_SOURCE_NUMBER, b->real);
+    if (!view || !scale)
+        return NULL;
+    scale->number = ga_number_of(b->real, ga_value_real(factor));
+    return APPLY(b, MULTIPLY, view->dtype, view, scale);
+}
+
+/* Drops the imaginary part where a condition holds. */
+static const ga_view *real_where(const builder *b, const ga_view *condition, const ga_view *z)
+{
+    return APPLY(b, WHERE, b->complex_dtype, condition,
+                 APPLY(b, CAST, b->complex_dtype, APPLY(b, REAL, b->real, z)), z);
+}
+
 /* ---- Real transforms ---- */
 
 static const ga_view *real_forward_by_complex(const builder *b)
 {
     const ga_fft_node *fft = &b->node->fft;
-    const ga_view *spectrum = transform(b, cast_input(b, b->complex_dtype, fft->length),
+    const ga_view *spectrum = transform(b, cast_input(b, b->real, fft->length),
                                         GA_TRANSFORM_FORWARD, fft->length, fft->scale);
     return head(b, spectrum, fft->length / 2 + 1);
 }
@@ -216,7 +234,7 @@ static const ga_view *real_inverse_by_complex(const builder *b)
                  transform(b, weighted, GA_TRANSFORM_INVERSE, fft->length, fft->scale));
 }
 
-/* As `untangled` in kernels/fft/fft.cl; between conjugates for the inverse. */
+/* Twice `untangled` in kernels/fft/fft.cl; between conjugates for the inverse. */
 static const ga_view *untangle(const builder *b, const ga_view *z, const ga_view *mirror,
                                int64_t count, bool inverse)
 {
@@ -233,30 +251,32 @@ static const ga_view *wrapped(const builder *b, const ga_view *places, int64_t h
     return APPLY(b, WHERE, GA_I64, is_less(b, places, half), places, number(b, GA_I64, 0));
 }
 
+/* Untangling doubles the spectrum, so the input is halved. The scale comes last: fused into the
+ * untangling, it would keep the imaginary parts of frequency 0 from cancelling exactly. */
 static const ga_view *real_forward_by_pairs(const builder *b)
 {
     const ga_fft_node *fft = &b->node->fft;
     const int64_t half = fft->length / 2;
-    const ga_view *pairs =
-        transform(b, &b->node->inputs[0], GA_TRANSFORM_REAL_FORWARD, fft->length, fft->scale / 2);
-    return untangle(b, take(b, pairs, wrapped(b, range(b, half + 1, 0, 1), half)),
-                    take(b, pairs, wrapped(b, range(b, half + 1, half, -1), half)), half + 1,
-                    false);
+    const ga_view *pairs = transform(b, scaled(b, cast_input(b, b->real, fft->length), 0.5),
+                                     GA_TRANSFORM_REAL_FORWARD, fft->length, 1);
+    const ga_view *z = take(b, pairs, wrapped(b, range(b, half + 1, 0, 1), half));
+    const ga_view *mirror = take(b, pairs, wrapped(b, range(b, half + 1, half, -1), half));
+    return scaled(b, untangle(b, z, mirror, half + 1, false), fft->scale);
 }
 
+/* The input is halved, as a pair of results can overflow where neither does. */
 static const ga_view *real_inverse_by_pairs(const builder *b)
 {
     const ga_fft_node *fft = &b->node->fft;
     const int64_t half = fft->length / 2;
-    const ga_view *spectrum = cast_input(b, b->complex_dtype, half + 1), *k = range(b, half, 0, 1);
+    const ga_view *spectrum = scaled(b, cast_input(b, b->complex_dtype, half + 1), 0.5);
+    const ga_view *k = range(b, half, 0, 1);
     const ga_view *ends[] = {take_padded(b, spectrum, k),
                              take_padded(b, spectrum, range(b, half, half, -1))};
     for (int end = 0; end < 2; end++)
-        ends[end] =
-            APPLY(b, WHERE, b->complex_dtype, is_less(b, k, 1),
-                  APPLY(b, CAST, b->complex_dtype, APPLY(b, REAL, b->real, ends[end])), ends[end]);
+        ends[end] = real_where(b, is_less(b, k, 1), ends[end]);
     return transform(b, untangle(b, ends[0], ends[1], half, true), GA_TRANSFORM_REAL_INVERSE,
-                     fft->length, fft->scale);
+                     fft->length, 2 * fft->scale);
 }
 
 /* ---- Lengths with a large prime factor ---- */
@@ -272,7 +292,8 @@ static const ga_view *chirp(const builder *b, const ga_view *k)
                         root(b, APPLY(b, SUBTRACT, GA_I64, square, turns), turn));
 }
 
-/* Bluestein: a DFT is a convolution with a chirp, between two more chirps. */
+/* Bluestein: a DFT is a convolution with a chirp, between two more chirps. The filter takes the
+ * inverse's division and a half more, so that nothing overflows before the result does. */
 static const ga_view *by_convolution(const builder *b)
 {
     const ga_fft_node *fft = &b->node->fft;
@@ -283,13 +304,50 @@ static const ga_view *by_convolution(const builder *b)
 
     /* Lags of a whole length or more reach no output, so the chirp may as well go on. */
     const ga_view *lags = APPLY(b, MINIMUM, GA_I64, range(b, size, 0, 1), range(b, size, size, -1));
-    const ga_view *filter =
-        transform(b, conjugate_if(b, true, chirp(b, lags)), GA_TRANSFORM_FORWARD, size, 1);
+    const ga_view *filter = transform(b, conjugate_if(b, true, chirp(b, lags)),
+                                      GA_TRANSFORM_FORWARD, size, 0.5 / (double)size);
     const ga_view *chirped = times(b, input, chirp(b, range(b, extent_of(b, input), 0, 1)));
     const ga_view *product = times(b, transform(b, chirped, GA_TRANSFORM_FORWARD, size, 1), filter);
-    const ga_view *convolved =
-        transform(b, product, GA_TRANSFORM_INVERSE, size, fft->scale / (double)size);
-    return times(b, head(b, convolved, fft->length), chirp(b, range(b, fft->length, 0, 1)));
+    const ga_view *convolved = transform(b, product, GA_TRANSFORM_INVERSE, size, 1);
+    const ga_view *halved =
+        times(b, head(b, convolved, fft->length), chirp(b, range(b, fft->length, 0, 1)));
+    return scaled(b, halved, 2 * fft->scale);
+}
+
+/* Whether the node ends a chain of forward transforms, on distinct axes, of a real array. */
+static bool is_spectrum_of_reals(const ga_node *node, ga_axes later_axes)
+{
+    if (node->kind != GA_NODE_FFT || node->fft.packed ||
+        ga_transform_is_inverse(node->fft.transform) || later_axes & GA_AXIS_BIT(node->fft.axis))
+        return false;
+    const ga_view *input = &node->inputs[0];
+    return !ga_dtype_is_complex(input->dtype) ||
+           (ga_view_is_whole_node(input) &&
+            is_spectrum_of_reals(input->node, later_axes | GA_AXIS_BIT(node->fft.axis)));
+}
+
+/* Where such a spectrum's frequency is 0 or Nyquist's on every axis of the chain. */
+static const ga_view *is_own_mirror(const builder *b, const ga_node *node)
+{
+    builder along = *b;
+    along.axis = node->fft.axis;
+    const ga_view *k = range(&along, node->shape[along.axis], 0, 1);
+    const ga_view *here = is_less(b, k, 1), *input = &node->inputs[0];
+    if (node->fft.length % 2 == 0)
+        here = APPLY(b, LOGICAL_OR, GA_BOOL, here,
+                     APPLY(b, EQUAL, GA_BOOL, k, number(b, GA_I64, node->fft.length / 2)));
+    if (!ga_dtype_is_complex(input->dtype))
+        return here;
+    return APPLY(b, LOGICAL_AND, GA_BOOL, here, is_own_mirror(b, input->node));
+}
+
+/* Butterflies keep those frequencies exactly real, but Bluestein's chirps do not. */
+static const ga_view *with_real_ends(const builder *b)
+{
+    const ga_fft_node *fft = &b->node->fft;
+    return real_where(b, is_own_mirror(b, b->node),
+                      transform(b, cast_input(b, b->complex_dtype, fft->length),
+                                GA_TRANSFORM_FORWARD, fft->length, fft->scale));
 }
 
 /* ---- clFFT ---- */
@@ -320,13 +378,10 @@ static const ga_view *by_clfft(const builder *b)
     last.axis = b->node->rank - 1;
     const ga_view *rows = transform(&last, APPLY(b, CAST, taken, swap_axes(b, input)),
                                     fft->transform, fft->length, 1);
-    ga_view *scale = leaf(b, GA_SOURCE_NUMBER, b->real);
-    if (!rows || !scale)
+    if (!rows)
         return NULL;
     rows->node->fft.staged = true;
-    scale->number = ga_number_of(b->real, ga_value_real(fft->scale));
-    return fft->scale == 1 ? swap_axes(b, rows)
-                           : APPLY(b, MULTIPLY, rows->dtype, swap_axes(b, rows), scale);
+    return scaled(b, swap_axes(b, rows), fft->scale);
 }
 
 /* ---- Choosing ---- */
@@ -353,6 +408,8 @@ static rewriter *choose_rewriter(const ga_traits *traits, const ga_node *node)
         return forward ? real_forward_by_pairs : real_inverse_by_pairs;
     if (fft->packed)
         return NULL;
+    if (!ga_fft_is_real(fft) && !ga_fft_is_smooth(fft->length) && is_spectrum_of_reals(node, 0))
+        return with_real_ends;
 
     int64_t factors[GA_MAX_SWEEPS];
     const bool is_odd_real = ga_fft_is_real(fft) && fft->length % 2;

@@ -38,19 +38,34 @@ static int choose_rows(const ga_blueprint *blueprint, const ga_seating *seating,
     return (int)rows;
 }
 
+static bool is_heavy(const ga_seating *seating)
+{
+    return seating->passes.points * ga_dtype_bytes(seating->sweep->dtype) > GA_FFT_LIGHT_ITEM_BYTES;
+}
+
 /* NVIDIA's compiler spends registers freely, at the cost of groups that would hide latency. */
 static int choose_registers(const ga_seating *seating)
 {
     const ga_fft_passes *passes = &seating->passes;
     const bool folds = ga_sweep_folds(seating->sweep);
     int64_t wanted = folds || seating->sweep->twice || passes->size > passes->length ? 80 : 64;
-    if (passes->points * ga_dtype_bytes(seating->sweep->dtype) > GA_FFT_LIGHT_ITEM_BYTES)
+    if (is_heavy(seating))
         wanted = folds ? 168 : 128;
 
     /* They are dealt to four warps at a time, in eights. */
     const int64_t available =
         GA_GROUP_REGISTERS / ga_round_up(seating->group, (int64_t)4 * GA_WARP);
     return (int)ga_lesser(wanted, available / 8 * 8);
+}
+
+/* Measured on an H200. A real transform of many points to a work-item would pass its cap by a few
+ * registers and halve its occupancy, and short ones gain up to 5%. Others lose as much. */
+static bool is_better_capped(const ga_seating *seating)
+{
+    enum { SHORT = 128 };
+    const ga_sweep *sweep = seating->sweep;
+    return (sweep->untangle || sweep->tangle) && !ga_sweep_folds(sweep) &&
+           (is_heavy(seating) || seating->passes.size <= SHORT);
 }
 
 static bool is_ragged(const ga_stage *stage, const ga_sweep_expression *expression)
@@ -80,8 +95,10 @@ void ga_seat_on_gpu(ga_blueprint *blueprint, ga_seating *seating)
     ga_plan *plan = blueprint->planner->plan;
     plan->local_bytes =
         ga_larger(plan->local_bytes, (int64_t)seating->rows * pitch * ga_dtype_bytes(sweep->dtype));
-    if (blueprint->planner->traits->is_nvidia)
+    if (blueprint->planner->traits->is_nvidia) {
         blueprint->form->max_registers = choose_registers(seating);
+        ga_blueprint_define(blueprint, "CAPS_REGISTERS", is_better_capped(seating));
+    }
     ga_blueprint_sharpen(blueprint, seating->row_axis, seating->element_axis);
     ga_blueprint_define(blueprint, "ITEMS", passes->items);
     ga_blueprint_define(blueprint, "POINTS", passes->points);

@@ -28,6 +28,14 @@ static void put_root(writer *w, int64_t k, int64_t n)
     w->count++;
 }
 
+/* The mean of 1 and of -i times root k of the real length. */
+static void put_untangling_weight(writer *w, int64_t k, int64_t pairs)
+{
+    put_root(w, 2 * k + pairs, 4 * pairs);
+    if (w->points)
+        w->points[w->count - 1] = (1 + w->points[w->count - 1]) / 2;
+}
+
 /* A GPU's work-items read a power's row together, and multiply up the powers that have no row. A
  * CPU reads all of a butterfly's powers. */
 static void put_twiddles(writer *w, const ga_fft_table *table, bool mirrored)
@@ -65,7 +73,7 @@ static ga_fft_table_parts put_parts(writer *w, const ga_fft_table *table)
     w->count += bluestein ? table->passes.size : 0;
     parts.untangle = w->count;
     for (int64_t k = 0; table->untangles && k <= length; k++)
-        put_root(w, 2 * k + length, 4 * length); /* -i times root k of the real length */
+        put_untangling_weight(w, k, length);
     parts.end = w->count;
     return parts;
 }
