@@ -16,6 +16,8 @@ kernel_files = files(
   'reduce/reduce_cpu.cl',
   'reduce/reduce_gpu.cl',
   'reduce/reducers.cl',
+  'reduce/scaled.cl',
+  'scan/partials.cl',
   'scan/scan.cl',
   'scan/scan_cpu.cl',
   'scan/scan_gpu.cl',

@@ -8,7 +8,7 @@
 #include <gpuarray/error.h>
 
 /* Bools and signed integers give i64 and unsigned ones u64, which wrap. f16 accumulates in f32.
- * Over no elements they are 0 and 1. */
+ * Over no elements they are 0 and 1. Only the result of a float product can overflow. */
 GA_API ga_array *ga_sum(ga_array *out, const ga_array *a, ga_ints axes);
 GA_API ga_array *ga_prod(ga_array *out, const ga_array *a, ga_ints axes);
 
@@ -63,7 +63,8 @@ GA_API ga_array *ga_reduce(ga_array *out, ga_reduction op, const ga_array *a,
                            const ga_reduce_opts *opts);
 
 /* Running sums and products along an axis, each of which includes its own element. They have the
- * dtype of ga_sum and the shape of `a`; a 0-d array is taken to have shape (1,). */
+ * dtype of ga_sum and the shape of `a`; a 0-d array is taken to have shape (1,). A float sum moves
+ * only in the direction of each term, and not at all at a zero. */
 GA_API ga_array *ga_cumulative_sum(ga_array *out, const ga_array *a, int axis);
 GA_API ga_array *ga_cumulative_prod(ga_array *out, const ga_array *a, int axis);
 

@@ -18,6 +18,37 @@ INLINE void take_runs(const stage *s, cursor kept, index_t next, index_t end, in
             absorb(&totals[lane], sums[lane], 0);
     }
 }
+#elif SCALES && !MERGING
+/* Significands and exponents are kept in arrays of their own, so that the loop is vectorised. Those
+ * of four terms fit one significand, even if all are denormal. */
+INLINE void take_runs(const stage *s, cursor kept, index_t next, index_t end, int used,
+                      state *totals)
+{
+    enum { STRETCH = 1024, TERMS_PER_SIGNIFICAND = 4 };
+    const bool whole = false;
+    while (next < end) {
+        load_t significands[RUN];
+        int exponents[RUN];
+        for (int lane = 0; lane < used; lane++) {
+            significands[lane] = IDENTITY;
+            exponents[lane] = 0;
+        }
+        for (const index_t stop = LESSER(next + STRETCH, end); next < stop; next++) {
+            const cursor c = locate_reduced(s, kept, next);
+            load_t terms[RUN];
+            load(s, c, whole, terms);
+            EACH_LANE {
+                exponents[lane] += normalise(&terms[lane]);
+                significands[lane] = combine(significands[lane], terms[lane]);
+            }
+            if (next % TERMS_PER_SIGNIFICAND == 0)
+                for (int lane = 0; lane < used; lane++)
+                    exponents[lane] += normalise(&significands[lane]);
+        }
+        for (int lane = 0; lane < used; lane++)
+            multiply_by(&totals[lane], significands[lane], exponents[lane]);
+    }
+}
 #else
 INLINE void take_runs(const stage *s, cursor kept, index_t next, index_t end, int used,
                       state *totals)

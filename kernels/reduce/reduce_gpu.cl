@@ -5,6 +5,60 @@
 
 enum { REDUCED_LANES = GROUP / KEPT_LANES, TOTALS = COLUMNS ? RUN : 1 };
 
+#if SCALES && !MERGING
+INLINE bool has_term(cursor c, int lane)
+{
+    return COLUMNS || !RAGGED || (lane >= c.first && lane < c.end);
+}
+
+/* Scaling every term costs more than memory does, so they are multiplied plainly if that is safe.
+ * An overflow lasts to the end, but an underflow must be caught at once. Takes all or nothing. */
+INLINE bool take_plainly(const stage *s, const cursor *runs, int count, term (*terms)[RUN],
+                         state *totals)
+{
+    load_t products[TOTALS];
+    UNROLL
+    for (int k = 0; k < TOTALS; k++)
+        products[k] = IDENTITY;
+
+    bool safe = true;
+    UNROLL
+    for (int item = 0; item < ITEMS; item++) {
+        const cursor c = runs[item];
+        EACH_LANE {
+            load_t *product = &products[lane % TOTALS];
+            if (item < count && has_term(c, lane))
+                *product = combine(*product, terms[item][lane]);
+            safe &= size_of(*product) >= power_of_two(FRACTION_BITS - BIAS);
+        }
+    }
+    UNROLL
+    for (int k = 0; k < TOTALS; k++)
+        safe &= LOAD_OP(isfinite)(products[k]);
+    if (!safe)
+        return false;
+
+    UNROLL
+    for (int k = 0; k < TOTALS; k++)
+        absorb(&totals[k], products[k], 0);
+    return true;
+}
+
+/* Loads the terms again, as keeping them for this rare case would double the registers. */
+INLINE void take_scaled(const stage *s, cursor kept, index_t first, int count, state *totals)
+{
+    NO_UNROLL
+    for (int item = 0; item < count; item++) {
+        const cursor c = locate_reduced(s, kept, first + item * REDUCED_LANES);
+        term terms[RUN];
+        load_terms(s, c, !RAGGED, terms);
+        EACH_LANE
+            if (has_term(c, lane))
+                absorb(&totals[lane % TOTALS], terms[lane], 0);
+    }
+}
+#endif
+
 /* Runs past `end` read the split's last one again, and count for nothing. */
 INLINE void take_runs(const stage *s, cursor kept, index_t first, index_t end, const bool inside,
                       state *totals)
@@ -29,6 +83,11 @@ INLINE void take_runs(const stage *s, cursor kept, index_t first, index_t end, c
             load_terms(s, runs[item], false, terms[item]);
     }
 
+#if SCALES && !MERGING
+    const int count = inside ? ITEMS : (end - first + REDUCED_LANES - 1) / REDUCED_LANES;
+    if (!take_plainly(s, runs, count, terms, totals))
+        take_scaled(s, kept, first, count, totals);
+#else
     UNROLL
     for (int item = 0; item < ITEMS; item++) {
         const cursor c = runs[item];
@@ -44,6 +103,7 @@ INLINE void take_runs(const stage *s, cursor kept, index_t first, index_t end, c
                 take(&totals[0], terms[item][lane], c, lane);
         }
     }
+#endif
 }
 
 STAGE_KERNEL(reduce)

@@ -16,6 +16,8 @@
 #define WHERE_GREATEST 5
 #define SPREAD 6 /* the sum of squared distances from the mean */
 
+#define SCALES (REDUCER == PRODUCT && FLOATING)
+
 #define NUMBER_OF(word, X) NUMBER(word, X)
 #define IDENTITY NUMBER_OF(IDENTITY_WORD, LOAD_DTYPE)
 
@@ -51,11 +53,16 @@ INLINE void add_term(compensated *total, load_t term)
     set_sum(total, sum, term - (sum - total->sum));
 }
 
-/* Knuth's two-sum, which is exact whichever is the larger. */
+/* Knuth's two-sum, which is exact whichever is the larger. `error` is added to its own. */
+INLINE void set_two_sum(compensated *total, load_t a, load_t b, load_t error)
+{
+    const load_t sum = a + b, of_b = sum - a;
+    set_sum(total, sum, (a - (sum - of_b)) + (b - of_b) + error);
+}
+
 INLINE void add_sum(compensated *a, const compensated *b)
 {
-    const load_t sum = a->sum + b->sum, of_b = sum - a->sum;
-    set_sum(a, sum, (a->sum - (sum - of_b)) + (b->sum - of_b) + (a->error + b->error));
+    set_two_sum(a, a->sum, b->sum, a->error + b->error);
 }
 
 INLINE load_t rounded(const compensated *total)
@@ -71,6 +78,41 @@ typedef compensated state;
 #define absorb(total, value, position) add_term(total, value)
 #define merge add_sum
 #define result_of rounded
+
+#elif SCALES
+
+/* The product is significand x 2^exponent. Each operation leaves the significand normalised. */
+typedef struct {
+    load_t significand;
+    exponent_t exponent;
+} state;
+
+INLINE void clear(const stage *s, state *product)
+{
+    product->significand = IDENTITY;
+    product->exponent = 0;
+}
+
+INLINE void multiply_by(state *product, load_t significand, int exponent)
+{
+    significand = combine(product->significand, significand);
+    product->exponent += exponent + normalise(&significand);
+    product->significand = significand;
+}
+
+INLINE void absorb(state *product, load_t value, index_t position)
+{
+    const int exponent = normalise(&value);
+    multiply_by(product, value, exponent);
+}
+
+INLINE void merge(state *a, const state *b)
+{
+    multiply_by(a, b->significand, 0);
+    a->exponent += b->exponent;
+}
+
+#define result_of(product) unscaled((product)->significand, (product)->exponent)
 
 #elif REDUCER == SPREAD
 

@@ -1,7 +1,15 @@
-/* A running sum or product along the last axis; the others count as one flat axis of lines. A long
- * line is cut into splits, and each starts from the totals of those before it, which a reduction
- * has left in TOTALS_STREAM. Short stretches are combined plainly, and the carry between them is a
- * reducer's state, so that a float sum's error does not grow along the line. */
+/* A running sum or product along the last axis; the others count as one flat axis of lines.
+ *
+ * A line is cut into splits, a split into steps, and a step into stretches. At every level, an
+ * element's value is one rounded operation on its value within its part and on the very last value
+ * of the part before. Rounding is monotonic, so a sum never falls at a term above 0 and stays level
+ * at a 0, wherever the parts meet; and a product does the same about 1.
+ *
+ * Within a step values combine plainly. From step to step and from split to split a reducer's state
+ * is carried, so that a float sum's error does not grow along the line.
+ *
+ *   SPLITTING      write only the last state of each split, for a second launch to start from
+ *   TOTALS_STREAM  if defined, holds those states */
 
 enum {
     ALONG = RANK - 1,
@@ -9,26 +17,33 @@ enum {
     LINES_PER_GROUP,
     LINE_BLOCKS,
     SPLIT_LENGTH,
-    RUNS_PER_LINE
+    RUNS_PER_LINE,
 };
 
-INLINE state carry_into(const stage *s, cursor c, index_t split)
+/* The state of the splits before this one. */
+INLINE void carry_into(const stage *s, cursor line, index_t split, state *splits)
 {
-    state carry;
-    clear(s, &carry);
+    clear(s, splits);
 #ifdef TOTALS_STREAM
-    const global load_t *totals = MEMORY(TOTALS_STREAM, load_t) + c.at[TOTALS_STREAM];
-    for (index_t before = 0; before < split; before++)
-        absorb(&carry, totals[before * EXTENT(LINE_COUNT)], 0);
+    const global state *totals = MEMORY(TOTALS_STREAM, state) + line.at[TOTALS_STREAM];
+    UNROLL_EIGHT
+    for (index_t before = 0; before < split; before++) {
+        const state total = totals[before * EXTENT(LINE_COUNT)];
+        carry_split(splits, total);
+    }
 #endif
-    return carry;
 }
 
-INLINE load_t carried(const state *carry, load_t stretch)
+INLINE void write_total(const stage *s, cursor line, index_t split, const state *steps)
 {
-#if REDUCER == SUM && FLOATING
-    return carry->sum + (carry->error + stretch);
-#else
-    return combine(*carry, stretch);
+    MEMORY(0, state)[line.at[0] + split * EXTENT(LINE_COUNT)] = *steps;
+}
+
+INLINE void store_run(const stage *s, cursor c, const bool whole, const load_t *values)
+{
+#if !SPLITTING
+    store_t stored[STORE_RUN];
+    store(s, c, whole, values, stored);
+    write(s, c, whole, stored);
 #endif
 }

@@ -2,54 +2,68 @@
  *
  *   COLUMNS  runs lie across the lines */
 
-enum { RUN = LOAD_RUN, STRETCH = 8 };
-
-INLINE void store_run(const stage *s, cursor c, const load_t *values)
-{
-    store_t stored[RUN];
-    store(s, c, false, values, stored);
-    write(s, c, false, stored);
-}
+enum { RUN = LOAD_RUN };
 
 INLINE void scan_columns(const stage *s, index_t run, index_t split, index_t begin, index_t end)
 {
     const cursor start = locate_run(s, origin(), run, 0, ALONG, RUN, RUNS_PER_LINE);
-    state carries[RUN];
-    for (int lane = 0; lane < start.end; lane++)
-        carries[lane] = carry_into(s, advance(s, start, ALONG - 1, lane), split);
+    state splits[RUN], steps[RUN];
+    for (int lane = 0; lane < start.end; lane++) {
+        carry_into(s, advance(s, start, ALONG - 1, lane), split, &splits[lane]);
+        clear(s, &steps[lane]);
+    }
 
     for (index_t step = begin; step < end; step++) {
         const cursor c = advance(s, start, ALONG, step);
         load_t values[RUN];
         load(s, c, false, values);
         for (int lane = 0; lane < c.end; lane++) {
-            absorb(&carries[lane], values[lane], 0);
-            values[lane] = result_of(&carries[lane]);
+            const partial term = partial_of(values[lane]);
+            values[lane] = value_at(&splits[lane], &steps[lane], term);
+            carry_step(&steps[lane], term);
         }
-        store_run(s, c, values);
+        store_run(s, c, false, values);
     }
+    for (int lane = 0; SPLITTING && lane < start.end; lane++)
+        write_total(s, advance(s, start, ALONG - 1, lane), split, &steps[lane]);
+}
+
+/* A step's stretches do not wait for one another, nor for the carry, which is slow to move. */
+enum { STEP = 4 * STRETCH };
+
+INLINE void scan_step(const stage *s, const state *splits, state *steps, load_t *values, int count)
+{
+    partial last = partial_of(IDENTITY);
+    for (int first = 0; first < count; first += STRETCH) {
+        stretch part;
+        scan_stretch(s, values + first, &part);
+        prepend(last, &part);
+        last = last_of(&part);
+        if (!SPLITTING)
+            finish(splits, steps, &part, values + first);
+    }
+    carry_step(steps, last);
 }
 
 INLINE void scan_line(const stage *s, index_t line, index_t split, index_t begin, index_t end)
 {
     const cursor start = locate(s, origin(), line, 0, ALONG);
-    state carry = carry_into(s, start, split);
+    state splits, steps;
+    carry_into(s, start, split, &splits);
+    clear(s, &steps);
 
-    for (index_t step = begin; step < end; step += RUN) {
-        const cursor c = enter_run(s, start, ALONG, step, RUN);
+    for (index_t column = begin; column < end; column += RUN) {
+        const cursor c = enter_run(s, start, ALONG, column, RUN);
         load_t values[RUN];
         load(s, c, false, values);
-        for (int first = 0; first < c.end; first += STRETCH) {
-            load_t stretch = values[first];
-            values[first] = carried(&carry, stretch);
-            for (int lane = first + 1; lane < LESSER(first + STRETCH, c.end); lane++) {
-                stretch = combine(stretch, values[lane]);
-                values[lane] = carried(&carry, stretch);
-            }
-            absorb(&carry, stretch, 0);
-        }
-        store_run(s, c, values);
+        for (int lane = c.end; lane % STRETCH; lane++)
+            values[lane] = IDENTITY;
+        for (int first = 0; first < c.end; first += STEP)
+            scan_step(s, &splits, &steps, values + first, LESSER(c.end - first, STEP));
+        store_run(s, c, false, values);
     }
+    if (SPLITTING)
+        write_total(s, start, split, &steps);
 }
 
 STAGE_KERNEL(scan)

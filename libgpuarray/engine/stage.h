@@ -90,7 +90,7 @@ typedef struct ga_core {
     int input_axis, output_axis;
     int64_t first_output;
 
-    int64_t reduced_count; /* elements for each result */
+    int64_t reduced_count; /* elements for each result, or for a scan's last */
     int position_stream;   /* counts the reduced elements, for argmin and argmax */
 } ga_core;
 

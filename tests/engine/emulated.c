@@ -218,6 +218,22 @@ static void run_knobs(void)
 static const int64_t lined[][3] = {{1, 40001, 1}, {37, 3, 1},  {5, 1000, 1}, {3, 1024, 1},
                                    {1, 9000, 4},  {3, 70, 33}, {1, 5, 1024}};
 
+/* Mostly 1 and -1, with two terms that are too far from them to be multiplied plainly. */
+static ga_array *factors_of(ga_ints shape)
+{
+    static const float rare[] = {0x1p-110F, 0x1p110F};
+    ga_array *a = at_buffer_end(GA_F32, shape);
+    const size_t count = (size_t)ga_size(a);
+    float *data = malloc(count * sizeof *data);
+    for (size_t k = 0; data && k < count; k++)
+        data[k] = k % 3 ? 1 : -1;
+    for (int k = 0; data && k < GA_LENGTH(rare); k++)
+        data[k * shape.v[2]] = rare[k];
+    ga_write(a, data, count * sizeof *data, GA_AUTO);
+    free(data);
+    return a;
+}
+
 static void run_reductions(void)
 {
     for (int k = 0; k < GA_LENGTH(lined); k++) {
@@ -225,6 +241,7 @@ static void run_reductions(void)
         check(ga_sum(GA_LAZY, noise_of(GA_F32, shape), GA_AXES(1)));
         check(ga_argmax(GA_LAZY, noise_of(GA_I8, shape), GA_AXES(1)));
         check(ga_var(GA_LAZY, noise_of(GA_C128, shape), GA_AXES(1)));
+        check(ga_prod(GA_LAZY, factors_of(shape), GA_AXES(1)));
     }
     check(ga_min(GA_LAZY, ga_slice(NOISE(GA_I16, 9, 10, 31), "1:, :, ::-1"), GA_AXES(0, 2)));
     check(ga_argmin(GA_LAZY, ga_permute(NOISE(GA_F32, 37, 41), GA_ALL_AXES), GA_ALL_AXES));
@@ -239,6 +256,7 @@ static void run_scans(void)
         ga_array *x = noise_of(GA_F32, (ga_ints){lined[k], 3});
         check_into(x, ga_cumulative_sum(GA_LAZY, x, 1));
         check(ga_cumulative_sum(GA_LAZY, noise_of(GA_I8, (ga_ints){lined[k], 3}), 1));
+        check(ga_cumulative_prod(GA_LAZY, factors_of((ga_ints){lined[k], 3}), 1));
     }
     check(ga_cumulative_sum(GA_LAZY, NOISE(GA_C64, 3, 333), 1));
     check(ga_cumulative_prod(GA_LAZY, NOISE(GA_I32, 9, 11), 0));

@@ -17,7 +17,7 @@ FFT = "fft roots butterflies unit_root"
 LENGTHS = "DOUBLE !DOUBLE CHIRP_AT TANGLE UNTANGLE LOAD_PAIRS STORE_PAIRS LOAD_ACROSS STORE_ACROSS"
 PIPELINES = "TWICE FOLDS LOAD_MASK MIDDLE_MASK STORE_MASK"
 MAP = "stage prelude common scalar integer real complex complex_math index"
-REDUCE = "reduce reducers COLUMNS !COLUMNS COMPLEX POSITION_STREAM"
+REDUCE = "reduce reducers scaled COLUMNS !COLUMNS COMPLEX POSITION_STREAM"
 SPLITS = "SPLITTING MERGING"
 
 # A family, Oclgrind's options, and what the family is there to reach: files of kernels/, defines
@@ -29,7 +29,7 @@ GPU_RUNS = [
     ("tile", (), "tile tile_gpu STORE_READS FIRST_LOADED !LOADS_ONE_LINE !STORES_ONE_LINE"),
     ("odd-lines", BYTES, "joined_gpu HALO JOINED LOADED_FIRST !LOADED_FIRST"),
     ("reduce", BYTES, f"{REDUCE} {SPLITS} reduce_gpu OVERLAPPED RAGGED"),
-    ("scan", (), "scan scan_gpu COLUMNS !COLUMNS COMPLEX TOTALS_STREAM"),
+    ("scan", (), "scan partials scan_gpu COLUMNS !COLUMNS COMPLEX TOTALS_STREAM"),
     ("fft-lengths", (), f"{FFT} {LENGTHS} fft_gpu passes_gpu REGROUPS"),
     ("fft-pipelines", (), f"{PIPELINES} LOAD_RAGGED STORE_RAGGED"),
     ("real-pipelines", ("--max-wgsize", "1"), "fft_gpu"),

@@ -9,8 +9,8 @@
 #include "runtime/knobs.h"
 
 static const ga_kernel_files files[] = {
-    {"reduce", GA_STYLE_GPU, {ga_cl_reduce_reducers, ga_cl_reduce_reduce, ga_cl_reduce_reduce_gpu}},
-    {"reduce", GA_STYLE_CPU, {ga_cl_reduce_reducers, ga_cl_reduce_reduce, ga_cl_reduce_reduce_cpu}},
+    {"reduce", GA_STYLE_GPU, {GA_REDUCER_FILES, ga_cl_reduce_reduce, ga_cl_reduce_reduce_gpu}},
+    {"reduce", GA_STYLE_CPU, {GA_REDUCER_FILES, ga_cl_reduce_reduce, ga_cl_reduce_reduce_cpu}},
 };
 
 /* One launch. The fields are those of kernels/reduce/. */
@@ -71,7 +71,7 @@ static void choose_gpu(const ga_traits *traits, const ga_stage *stage, reduction
     enum { TOTALS_BYTES = 64, LEAST_STEPS = 4 };
     const int in_flight = ga_knob_value(traits->tuning, GA_KNOB_GPU_REDUCE_BYTES);
     const int64_t per_unit = ga_knob_value(traits->tuning, GA_KNOB_GPU_REDUCE_GROUPS);
-    const int64_t state = ga_reducer_state_bytes(&stage->cores[0].node->reduce);
+    const int64_t state = ga_reducer_state_bytes(&stage->cores[0]);
     const int64_t size = r->walked == GA_NONE ? 4 : ga_dtype_bytes(stage->streams[r->walked].dtype);
     const int group =
         ga_group_size(traits, (int)ga_lesser(GA_GROUP_SIZE, traits->local_bytes / state));
@@ -211,8 +211,8 @@ ga_status ga_plan_reduce(ga_planner *planner, ga_stage *stage)
 
     const int64_t kept = ga_stage_size(stage, GA_ROLE_KEPT);
     ga_memory memory;
-    GA_TRY(ga_plan_add_temporary(planner->plan, splits * kept,
-                                 ga_reducer_state_bytes(&core->node->reduce), &memory));
+    GA_TRY(
+        ga_plan_add_temporary(planner->plan, splits * kept, ga_reducer_state_bytes(core), &memory));
     const int partials = ga_stage_add_stream(stage, memory, core->node->reduce.accumulator);
     ga_stage_pack(stage, partials, GA_ROLE_BIT(GA_ROLE_KEPT), GA_NONE, GA_NONE);
     stage->out = partials;

@@ -53,14 +53,25 @@ static bool has_long_positions(const ga_core *core)
     return core->position_stream != GA_NONE && core->reduced_count > INT32_MAX;
 }
 
+/* Each term and each product adds at most the exponents' bias, which is under 2^7 or 2^10. */
+static bool has_long_exponents(const ga_core *core)
+{
+    const ga_reduce_node *reduce = &core->node->reduce;
+    const int64_t most_terms = ga_dtype_part(reduce->accumulator) == GA_F64 ? 1 << 19 : 1 << 22;
+    return reduce->reducer == GA_REDUCER_PROD && ga_dtype_is_float(reduce->accumulator) &&
+           core->reduced_count > most_terms;
+}
+
 void ga_reducer_define(ga_blueprint *blueprint, int identity)
 {
-    const ga_reduce_node *reduce = &blueprint->stage->cores[0].node->reduce;
+    const ga_core *core = &blueprint->stage->cores[0];
+    const ga_reduce_node *reduce = &core->node->reduce;
     ga_blueprint_define(blueprint, "REDUCER", reducers[reduce->reducer].kernel);
     ga_blueprint_define(blueprint, "FLOATING", ga_dtype_is_float(reduce->accumulator));
     ga_blueprint_define(blueprint, "COMPLEX", ga_dtype_is_complex(reduce->accumulator));
-    ga_blueprint_define(blueprint, "LONG_POSITIONS",
-                        has_long_positions(&blueprint->stage->cores[0]));
+    ga_blueprint_define(blueprint, "DOUBLE", ga_dtype_part(reduce->accumulator) == GA_F64);
+    ga_blueprint_define(blueprint, "LONG_POSITIONS", has_long_positions(core));
+    ga_blueprint_define(blueprint, "LONG_EXPONENTS", has_long_exponents(core));
     ga_blueprint_define(blueprint, "IDENTITY_WORD", ga_blueprint_number(blueprint, identity));
 }
 
@@ -69,11 +80,16 @@ bool ga_reducer_sums_floats(const ga_reduce_node *reduce)
     return reducers[reduce->reducer].kernel == SUM && ga_dtype_is_float(reduce->accumulator);
 }
 
-int64_t ga_reducer_state_bytes(const ga_reduce_node *reduce)
+int64_t ga_reducer_state_bytes(const ga_core *core)
 {
+    const ga_reduce_node *reduce = &core->node->reduce;
     const int64_t size = ga_dtype_bytes(reduce->accumulator), word = ga_larger(size, 8);
     switch (reducers[reduce->reducer].kernel) {
     case SUM:
+        return ga_dtype_is_float(reduce->accumulator) ? 2 * size : size;
+    case PRODUCT:
+        if (has_long_exponents(core))
+            return 2 * word;
         return ga_dtype_is_float(reduce->accumulator) ? 2 * size : size;
     case WHERE_LEAST:
     case WHERE_GREATEST:
