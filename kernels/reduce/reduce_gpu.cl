@@ -12,14 +12,18 @@ INLINE bool has_term(cursor c, int lane)
 }
 
 /* Scaling every term costs more than memory does, so they are multiplied plainly if that is safe.
- * An overflow lasts to the end, but an underflow must be caught at once. Takes all or nothing. */
+ * An overflow lasts to the end, but an underflow must be caught at once, unless the total is 0
+ * already. Takes all or nothing. */
 INLINE bool take_plainly(const stage *s, const cursor *runs, int count, term (*terms)[RUN],
                          state *totals)
 {
     load_t products[TOTALS];
+    real least[TOTALS];
     UNROLL
-    for (int k = 0; k < TOTALS; k++)
+    for (int k = 0; k < TOTALS; k++) {
         products[k] = IDENTITY;
+        least[k] = size_of(totals[k].significand) == 0 ? 0 : power_of_two(FRACTION_BITS - BIAS);
+    }
 
     bool safe = true;
     UNROLL
@@ -29,7 +33,7 @@ INLINE bool take_plainly(const stage *s, const cursor *runs, int count, term (*t
             load_t *product = &products[lane % TOTALS];
             if (item < count && has_term(c, lane))
                 *product = combine(*product, terms[item][lane]);
-            safe &= size_of(*product) >= power_of_two(FRACTION_BITS - BIAS);
+            safe &= size_of(*product) >= least[lane % TOTALS];
         }
     }
     UNROLL
