@@ -12,8 +12,9 @@ INLINE bool has_term(cursor c, int lane)
 }
 
 /* Scaling every term costs more than memory does, so they are multiplied plainly if that is safe.
- * An overflow lasts to the end, but an underflow must be caught at once, unless the total is 0
- * already. Takes all or nothing. */
+ * An overflow lasts to the end, but an underflow must be caught at once, unless a 0 makes it moot.
+ * A work-item of a row may take only one batch, so there it looks for a 0 among the terms too, if
+ * those are wide enough to leave time for that. Takes all or nothing. */
 INLINE bool take_plainly(const stage *s, const cursor *runs, int count, term (*terms)[RUN],
                          state *totals)
 {
@@ -25,17 +26,21 @@ INLINE bool take_plainly(const stage *s, const cursor *runs, int count, term (*t
         least[k] = size_of(totals[k].significand) == 0 ? 0 : power_of_two(FRACTION_BITS - BIAS);
     }
 
-    bool safe = true;
+    enum { SEEKS_ZERO = !COLUMNS && RUN <= 4 };
+    bool safe = true, has_zero = false;
     UNROLL
     for (int item = 0; item < ITEMS; item++) {
         const cursor c = runs[item];
         EACH_LANE {
             load_t *product = &products[lane % TOTALS];
-            if (item < count && has_term(c, lane))
+            if (item < count && has_term(c, lane)) {
                 *product = combine(*product, terms[item][lane]);
+                has_zero |= SEEKS_ZERO && size_of(terms[item][lane]) == 0;
+            }
             safe &= size_of(*product) >= least[lane % TOTALS];
         }
     }
+    safe |= has_zero;
     UNROLL
     for (int k = 0; k < TOTALS; k++)
         safe &= LOAD_OP(isfinite)(products[k]);

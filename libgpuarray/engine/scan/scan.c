@@ -31,18 +31,37 @@ static void choose_splits(scan *s, int64_t length, int64_t wanted_groups, int64_
     s->split_length = ga_round_up(ga_divide_up(length, splits), step);
 }
 
-/* Measured on an H200: the kernels take up to 64 registers, so a unit holds four groups, and these
- * keep memory busy if each loads two steps at a time, or four for the totals. */
+/* The figures of these three are measured on an H200. Where there are rows to spare, small groups
+ * wait less at the barriers of their trees. */
+static int wanted_group(const ga_traits *traits, const scan *s, int64_t length)
+{
+    enum { ROWS_PER_UNIT = 16, SHORT_ROW = 256 };
+    if (s->columns || s->lines < (int64_t)ROWS_PER_UNIT * traits->compute_units)
+        return GA_GROUP_SIZE;
+    return length <= SHORT_ROW ? GA_GROUP_SIZE / 2 : GA_GROUP_SIZE / 4;
+}
+
+/* Two steps in flight keep memory busy, but halves along a row and doubles down columns need four.
+ */
+static int choose_batch(const ga_stage *stage, const scan *s, int64_t steps)
+{
+    const ga_dtype dtype = stage->cores[0].node->dtype;
+    if (steps >= 4 && dtype == (s->columns ? GA_F64 : GA_F16))
+        return 4;
+    return steps > 1 ? 2 : 1;
+}
+
+/* The kernels take up to 64 registers, so a unit holds 1024 work-items. */
 static void choose_gpu(const ga_traits *traits, const ga_stage *stage, scan *s)
 {
-    enum { GROUPS_PER_UNIT = 4, BATCH = 2 };
+    enum { ITEMS_PER_UNIT = 1024 };
     const int64_t length = stage->shape[stage->rank - 1];
     const int64_t size = ga_dtype_bytes(stage->cores[0].node->reduce.accumulator);
     const int64_t state = ga_reducer_state_bytes(&stage->cores[0]);
-    s->totals_batch = state > 16 ? BATCH : 2 * BATCH;
+    s->totals_batch = state > 16 ? 2 : 4;
     const int64_t item_bytes = (2 * s->totals_batch + 1) * state; /* the trees, and a carry */
-    s->group =
-        ga_group_size(traits, (int)ga_lesser(GA_GROUP_SIZE, traits->local_bytes / item_bytes));
+    const int wanted = wanted_group(traits, s, length);
+    s->group = ga_group_size(traits, (int)ga_lesser(wanted, traits->local_bytes / item_bytes));
     s->run = size > 4 ? 4 : 8;
     s->run_axis = stage->rank - 1;
 
@@ -53,9 +72,10 @@ static void choose_gpu(const ga_traits *traits, const ga_stage *stage, scan *s)
         lanes = ga_clamped(s->group / ga_lesser(ga_pow2_above(s->lines), GA_WARP), 1, lanes);
     s->lines_per_group = s->line_lanes = (int)(s->group / lanes);
     s->blocks = ga_divide_up(s->lines, s->line_lanes);
-    s->batch = length > lanes * s->run ? BATCH : 1;
-    choose_splits(s, length, (int64_t)GROUPS_PER_UNIT * traits->compute_units,
-                  lanes * s->run * BATCH);
+    s->batch = (int)ga_lesser(choose_batch(stage, s, ga_divide_up(length, lanes * s->run)),
+                              s->totals_batch);
+    choose_splits(s, length, (int64_t)ITEMS_PER_UNIT / wanted * traits->compute_units,
+                  lanes * s->run * ga_larger(s->batch, 2));
 }
 
 static void choose_cpu(const ga_traits *traits, const ga_stage *stage, scan *s)
