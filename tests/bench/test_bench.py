@@ -69,8 +69,8 @@ def test_the_standard_cases_are_those_with_targets(bench, source_dir):
     with (source_dir / "bench" / "targets.csv").open() as file:
         targets = list(csv.DictReader(file))
     ids = set(bench("--list").stdout.split())
-    assert ids == {row["id"] for row in targets if row["device_type"] == "gpu"}
-    assert ids >= {row["id"] for row in targets}
+    assert ids - {"check-1024"} == {row["id"] for row in targets if row["device_type"] == "gpu"}
+    assert ids == {row["id"] for row in targets}
 
 
 def test_a_wrong_result_is_reported_and_the_rest_go_on(bench, tmp_path):

@@ -128,7 +128,7 @@ def test_the_device_finds_a_gap_in_a_given_window_and_the_host_does_not_wait(ga,
         waits = ga.c.ga_counter(ga.queue, WAITS)
         made = call(ga, "istft", NEW, noise((9, 21), "c8"), window=window, **given)
         assert ga.c.ga_counter(ga.queue, WAITS) == waits
-        with pytest.raises(Failure, match=r"ga_istft .* leave samples with no weight"):
+        with pytest.raises(Failure, match=r"ga_istft leave samples with no weight"):
             ga.download(made)
     spectra = by_scipy("stft", x, **given).astype("c8")
     check(call(ga, "istft", NEW, spectra, window=hann * 1e-7, **given), x, "f4")
