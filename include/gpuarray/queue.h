@@ -37,6 +37,9 @@ GA_API void ga_queue_trim(ga_queue *q);
 GA_API const ga_device *ga_queue_device(const ga_queue *q);
 GA_API ga_context *ga_queue_context(const ga_queue *q);
 
+/* Which family of built-in kernels the queue runs: "gpu" or "cpu". NULL gives "". */
+GA_API const char *ga_queue_kernel_style(const ga_queue *q);
+
 typedef enum ga_counter_id {
     GA_COUNT_LAUNCHES,       /* kernels enqueued */
     GA_COUNT_BUILDS,         /* kernels compiled from source */

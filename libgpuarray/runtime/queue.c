@@ -215,6 +215,11 @@ ga_context *ga_queue_context(const ga_queue *q)
     return q ? q->context : NULL;
 }
 
+const char *ga_queue_kernel_style(const ga_queue *q)
+{
+    return !q ? "" : q->traits.style == GA_STYLE_GPU ? "gpu" : "cpu";
+}
+
 int64_t ga_counter(const ga_queue *q, ga_counter_id id)
 {
     GA_ENTER();

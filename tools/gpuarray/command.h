@@ -20,7 +20,7 @@ typedef struct subcommand {
 } subcommand;
 
 extern const subcommand cache_command, compare_command, info_command, prebuild_command,
-    tune_command;
+    selftest_command, tune_command;
 
 /* Each prints a line to stderr, and gives the exit status that goes with it. */
 int fail(const char *format, ...) GA_PRINTF_(1, 2);
@@ -35,6 +35,9 @@ size_text format_size(int64_t bytes);
 /* Draws a bar over the last on a terminal, and elsewhere prints a line. The last has `done` equal
  * to `total`. */
 void show_progress(int64_t done, int64_t total, const char *doing);
+
+/* Takes the bar off a terminal, so that other output can have its line. */
+void erase_progress(void);
 
 /* Prints what to do if NVIDIA's driver is installed and has given no device. */
 void explain_missing_nvidia(void);

@@ -3,8 +3,9 @@
 
 #include "command.h"
 
-static const subcommand *const commands[] = {&info_command, &cache_command, &prebuild_command,
-                                             &tune_command, &compare_command};
+static const subcommand *const commands[] = {&info_command,  &selftest_command,
+                                             &cache_command, &prebuild_command,
+                                             &tune_command,  &compare_command};
 
 static bool asks_for_help(const char *argument)
 {

@@ -5,7 +5,8 @@ to_library = run_command('python3', '-c', 'import os, sys; print(os.path.relpath
 ).stdout().strip()
 
 executable('gpuarray',
-  'cache.c', 'compare.c', 'info.c', 'main.c', 'nvidia.c', 'output.c', 'prebuild.c', 'tune.c',
+  'cache.c', 'compare.c', 'info.c', 'main.c', 'nvidia.c', 'output.c', 'prebuild.c',
+  'selftest.c', 'selftest_cases.c', 'tune.c',
   c_args: strict_args,
   dependencies: [gpuarray, libdl],
   install: true,

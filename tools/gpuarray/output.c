@@ -69,3 +69,9 @@ void show_progress(int64_t done, int64_t total, const char *doing)
     fprintf(stderr, "%" PRId64 "/%" PRId64 " %s%s", done, total, doing,
             redraws && done < total ? "" : "\n");
 }
+
+void erase_progress(void)
+{
+    if (isatty(STDERR_FILENO))
+        fputs("\r\033[K", stderr);
+}
