@@ -66,6 +66,14 @@ static void begin_row(const selftest_case *test, const char *result)
     printf("%-8s%-30s%-7s%-9s", test->family, test->name, ga_dtype_name(test->dtype), result);
 }
 
+/* A driver that fails the library's own test of FFTs fails them all with one long message. */
+static void print_cause(const char *cause)
+{
+    static char previous[4096];
+    printf("    %s\n", strcmp(cause, previous) == 0 ? "as above" : cause);
+    snprintf(previous, sizeof previous, "%s", cause);
+}
+
 static void run_case(ga_queue *q, const selftest_case *test, tally *so_far)
 {
     if ((test->dtype == GA_F64 || test->dtype == GA_C128) &&
@@ -87,7 +95,7 @@ static void run_case(ga_queue *q, const selftest_case *test, tally *so_far)
     begin_row(test, passed ? "ok" : "FAILED");
     printf("%-10s%.1f\n", error, seconds_now() - start);
     if (!passed)
-        printf("    %s\n", ga_last_error());
+        print_cause(ga_last_error());
     so_far->passed += passed;
     so_far->failed += !passed;
 }
