@@ -36,7 +36,7 @@ subdir('leaks')
 # `gpuarray-tests --filter 'pool/*'` runs one suite.
 gpuarray_tests = executable('gpuarray-tests', test_sources,
   c_args: test_args,
-  dependencies: test_dependencies,
+  dependencies: [test_dependencies, quirks],
   include_directories: test_includes,
   link_args: test_link_args,
   link_with: test_support,

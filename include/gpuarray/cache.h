@@ -52,5 +52,6 @@ GA_API ga_status ga_disk_cache_clear(void);
 /* Builds the kernel of one record for the queue's device, unless it is cached, and waits for the
  * queue. As with any build, it is kept on disk only if that cache is on and can be written. A
  * damaged record is GA_ERR_FORMAT, and one from another version of the library GA_ERR_UNSUPPORTED.
+ * For an FFT kernel it also runs the test of the driver that fft.h describes, and keeps the pass.
  */
 GA_API ga_status ga_disk_cache_prebuild(ga_queue *q, const char *path);

@@ -15,7 +15,9 @@ typedef struct ga_devices {
 #define GA_DEVICES(...) GA_LIST_(ga_devices, const ga_device *, __VA_ARGS__)
 
 /* The devices of all platforms that are available and have a compiler, best first: GPUs with their
- * own memory, other GPUs, accelerators, CPUs, the rest. There may be none, and at most 64. */
+ * own memory, other GPUs, accelerators, CPUs, the rest. There may be none, and at most 64.
+ * Those without OpenCL C 1.2, 64-bit integers or the host's byte order are left out: a filter that
+ * matches no other, or a queue on one, is GA_ERR_UNSUPPORTED. */
 GA_API ga_devices ga_root_devices(void);
 
 /* The best device that `filter` admits. NULL or "" gives the default device: that of

@@ -2,9 +2,9 @@
  * <dlpack/dlpack.h> to look inside a tensor. Both calls give NULL on failure, which is
  * GA_ERR_UNSUPPORTED in a build without DLPack.
  *
- * A tensor is kDLOpenCL, and its `data` is a cl_mem. Bools have code 6, DLPack's later kDLBool. A
- * tensor carries no queue, so neither side sees the other's work: finish your own before the other
- * side uses the elements. */
+ * A tensor is kDLOpenCL, and its `data` is a cl_mem, or NULL in an empty export. Bools have code 6,
+ * DLPack's later kDLBool. A tensor carries no queue, so neither side sees the other's work: finish
+ * your own before the other side uses the elements. */
 #pragma once
 
 #include <gpuarray/error.h>

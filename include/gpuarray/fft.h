@@ -2,7 +2,10 @@
  *
  * The input is any view or recipe, and is never changed unless it is also `out`, which must have
  * the result's shape exactly. Any length from 1 up works. Bools, 8- and 16-bit integers and f16 are
- * transformed in float, and wider integers in double. */
+ * transformed in float, and wider integers in double.
+ *
+ * On a driver that the library is not tested on, a context's first transform is preceded by a small
+ * test of the kernels. If the driver fails it, the native engine gives GA_ERR_DEVICE. */
 #pragma once
 
 #include <gpuarray/error.h>

@@ -14,7 +14,7 @@ static _Thread_local struct {
     bool muted;
     ga_status last_muted;
     char message[GA_MESSAGE_BYTES];
-    char muted_cause[1024];
+    char muted_cause[GA_MESSAGE_BYTES];
 } thread;
 
 static ga_handler installed = GA_DEFAULT_HANDLER;

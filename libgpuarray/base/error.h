@@ -54,7 +54,7 @@ static inline ga_status ga_status_of_errno(int cause)
 bool ga_mute_failures(bool muted);
 bool ga_failures_are_muted(void);
 
-/* The start of the last muted failure's message, without the call's name. */
+/* The last muted failure's message, without the call's name. */
 const char *ga_muted_cause(void);
 
 /* A scope's first failure that nobody has cleared. */

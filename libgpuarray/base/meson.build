@@ -7,6 +7,7 @@ library_sources += files(
   'files.c',
   'handler.c',
   'hash.c',
+  'hush.c',
   'json.c',
   'memory.c',
   'options.c',

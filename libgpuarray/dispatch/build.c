@@ -1,4 +1,5 @@
 /* Programs as the driver makes them, from source or from a binary. */
+#include "base/hush.h"
 #include "base/integer.h"
 #include "base/memory.h"
 #include "dispatch/log.h"
@@ -30,6 +31,11 @@ void ga_program_release(ga_program *program)
         destroy(program);
         program = next;
     }
+}
+
+int ga_program_max_group(const ga_program *program)
+{
+    return (int)program->max_group_size;
 }
 
 static ga_program *new_program(const char *entry)
@@ -91,10 +97,20 @@ static cl_int make_kernel(ga_program *program, const ga_device *device)
     return program->bindings ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }
 
+static cl_int build_handle(cl_program handle, const ga_build *build)
+{
+    const char *options = build->options.bytes;
+    if (strstr(options, " -w"))
+        return clBuildProgram(handle, 1, &build->device->handle, options, NULL, NULL);
+    const ga_hush hush = ga_hush_begin();
+    const cl_int code = clBuildProgram(handle, 1, &build->device->handle, options, NULL, NULL);
+    ga_hush_end(hush);
+    return code;
+}
+
 static cl_int build_kernel(ga_program *program, const ga_build *build)
 {
-    const cl_int code = clBuildProgram(program->handle, 1, &build->device->handle,
-                                       build->options.bytes, NULL, NULL);
+    const cl_int code = build_handle(program->handle, build);
     return code == CL_SUCCESS ? make_kernel(program, build->device) : code;
 }
 

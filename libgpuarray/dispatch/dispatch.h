@@ -26,6 +26,9 @@ ga_status ga_program_get(ga_queue *queue, const ga_program_request *request, ga_
 ga_program *ga_program_retain(ga_program *program);
 void ga_program_release(ga_program *program);
 
+/* The most work-items that the driver lets a group of this kernel have. */
+int ga_program_max_group(const ga_program *program);
+
 /* For a layer that keeps programs of its own. It tells of each use, which counts as a hit, and lets
  * go of those that are no longer cached in its slot's `after_eviction`. */
 void ga_program_note_hit(ga_context *context, ga_program *program);
@@ -33,6 +36,11 @@ bool ga_program_is_cached(const ga_program *program);
 
 /* Fails if the context is strict. `what` would be compiled, and `remedy` ends the message. */
 ga_status ga_check_may_compile(ga_queue *queue, const char *what, const char *remedy);
+
+/* A fact about the queue's device, which the disk cache keeps for as long as the device, its driver
+ * and the library stay the same. Like a kernel, it may be lost at any time. */
+ga_status ga_store_fact(ga_queue *queue, const char *fact);
+ga_status ga_recall_fact(ga_queue *queue, const char *fact, bool *is_known);
 
 typedef enum ga_argument_kind {
     GA_ARGUMENT_VALUE,

@@ -222,16 +222,23 @@ static ga_status write_build(const programs *all, const ga_device *device,
     return build->source.status;
 }
 
-/* Everything that the binary depends on. The terminators keep the fields apart. */
-static ga_status write_disk_key(ga_text *key, const ga_build *build)
+/* The terminators keep the fields apart. */
+static ga_status begin_disk_key(ga_text *key, const ga_device *device, const char *detail)
 {
-    const ga_device *device = build->device;
     const char *const fields[] = {
-        GA_VERSION,      device->platform_name,  device->platform_version, device->name,
-        device->version, device->driver_version, build->options.bytes,
+        GA_VERSION,   device->platform_name, device->platform_version,
+        device->name, device->version,       device->driver_version,
+        detail,
     };
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
         ga_text_append(key, fields[i], strlen(fields[i]) + 1);
+    return key->status;
+}
+
+/* Everything that the binary depends on. */
+static ga_status write_disk_key(ga_text *key, const ga_build *build)
+{
+    GA_TRY(begin_disk_key(key, build->device, build->options.bytes));
     ga_text_append(key, build->source.bytes, build->source.length);
     return key->status;
 }
@@ -370,6 +377,35 @@ ga_status ga_program_get(ga_queue *queue, const ga_program_request *request, ga_
     if (status == GA_OK)
         status = pick_entry(found, queue->device, request->entry, program);
     ga_program_release(found);
+    return status;
+}
+
+ga_status ga_store_fact(ga_queue *queue, const char *fact)
+{
+    programs *all;
+    GA_TRY(programs_of(queue, &all));
+    ga_text key = {0};
+    const ga_status status = begin_disk_key(&key, queue->device, fact);
+    if (status == GA_OK)
+        ga_disk_cache_store(&all->disk, (ga_bytes){key.bytes, key.length},
+                            (ga_bytes){fact, strlen(fact)});
+    ga_text_free(&key);
+    return status;
+}
+
+ga_status ga_recall_fact(ga_queue *queue, const char *fact, bool *is_known)
+{
+    programs *all;
+    GA_TRY(programs_of(queue, &all));
+    ga_text key = {0};
+    const ga_status status = begin_disk_key(&key, queue->device, fact);
+    size_t size;
+    void *entry = status == GA_OK
+                      ? ga_disk_cache_load(&all->disk, (ga_bytes){key.bytes, key.length}, &size)
+                      : NULL;
+    *is_known = entry;
+    free(entry);
+    ga_text_free(&key);
     return status;
 }
 

@@ -2,18 +2,14 @@
  * the hash of all that. It leaves out the options that the dispatcher adds for a device. */
 #include "dispatch/record.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <gpuarray/cache.h>
 
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/integer.h"
-#include "base/memory.h"
 #include "base/words.h"
 #include "dispatch/spirv.h"
 
@@ -44,23 +40,6 @@ ga_status ga_record_write(int folder, const ga_program_request *request)
         status = ga_fail_on_file("GPUARRAY_RECORD: cannot write", name);
     ga_text_free(&body);
     return status;
-}
-
-/* The caller frees `*bytes`, after a failure too. */
-static ga_status read_whole(int file, const char *path, char **bytes, size_t *size)
-{
-    struct stat facts;
-    if (file < 0 || fstat(file, &facts) != 0)
-        return ga_fail_on_file("cannot read", path);
-    if (!S_ISREG(facts.st_mode))
-        return ga_fail(GA_ERR_IO, "\"%s\" is not a file", path);
-    if (facts.st_size > GA_MAX_RECORD_BYTES)
-        return ga_fail(GA_ERR_LIMIT, "\"%s\" is over %d bytes long", path, GA_MAX_RECORD_BYTES);
-    *size = (size_t)facts.st_size;
-    *bytes = ga_allocate(*size, 1);
-    if (!*bytes)
-        return GA_ERR_MEMORY;
-    return ga_read_exactly(file, *bytes, *size) ? GA_OK : ga_fail_on_file("cannot read", path);
 }
 
 /* Takes the hash and the fields off `rest`, which leaves the source. */
@@ -120,34 +99,4 @@ ga_status ga_record_read(ga_bytes record, const char *path, ga_program_request *
         .is_spirv = strcmp(fields[LANGUAGE], spirv) == 0,
     };
     return request->is_spirv ? ga_spirv_check(source->start, source->size) : GA_OK;
-}
-
-static ga_status build(ga_queue *queue, const char *path, ga_bytes record)
-{
-    ga_program_request request;
-    ga_bytes source;
-    ga_program *program;
-    GA_TRY(ga_record_read(record, path, &request, &source));
-    GA_TRY(ga_program_get(queue, &request, &program));
-    ga_program_release(program);
-    return GA_OK;
-}
-
-ga_status ga_disk_cache_prebuild(ga_queue *q, const char *path)
-{
-    GA_ENTER();
-    if (!q)
-        return ga_fail_null_argument("q");
-    if (!path)
-        return ga_fail(GA_ERR_ARGUMENT, "path is NULL");
-    char *bytes = NULL;
-    size_t size = 0;
-    const int file = GA_UNINTERRUPTED(open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-    ga_status status = read_whole(file, path, &bytes, &size);
-    if (file >= 0)
-        close(file);
-    if (status == GA_OK && bytes)
-        status = build(q, path, (ga_bytes){bytes, size});
-    free(bytes);
-    return status == GA_OK ? ga_queue_finish(q) : status; /* PoCL's binaries are saved at a wait */
 }

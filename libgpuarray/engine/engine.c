@@ -3,6 +3,8 @@
 #include "engine/engine.h"
 
 #include "base/error.h"
+#include "engine/guard.h"
+#include "engine/hardware.h"
 #include "engine/planner.h"
 #include "engine/slot.h"
 #include "engine/verify.h"
@@ -72,21 +74,67 @@ ga_traits ga_engine_traits(const ga_queue *queue)
     return traits;
 }
 
+/* A driver may refuse to build a kernel for the size of its group, and no code says so. But code of
+ * the user's is more likely to hold a mistake, so it gets only one more try. */
+static int group_after_failed_build(const ga_form *form)
+{
+    if (ga_form_has_user_code(form))
+        return form->group > GA_WARP ? GA_WARP : 0;
+    return form->group / 2;
+}
+
+/* The largest group that the kernel at which the plan's build stopped might take, or 0. */
+static int smaller_group(const ga_plan *plan, ga_status failure)
+{
+    for (const ga_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        if (!step->program && !step->clfft)
+            return step->form && failure == GA_ERR_BUILD ? group_after_failed_build(step->form) : 0;
+        if (step->program && ga_program_max_group(step->program) < step->form->group)
+            return ga_program_max_group(step->program);
+    }
+    return 0;
+}
+
+/* False if asking less of the device would not mend the plan's failure. */
+static bool ask_less(ga_traits *traits, const ga_traits *reported, const ga_plan *plan,
+                     ga_status failure)
+{
+    if (failure == GA_ERR_BUILD && plan->local_bytes > reported->local_bytes &&
+        traits->local_bytes > reported->local_bytes) {
+        traits->local_bytes = reported->local_bytes;
+        return true;
+    }
+    const int group = smaller_group(plan, failure);
+    if (group < 1 || group >= traits->max_group_size)
+        return false;
+    traits->max_group_size = group;
+    return true;
+}
+
+/* What a kernel may take of local memory and of work-items is known only once it is built. */
 static ga_status make_built_plan(ga_queue *queue, const ga_job *job, const ga_bindings *bindings,
                                  ga_plan **plan)
 {
-    const ga_traits hopeful = ga_engine_traits(queue), *reported = ga_queue_traits(queue);
-    GA_TRY(ga_make_plan(&hopeful, job, bindings, plan));
-    if ((*plan)->local_bytes > reported->local_bytes) {
+    ga_traits traits = ga_engine_traits(queue);
+    for (;;) {
+        GA_TRY(ga_make_plan(&traits, job, bindings, plan));
         const bool was_muted = ga_mute_failures(true);
         const ga_status status = ga_plan_build(*plan, queue);
         ga_mute_failures(was_muted);
         if (status == GA_OK)
             return GA_OK;
+        if (!ask_less(&traits, ga_queue_traits(queue), *plan, status))
+            return ga_fail(status, "%s", ga_muted_cause());
         ga_plan_release(*plan);
-        GA_TRY(ga_make_plan(status == GA_ERR_BUILD ? reported : &hopeful, job, bindings, plan));
     }
-    return ga_plan_build(*plan, queue);
+}
+
+/* Each of the library's own FFT kernels has a table, and no other kernel has. */
+static ga_status guard_ffts(ga_queue *queue, const ga_plan *plan)
+{
+    for (int k = 0; k < plan->table_count; k++)
+        GA_TRY(ga_guard_fft(queue, plan->tables[k].spec.dtype));
+    return GA_OK;
 }
 
 /* The caller releases `*plan`, after a failure too. */
@@ -112,6 +160,7 @@ static ga_status find_plan(ga_queue *queue, const ga_job *job, const ga_bindings
         return GA_OK;
     }
     GA_TRY(make_built_plan(queue, job, bindings, plan));
+    GA_TRY(guard_ffts(queue, *plan));
     ga_cache_insert(cache, bindings->key.bytes, bindings->key.length, *plan);
     if (has_evicted_program(*plan)) /* asked only now, so that no eviction falls in between */
         drop_stale_plans(cache);

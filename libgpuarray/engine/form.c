@@ -217,6 +217,14 @@ ga_status ga_form_build(ga_queue *queue, const ga_form *form, ga_program **progr
     return ga_program_get(queue, &request, program);
 }
 
+bool ga_form_has_user_code(const ga_form *form)
+{
+    for (int k = 0; k < form->instruction_count; k++)
+        if (form->instructions[k].op && form->instructions[k].op->id == GA_OP_USER)
+            return true;
+    return false;
+}
+
 bool ga_form_reads_output(const ga_form *form)
 {
     for (int k = 0; k < form->instruction_count; k++)

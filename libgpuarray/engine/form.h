@@ -75,5 +75,7 @@ static inline size_t ga_form_size(int instruction_count)
 
 ga_status ga_form_build(ga_queue *queue, const ga_form *form, ga_program **program);
 
+bool ga_form_has_user_code(const ga_form *form);
+
 /* Whether the kernel works in place, and so has no other stream for that input. */
 bool ga_form_reads_output(const ga_form *form);

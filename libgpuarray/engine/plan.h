@@ -70,7 +70,8 @@ ga_status ga_plan_share_temporaries(ga_plan *plan);
 
 void ga_plan_describe(const ga_plan *plan, ga_text *text);
 
-/* Gets the kernels and the tables. */
+/* Gets the kernels, in the order of the steps, and then the tables. It stops at a kernel that does
+ * not build, or whose group is larger than the driver allows it. */
 ga_status ga_plan_build(ga_plan *plan, ga_queue *queue);
 
 /* Enqueues a built plan. It has all its temporaries before it launches anything. */

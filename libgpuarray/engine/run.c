@@ -12,11 +12,21 @@ static ga_status bake_clfft(ga_plan *plan, ga_step *step, ga_queue *queue)
     return ga_plan_add_temporary(plan, scratch_bytes, 1, &step->memories[step->stream_count++]);
 }
 
+static ga_status build_kernel(ga_step *step, ga_queue *queue)
+{
+    GA_TRY(ga_form_build(queue, step->form, &step->program));
+    const int most = ga_program_max_group(step->program);
+    if (step->form->group <= most)
+        return GA_OK;
+    return ga_fail(GA_ERR_LAUNCH,
+                   "kernel %s needs groups of %d work-items, and the driver allows %d",
+                   step->form->files->entry, step->form->group, most);
+}
+
 ga_status ga_plan_build(ga_plan *plan, ga_queue *queue)
 {
     for (ga_step *step = plan->steps; step < plan->steps + plan->step_count; step++)
-        GA_TRY(step->form ? ga_form_build(queue, step->form, &step->program)
-                          : bake_clfft(plan, step, queue));
+        GA_TRY(step->form ? build_kernel(step, queue) : bake_clfft(plan, step, queue));
     for (ga_plan_table *table = plan->tables; table < plan->tables + plan->table_count; table++)
         GA_TRY(ga_fft_table_get(queue, &table->spec, &table->buffer));
     return GA_OK;

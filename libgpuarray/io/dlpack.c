@@ -61,13 +61,14 @@ DLManagedTensor *ga_to_dlpack(const ga_array *a)
         free(tensor);
         return NULL;
     }
-    tensor->dl_tensor = (DLTensor){.data = memory,
+    const bool is_empty = ga_layout_size(&held->view.layout) == 0;
+    tensor->dl_tensor = (DLTensor){.data = is_empty ? NULL : memory,
                                    .device = {kDLOpenCL, device_number(a->queue)},
                                    .ndim = held->view.layout.rank,
                                    .dtype = type_of(held->view.dtype),
                                    .shape = held->view.layout.shape,
                                    .strides = held->view.layout.strides,
-                                   .byte_offset = byte_offset};
+                                   .byte_offset = is_empty ? 0 : byte_offset};
     tensor->manager_ctx = ga_keep(held);
     tensor->deleter = delete_export;
     return tensor;

@@ -14,6 +14,7 @@ typedef enum ga_slot {
     GA_SLOT_PROGRAMS,
     GA_SLOT_TABLES,
     GA_SLOT_PLANS,
+    GA_SLOT_GUARD,
     GA_SLOT_COUNT,
 } ga_slot;
 

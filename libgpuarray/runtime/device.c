@@ -81,6 +81,45 @@ static int64_t max_sub_devices_of(survey *asking)
     return ways[0] ? query_uint(asking, CL_DEVICE_PARTITION_MAX_SUB_DEVICES) : 0;
 }
 
+/* The text is "OpenCL C <major>.<minor>", and then the vendor's own words. */
+static bool has_opencl_c_1_2(survey *asking)
+{
+    char version[GA_DEVICE_TEXT_BYTES] = "";
+    QUERY(asking, CL_DEVICE_OPENCL_C_VERSION, version);
+    return strcmp(version, "OpenCL C 1.2") >= 0;
+}
+
+/* They are optional only in the embedded profile. */
+static bool has_64_bit_integers(survey *asking)
+{
+    char profile[GA_DEVICE_TEXT_BYTES] = "", extensions[16 << 10] = "";
+    QUERY(asking, CL_DEVICE_PROFILE, profile);
+    if (strcmp(profile, "EMBEDDED_PROFILE") != 0)
+        return true;
+    QUERY(asking, CL_DEVICE_EXTENSIONS, extensions);
+    return strstr(extensions, "cles_khr_int64");
+}
+
+static const char *lack_of(survey *asking)
+{
+    if (!has_opencl_c_1_2(asking))
+        return "OpenCL C 1.2";
+    if (!has_64_bit_integers(asking))
+        return "64-bit integers";
+    const bool is_little_endian = query_uint(asking, CL_DEVICE_ENDIAN_LITTLE);
+    return is_little_endian == (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
+               ? NULL
+               : "the host's byte order";
+}
+
+ga_status ga_check_device_fits(const ga_device *device)
+{
+    if (!device->lack)
+        return GA_OK;
+    return ga_fail(GA_ERR_UNSUPPORTED, "%s (%s) lacks %s, which the library needs", device->name,
+                   device->platform_name, device->lack);
+}
+
 static ga_traits traits_of(survey *asking, bool is_pocl)
 {
     return (ga_traits){
@@ -106,6 +145,7 @@ cl_int ga_describe_device(cl_platform_id platform, cl_device_id handle, ga_devic
         .type = type_of(asking),
         .memory_bytes = query_ulong(asking, CL_DEVICE_GLOBAL_MEM_SIZE),
         .max_sub_devices = max_sub_devices_of(asking),
+        .lack = lack_of(asking),
         .is_usable = query_uint(asking, CL_DEVICE_AVAILABLE) &&
                      query_uint(asking, CL_DEVICE_COMPILER_AVAILABLE),
         .shares_host_memory = query_uint(asking, CL_DEVICE_HOST_UNIFIED_MEMORY),
@@ -130,6 +170,8 @@ cl_int ga_describe_device(cl_platform_id platform, cl_device_id handle, ga_devic
 /* Within a type, a device with memory of its own is taken to be the faster. */
 static bool is_better(const ga_device *a, const ga_device *b)
 {
+    if (!a->lack != !b->lack)
+        return !a->lack;
     return a->type != b->type ? a->type < b->type : a->shares_host_memory < b->shares_host_memory;
 }
 
@@ -199,7 +241,10 @@ ga_devices ga_root_devices(void)
     const ga_device_list list = ga_all_devices();
     if (ga_driver_status(list.shortage, "list the devices") != GA_OK)
         return GA_FAILED_DEVICES;
-    return (ga_devices){addresses, list.count};
+    int count = 0;
+    while (count < list.count && !list.devices[count].lack)
+        count++;
+    return (ga_devices){addresses, count};
 }
 
 /* Under the lock. */

@@ -16,7 +16,8 @@ struct ga_device {
     ga_traits traits;
     int64_t memory_bytes;
     int64_t max_sub_devices;
-    bool is_usable; /* it is available, and has a compiler */
+    const char *lack; /* what it lacks that the kernels need, or NULL */
+    bool is_usable;   /* it is available, and has a compiler */
     bool shares_host_memory;
     bool rounds_divide_and_sqrt; /* correctly, in float, if a build asks for it */
     bool compiles_at_launch;     /* so a binary is whole only after the kernel has run */
@@ -30,7 +31,7 @@ struct ga_device {
     char platform_version[GA_DEVICE_TEXT_BYTES];
 };
 
-/* The devices that are available and have a compiler, best first. */
+/* The devices that are available and have a compiler, best first. Those with a lack come last. */
 typedef struct ga_device_list {
     const ga_device *devices;
     int count;
@@ -44,6 +45,11 @@ ga_device_list ga_all_devices(void);
 const ga_device *ga_device_adopt(cl_device_id handle);
 
 const char *ga_device_type_name(ga_device_type type);
+
+/* Refuses a device that has a lack. */
+ga_status ga_check_device_fits(const ga_device *device);
+
+bool ga_driver_is_tested(const ga_device *device, ga_kernel_style style);
 
 #define GA_FAILED_DEVICES ((ga_devices){NULL, -1})
 

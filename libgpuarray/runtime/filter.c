@@ -188,6 +188,11 @@ static ga_status fail_listing_devices(ga_device_list list, const char *filter, c
     return GA_ERR_NO_DEVICE;
 }
 
+static bool has_lack(ga_device_list list, int index)
+{
+    return index >= 0 && list.devices[index].lack;
+}
+
 ga_status ga_choose_device(ga_device_list list, const char *filter, const char *origin,
                            const ga_device **chosen)
 {
@@ -200,7 +205,7 @@ ga_status ga_choose_device(ga_device_list list, const char *filter, const char *
     for (span rest = {length ? filter : NULL, (int)length}; rest.start;) {
         int found;
         GA_TRY(match_alternative(list, take_until(&rest, ','), origin, &found));
-        if (first == NONE)
+        if (first == NONE || (has_lack(list, first) && found != NONE && !has_lack(list, found)))
             first = found;
     }
     if (first == EMULATOR)
@@ -212,6 +217,7 @@ ga_status ga_choose_device(ga_device_list list, const char *filter, const char *
                        "the CPU (pocl-opencl-icd on Debian and Ubuntu)");
     if (first == NONE)
         return fail_listing_devices(list, filter, origin);
+    GA_TRY(ga_check_device_fits(&list.devices[first]));
     *chosen = &list.devices[first];
     return GA_OK;
 }
@@ -241,7 +247,12 @@ const char *ga_default_device_reason(void)
         [GA_DEVICE_OTHER] = "there is no GPU, accelerator or CPU",
     };
     const ga_device_list list = ga_all_devices();
-    if (list.count == 0)
+    if (list.count == 0 || list.devices[0].lack)
         return "there is no device";
-    return *default_filter() ? "GPUARRAY_DEVICE is set" : reasons[list.devices[0].type];
+    if (*default_filter())
+        return "GPUARRAY_DEVICE is set";
+    for (int i = 1; i < list.count; i++)
+        if (list.devices[i].type < list.devices[0].type)
+            return "a device of a better type lacks what the library needs";
+    return reasons[list.devices[0].type];
 }

@@ -21,6 +21,7 @@ library_sources += files(
   'relay.c',
   'slots.c',
   'staging.c',
+  'tested.c',
   'throttle.c',
   'traits.c',
   'transfer.c',

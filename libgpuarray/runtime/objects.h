@@ -82,6 +82,7 @@ struct ga_queue {
     ga_relay relay;
     ga_throttle throttle;
     bool verifies;
+    bool trusts_driver;
     bool relays;               /* the device has memory of its own */
     ga_faults *_Atomic faults; /* NULL until it first checks an index */
     _Atomic(cl_command_queue) bypass;

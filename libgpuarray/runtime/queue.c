@@ -27,8 +27,15 @@ bool ga_queue_verifies(const ga_queue *queue)
     return queue->verifies;
 }
 
+bool ga_queue_trusts_driver(const ga_queue *queue)
+{
+    return queue->trusts_driver;
+}
+
 ga_queue *ga_queue_around(ga_context *context, const ga_device *device, cl_command_queue handle)
 {
+    if (ga_check_device_fits(device) != GA_OK)
+        return NULL;
     ga_traits traits = device->traits;
     traits.tuning = ga_tuned_load(device);
     bool verifies;
@@ -48,6 +55,7 @@ ga_queue *ga_queue_around(ga_context *context, const ga_device *device, cl_comma
     queue->device = device;
     queue->traits = traits;
     queue->verifies = verifies;
+    queue->trusts_driver = ga_driver_is_tested(device, traits.style);
     queue->id = ga_context_new_id(context);
     atomic_init(&queue->references, 1);
     ga_staging_init(&queue->staging);
@@ -115,23 +123,42 @@ static ga_status check_new(const ga_context *context, int device, unsigned flags
     return ga_refuse_forked_child();
 }
 
+static ga_queue *create(ga_context *context, const ga_device *device, bool timed)
+{
+    cl_int code;
+    cl_command_queue handle = clCreateCommandQueue(context->handle, device->handle,
+                                                   timed ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
+    if (ga_driver_status(code, "create a queue") != GA_OK)
+        return NULL;
+    ga_queue *queue = ga_queue_around(context, device, handle);
+    clReleaseCommandQueue(handle);
+    return queue;
+}
+
 ga_queue *ga_queue_new(ga_context *context, int device, unsigned flags)
 {
     GA_ENTER();
     bool profiled;
     if (check_new(context, device, flags) != GA_OK || ga_process_profile_wanted(&profiled) != GA_OK)
         return NULL;
-    const ga_device *chosen = context->devices.v[device];
-    const bool timed = flags & GA_QUEUE_TIMED || profiled;
-    cl_int code;
-    cl_command_queue handle = clCreateCommandQueue(context->handle, chosen->handle,
-                                                   timed ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
-    if (ga_driver_status(code, "create a queue") != GA_OK)
-        return NULL;
-    ga_queue *queue = ga_queue_around(context, chosen, handle);
-    clReleaseCommandQueue(handle);
+    ga_queue *queue =
+        create(context, context->devices.v[device], flags & GA_QUEUE_TIMED || profiled);
     if (queue && profiled)
         ga_recorder_join_process_profile(queue);
+    return queue;
+}
+
+ga_queue *ga_queue_new_aside(const ga_queue *like)
+{
+    ga_context *context = ga_context_new((ga_devices){&like->device, 1});
+    ga_queue *queue = context ? create(context, like->device, false) : NULL;
+    ga_context_free(context);
+    if (!queue)
+        return NULL;
+    queue->traits.style = like->traits.style;
+    queue->traits.tuning = GA_DEFAULT_TUNING;
+    queue->verifies = false;
+    queue->trusts_driver = true;
     return queue;
 }
 

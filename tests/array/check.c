@@ -29,6 +29,7 @@ Test(check, exact_operations_get_no_slack)
 
 Test(check, cancellation_may_be_fused_or_not)
 {
+    need_fp64();
     const ga_array *recipe = formula("x, y -> x * x - y", floats(1 + 0x1p-13), floats(1 + 0x1p-12));
     cr_assert(passes(floats(0), recipe));
     cr_assert(passes(floats(0x1p-26), recipe));

@@ -26,6 +26,7 @@ Test(compare, a_mismatch_gives_the_count_and_the_worst_element)
 
 Test(compare, each_tolerance_ends_where_it_says)
 {
+    need_fp64();
     const ga_array *got = vector_of(queue, GA_F32, 4 + 0x3p-21, 3);
     const ga_array *right = vector_of(queue, GA_F64, 4, 3);
     const size_t size = sizeof(ga_check_opts);
@@ -45,6 +46,7 @@ Test(compare, each_tolerance_ends_where_it_says)
 
 Test(compare, defaults_suit_the_dtype_and_the_length)
 {
+    need_fp64();
     const ga_array *near = vector_of(queue, GA_F64, 1 + 1e-7, 1e-9);
     assert_differs(ga_compare(vector_of(queue, GA_F64, 1, 1e-9), near, NULL), "at (0,)");
     assert_ok(ga_compare(vector_of(queue, GA_F32, 1, 1e-9), near, NULL));
@@ -81,6 +83,7 @@ Test(compare, nans_follow_the_rule_and_infinities_equal_only_themselves)
 
 Test(compare, large_arrays_are_compared_piece_by_piece)
 {
+    need_fp64();
     const ga_ints shapes[] = {GA_SHAPE(2, 3, 70001), GA_SHAPE(2, 701, 100)};
     for (int i = 0; i < GA_LENGTH(shapes); i++) {
         const ga_array *a = counted(queue, GA_F64, shapes[i]);

@@ -5,6 +5,7 @@ ARRAY_SUITE(create);
 
 Test(create, fills_arrays_of_any_rank)
 {
+    need_fp64();
     ga_array *a = ga_full(queue, GA_I32, GA_SHAPE(2, 1), 7.9);
     assert_array(a, "i32 (2, 1)", 7, 7);
     assert_array(ga_zeros_like(a), "i32 (2, 1)", 0, 0);

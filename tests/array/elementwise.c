@@ -37,6 +37,7 @@ Test(elementwise, integer_arithmetic_has_numpys_answers_at_the_edges)
 
 Test(elementwise, float_arithmetic_keeps_its_range_and_rounds_each_node)
 {
+    need_fp64();
     assert_both(ga_abs(GA_LAZY, vector_of(queue, GA_C64, 3e30, 4e30, 3e-30, 4e-30)), "f32 (2,)",
                 5e30, 5e-30);
     assert_both(ga_divide(GA_LAZY, vector_of(queue, GA_C64, 4e30, 2e30), 1e30 + 1e30 * I),

@@ -32,6 +32,7 @@ static void expect_as_fftw(ga_transform transform, const ga_array *a, const ga_f
 
 Test(fft, a_ramp_with_a_large_prime_factor_gives_cotangents)
 {
+    need_fp64();
     static const int64_t lengths[] = {17, 134, 65537};
     static float complex ramp[65537];
     static double complex wanted[65537];
@@ -106,6 +107,7 @@ Test(fft, ifft_undoes_fft_in_place_under_each_norm)
 
 Test(fft, n_cuts_and_pads_on_any_axes)
 {
+    need_fp64();
     FOR_EACH_STYLE (q) {
         expect_as_fftw(
             GA_TRANSFORM_REAL_FORWARD, noise(q, GA_I16, GA_SHAPE(5, 3, 9)),
@@ -129,6 +131,7 @@ Test(fft, the_defaults_follow_numpy)
 
 Test(fft, small_dtypes_give_float_and_wide_ones_double)
 {
+    need_fp64();
     for (ga_dtype dtype = GA_BOOL; dtype <= GA_C128; dtype++) {
         const bool single = ga_dtype_size(dtype) <= 2 || dtype == GA_F32 || dtype == GA_C64;
         const ga_array *x = ga_empty(queue, dtype, GA_SHAPE(4));
@@ -155,6 +158,7 @@ Test(fft, empty_arrays_and_no_axes_need_no_transform)
 
 Test(fft, a_recipe_of_views_goes_into_a_view_and_nowhere_else)
 {
+    need_fp64();
     FOR_EACH_STYLE (q) {
         const ga_array *view = ga_slice(noise(q, GA_C64, GA_SHAPE(25, 12)), "::-2, 1:");
         const ga_array *x =

@@ -20,6 +20,7 @@ static double padded_value(int64_t k, int64_t extent, ga_pad_mode mode)
 
 Test(pad, folds_any_width_into_its_axis)
 {
+    need_fp64();
     const ga_array *all = vector_of(queue, GA_F64, 1, 2, 3, 4);
     for (int trial = 0; trial < 4 * 4 * 10 * 10; trial++) {
         const ga_pad_mode mode = (ga_pad_mode)(trial % 4);

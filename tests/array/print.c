@@ -14,6 +14,7 @@ static void assert_text(const ga_array *a, const char *expected)
 
 Test(print, lines_up_numbers_in_one_notation)
 {
+    need_fp64();
     assert_text(vector_of(queue, GA_BOOL, 1, 0), "[ True False]");
     assert_text(vector_of(queue, GA_I8, -128, 5), "[-128    5]");
     assert_text(vector_of(queue, GA_U16, 7, 65535), "[    7 65535]");

@@ -129,6 +129,7 @@ Test(reduction, picks_a_nan_or_else_the_first_extreme)
 
 Test(reduction, finds_means_and_spreads_far_from_zero)
 {
+    need_fp64();
     FOR_EACH_STYLE (q) {
         const ga_array *a = array_of(q, GA_F32, GA_SHAPE(2, 3), 1, 2, 6, 100001, 100002, 100003);
         assert_near(ga_mean(GA_NEW, a, GA_AXES(1)), "f32 (2,)", 3, 100002);

@@ -3,6 +3,7 @@ test_sources += files(
   'cache.c',
   'error.c',
   'hash.c',
+  'hush.c',
   'options.c',
   'setting.c',
   'text.c',

@@ -57,6 +57,17 @@ Test(kernel_program, has_its_helpers_defines_aliases_and_holes)
     cr_assert(!strstr(source, "not even"));
 }
 
+Test(kernel_program, in_debug_has_its_warnings_in_the_log_and_none_on_stderr)
+{
+    cr_redirect_stderr();
+    ga_kernel *k = described(.name = "k", .params = "global int *y",
+                             .body = "y[0] = 1 / 0; y[1] = missing;", .debug = true);
+    cr_assert_eq(ga_kernel_build(k, queue), GA_ERR_BUILD);
+    cr_assert(strstr(ga_last_error(), "warning"), "%s", ga_last_error());
+    assert_failed(GA_ERR_BUILD, "missing");
+    cr_assert_stderr_eq_str("");
+}
+
 Test(kernel_program, that_does_not_compile_shows_the_lines_that_its_user_wrote)
 {
     const char *path = path_in(temporary_folder(), "a \"b\".cl");

@@ -7,6 +7,7 @@ from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_int32, c_int64,
 from unittest import mock
 
 import numpy as np
+import pytest
 
 # In the order of ga_dtype, from 1.
 CODES = ("?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16")
@@ -105,6 +106,11 @@ class Library:
         trait_type, device_cpu = 0, 2
         return self.c.ga_device_trait(self.queue_device(self.queue), trait_type) == device_cpu
 
+    def need_fp64(self):
+        trait_has_fp64 = 7
+        if not self.c.ga_device_trait(self.queue_device(self.queue), trait_has_fp64):
+            pytest.skip("the device has no fp64")
+
     def close(self):
         self.c.ga_queue_free(self.queue)
 
@@ -123,6 +129,8 @@ class Library:
         if not succeeded:
             message = self.c.ga_last_error().decode()
             self.c.ga_clear_error()
+            if "fp64" in message:
+                self.need_fp64()
             raise Failure(message)
 
     @contextmanager

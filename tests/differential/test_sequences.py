@@ -20,6 +20,7 @@ def linspace(ga, out, dtype, start, stop, count, endpoint):
 
 @pytest.mark.parametrize("dtype", [F32, F64], ids=str)
 def test_linspace_with_extreme_ends(ga, dtype):
+    ga.need_fp64()
     infinite = [(1, np.inf), (-np.inf, 1), (np.inf, np.inf), (np.nan, 2), (2, np.nan)]
     large = [(-3e38, 2e38), (0, 1e39), (1e300, 1)]
     small = [(0, 5 * TINY[dtype]), (0, 13 * TINY[dtype]), (1000 * TINY[dtype], 0), (4, 4)]

@@ -20,8 +20,20 @@ static void expect_as_fftw(ga_transform transform, const ga_array *a, const ga_f
               fourier_calls[transform].name, error, ga_last_error());
 }
 
+Test(clfft_build, prints_nothing, .init = cr_redirect_stderr)
+{
+    setenv("POCL_KERNEL_CACHE", "0", 1);
+    ga_queue *q = open_queue();
+    const ga_scope scope = ga_scope_begin();
+    ga_prepare(GA_NEW, ga_fft(GA_LAZY, ga_empty(q, GA_C64, GA_SHAPE(2)), BY_CLFFT()));
+    assert_ok(ga_scope_end(scope));
+    ga_queue_free(q);
+    cr_assert_stderr_eq_str("");
+}
+
 Test(clfft, all_four_transforms_take_views_axes_lengths_and_norms)
 {
+    need_fp64();
     const ga_array *z = ga_slice(noise(queue, GA_C64, GA_SHAPE(8, 3, 6)), "::-1, 1:, :4");
     expect_as_fftw(GA_TRANSFORM_FORWARD, z, BY_CLFFT(.axes = GA_AXES(0, 2), .n = GA_INTS(5, 5)));
     expect_as_fftw(GA_TRANSFORM_REAL_INVERSE, z, BY_CLFFT(.axes = GA_AXES(0), .n = GA_INTS(10)));
@@ -64,6 +76,7 @@ Test(clfft, is_refused_by_a_strict_cache)
 
 Test(clfft, a_length_that_it_cannot_do_is_refused_at_the_call)
 {
+    need_fp64();
     const ga_array *x = ga_empty(queue, GA_F64, GA_SHAPE(34, 8));
     assert_refused(
         ga_fft(GA_LAZY, x, BY_CLFFT(.axes = GA_AXES(0, 1))), GA_ERR_UNSUPPORTED,

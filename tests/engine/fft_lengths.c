@@ -114,6 +114,7 @@ static void check_the_second_sweep_of_columns(ga_queue *q)
 
 static void check_the_second_sweep_of_real_pairs(ga_queue *q)
 {
+    need_fp64();
     const border points = find_border(q, sweeps_in_double, 2, doubled);
     check(q, 2 * points.before, (fourier_trial){GA_TRANSFORM_REAL_FORWARD, .precision = GA_F64});
     check(q, 2 * points.after, (fourier_trial){GA_TRANSFORM_REAL_FORWARD, .precision = GA_F64});
@@ -130,6 +131,7 @@ static void check_both_ends_of_bluestein_in_one_sweep(ga_queue *q)
 
 static void check_a_seeded_sample(ga_queue *q)
 {
+    need_fp64();
     seed_random(ga_queue_traits(q)->style + 1);
     for (int k = 0; k < 4; k++) {
         const int64_t length = 1 + random_below(k % 2 ? 300 : 10000);

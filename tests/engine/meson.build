@@ -5,6 +5,7 @@ test_sources += files(
   'fft_lengths.c',
   'fft_plans.c',
   'float_sums.c',
+  'guard.c',
   'label.c',
   'long_recipes.c',
   'paper.c',

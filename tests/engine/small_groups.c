@@ -1,3 +1,4 @@
+#include "runtime/queue.h"
 #include "support/fourier.h"
 #include "support/support.h"
 
@@ -12,11 +13,11 @@ static void expect_reference(const char *what, const ga_array *recipe)
     free(actual);
 }
 
-/* Only PoCL can be limited: other drivers run these with their usual groups. */
-static void check_gpu_kernels(const char *group_limit)
+/* The variable is PoCL's, which other drivers ignore, or one of faults/quirks.c. */
+static void check_gpu_kernels(const char *variable, const char *group_limit)
 {
     enum { ROWS = 131, COLUMNS = 277 };
-    setenv("POCL_MAX_WORK_GROUP_SIZE", group_limit, 1);
+    setenv(variable, group_limit, 1);
     ga_queue *q = open_queue_in_style(GA_STYLE_GPU);
     const ga_scope scope = ga_scope_begin();
     void *data = random_data(GA_I16, (int64_t)ROWS * COLUMNS);
@@ -38,10 +39,30 @@ static void check_gpu_kernels(const char *group_limit)
 
 Test(small_groups, one_work_item_is_enough)
 {
-    check_gpu_kernels("1");
+    check_gpu_kernels("POCL_MAX_WORK_GROUP_SIZE", "1");
 }
 
 Test(small_groups, thirty_two_work_items_are_enough)
 {
-    check_gpu_kernels("32");
+    check_gpu_kernels("POCL_MAX_WORK_GROUP_SIZE", "32");
+}
+
+static void check_gpu_kernels_with_quirk(const char *variable, const char *group_limit)
+{
+    setenv("GPUARRAY_CACHE_DIR", "off", 1);
+    ga_queue *q = open_queue();
+    if (ga_queue_traits(q)->is_nvidia)
+        cr_skip_test("NVIDIA's compiler makes any declared group fit");
+    ga_queue_free(q);
+    check_gpu_kernels(variable, group_limit);
+}
+
+Test(small_groups, are_planned_for_a_kernel_that_takes_no_more)
+{
+    check_gpu_kernels_with_quirk("QUIRK_KERNEL_GROUP", "32");
+}
+
+Test(small_groups, are_planned_for_a_kernel_that_builds_for_no_more)
+{
+    check_gpu_kernels_with_quirk("QUIRK_BUILD_GROUP", "32");
 }

@@ -97,6 +97,7 @@ Test(temporaries, a_periodic_stencil_of_rolls_is_one_launch)
 
 Test(temporaries, a_plan_names_its_operations_and_dtypes)
 {
+    need_fp64();
     const ga_array *scaled = ga_multiply(GA_LAZY, ga_empty(q, GA_I16, GA_SHAPE(8)), 0.5);
     cr_expect_eq(count_in_plan("in0 -> out [multiply, i16 -> f64]\n", GA_NEW, scaled), 1);
 }

@@ -30,3 +30,13 @@ executable('gpuarray-soak', 'soak.c', 'workload.c',
 
 # Not interposed, as the ledger's lock would order the threads and hide their races.
 executable('gpuarray-threads', 'threads.c', 'workload.c', dependencies: gpuarray_internals)
+
+# The Criterion tests, and a copy of the command, can give the driver the quirks of others.
+quirks = declare_dependency(
+  sources: files('quirks.c'),
+  link_args: '-Wl,--wrap=' + ',--wrap='.join(
+    'clCreateProgramWithSource', 'clEnqueueNDRangeKernel', 'clGetDeviceInfo',
+    'clGetKernelWorkGroupInfo', 'clGetPlatformInfo',
+  ),
+)
+executable('gpuarray-with-quirks', command_sources, dependencies: [gpuarray_internals, libdl, quirks])

@@ -78,6 +78,7 @@ Test(dlpack, an_export_describes_its_view_and_outlives_its_scope)
 
 Test(dlpack, every_dtype_has_its_code_and_comes_back_over_the_same_buffer)
 {
+    need_fp64();
     static const int codes[] = {-1, 6, 0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 5, 5};
     const ga_scope scope = ga_scope_begin();
     for (ga_dtype dtype = GA_BOOL; dtype <= GA_C128; dtype++) {
@@ -86,9 +87,10 @@ Test(dlpack, every_dtype_has_its_code_and_comes_back_over_the_same_buffer)
         cr_assert_not_null(tensor, "%s", ga_last_error());
         const DLDataType type = tensor->dl_tensor.dtype;
         cr_assert(type.code == codes[dtype] && type.bits == 8 * ga_dtype_size(dtype));
+        cr_assert_eq(tensor->dl_tensor.data, ga_size(a) ? ga_array_cl(a, NULL) : NULL);
         ga_array *back = ga_from_dlpack(queue, tensor);
         cr_assert(ga_dtype_of(back) == dtype && ga_size(back) == ga_size(a));
-        cr_assert_eq(ga_array_cl(back, NULL), ga_array_cl(a, NULL));
+        cr_assert(ga_size(a) == 0 || ga_array_cl(back, NULL) == ga_array_cl(a, NULL));
     }
     assert_ok(ga_scope_end(scope));
 }

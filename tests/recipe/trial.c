@@ -34,6 +34,8 @@ static void write_kernel(ga_text *source, const trial *trials, int count)
         for (int i = 0; i < trials[n].op->arity; i++)
             dtypes |= GA_DTYPE_BIT(trials[n].signature.operands[i]);
     }
+    if (dtypes & GA_DTYPES_FP64)
+        need_fp64();
     ga_emit_dtypes(source, dtypes);
     ga_text_format(source,
                    "kernel void trials(global ulong2 *slots, global long *FAULT) {\n"

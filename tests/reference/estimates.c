@@ -135,6 +135,7 @@ static blurred source(int number, double part)
 
 Test(estimates, hold_for_every_elementwise_operation)
 {
+    need_fp64();
     for (int i = 0; i < GA_LENGTH(sources); i++)
         assert_operations_allowed((blurred[]){source(i, 1), source(i, 1), source(i, 1)},
                                   sources[i]);
@@ -146,6 +147,7 @@ Test(estimates, hold_for_every_elementwise_operation)
 /* Sums count on errors that are well inside their bounds. */
 Test(estimates, hold_for_every_reduction_and_scan)
 {
+    need_fp64();
     for (int i = 0; i < GA_LENGTH(sources); i++) {
         int64_t checked = 0;
         for (ga_reduction op = GA_REDUCE_SUM; op <= GA_REDUCE_COUNT_NONZERO; op++) {

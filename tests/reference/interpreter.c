@@ -61,6 +61,7 @@ Test(reference, computes_a_shared_node_once_in_the_deepest_recipe)
 
 Test(reference, reduces_and_scans_along_any_axes)
 {
+    need_fp64();
     ga_array *a = ga_reshape(vector_of(queue, GA_I16, 1, 2, 3, 4, 5, 6, 7, 9), GA_SHAPE(2, 2, 2));
     assert_means(ga_sum(GA_LAZY, a, GA_AXES(0, 2)), "i64 (2,)", 14, 23);
     assert_means(ga_prod(GA_LAZY, a, GA_AXES(1)), "i64 (2, 2)", 3, 8, 35, 54);
@@ -127,6 +128,7 @@ static ga_array *transformed(const ga_array *a, ga_transform transform, int64_t 
 
 Test(reference, transforms_in_each_direction_with_cutting_and_padding)
 {
+    need_fp64();
     ga_array *impulse = vector_of(queue, GA_I8, 0, 1);
     assert_means(transformed(impulse, GA_TRANSFORM_FORWARD, 4, 1), "c128 (4,)", 1, 0, 0, -1, -1, 0,
                  0, 1);

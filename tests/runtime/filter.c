@@ -79,6 +79,18 @@ Test(filter, says_what_is_wrong_with_one_that_picks_nothing)
     assert_failed(GA_ERR_NO_DEVICE, "install");
 }
 
+Test(filter, passes_over_a_device_with_a_lack_if_another_matches)
+{
+    const ga_device two[] = {devices[2], {.type = GA_DEVICE_GPU, .name = "Old", .lack = "wit"}};
+    const ga_device_list with_lack = {.devices = two, .count = GA_LENGTH(two)};
+    const ga_device *chosen;
+    assert_ok(ga_choose_device(with_lack, "gpu,accelerator,cpu", "the filter", &chosen));
+    cr_assert_eq(chosen, &two[0]);
+    silence_errors();
+    ga_choose_device(with_lack, "gpu,accelerator", "the filter", &chosen);
+    assert_failed(GA_ERR_UNSUPPORTED, "Old () lacks wit");
+}
+
 Test(filter, knows_the_emulator_by_its_own_name)
 {
     ga_queue *emulator = open_emulator();

@@ -19,6 +19,12 @@ ga_queue *open_queue(void)
     return queue;
 }
 
+void need_fp64(void)
+{
+    if (!ga_device_trait(ga_device_find(NULL), GA_TRAIT_HAS_FP64))
+        cr_skip_test("the device has no fp64");
+}
+
 ga_queue *open_emulator(void)
 {
     const bool was_muted = ga_mute_failures(true);

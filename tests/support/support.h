@@ -4,6 +4,7 @@
 #pragma once
 
 #include <criterion/criterion.h>
+#include <criterion/redirect.h>
 
 #include <gpuarray/gpuarray.h>
 
@@ -24,6 +25,9 @@ ga_queue *open_queue_in_style(ga_kernel_style style);
 
 /* Skips the test where Oclgrind is not installed. */
 ga_queue *open_emulator(void);
+
+/* Skips the test if the default device has no doubles. */
+void need_fp64(void);
 
 /* "gpu" or "cpu", for messages. */
 const char *style_name(const ga_queue *queue);

@@ -2,6 +2,7 @@ import contextlib
 import os
 import pty
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -17,7 +18,7 @@ def test_the_version_is_the_projects(gpuarray, source_dir):
     assert output_of(gpuarray("--version")) == f"gpuarray {version}\n"
 
 
-@pytest.mark.parametrize("name", ["info", "cache", "prebuild", "tune"])
+@pytest.mark.parametrize("name", ["info", "selftest", "cache", "prebuild", "tune"])
 def test_help_covers_each_command(gpuarray, name):
     assert f"\n  {name} " in output_of(gpuarray("--help"))
     assert output_of(gpuarray(name, "-h")).startswith(f"usage: gpuarray {name}")
@@ -30,6 +31,10 @@ def test_help_covers_each_command(gpuarray, name):
         "dance",
         "--fast",
         "info all",
+        "selftest cpu gpu",
+        "selftest --only",
+        "selftest --only everything",
+        "selftest --fast",
         "cache purge",
         "cache size clear",
         "prebuild everything",
@@ -148,3 +153,18 @@ def test_prebuild_leaves_nothing_to_build(gpuarray, cache, tmp_path):
     assert done.returncode == 1
     assert 'does not begin with "gpuarray record 1"' in done.stderr
     assert "1 of 4 records were not built" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("lack", "words"),
+    [("language", "OpenCL C 1.2"), ("integers", "64-bit integers"), ("order", "byte order")],
+)
+def test_a_device_with_a_lack_is_passed_over_or_refused(build_dir, lack, words):
+    def info(**environment):
+        environment |= {"QUIRK_LACK": lack, "POCL_DEVICES": "basic pthread"}
+        command = [build_dir / "tests/faults/gpuarray-with-quirks", "info"]
+        return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+
+    assert "basic" not in output_of(info(GPUARRAY_DEVICE=""))
+    assert re.search(r"chosen: .*\(pthread", output_of(info(GPUARRAY_DEVICE="basic,cpu")))
+    assert re.search(f"basic.* lacks .*{words}", info(GPUARRAY_DEVICE="basic").stderr)

@@ -37,7 +37,9 @@ def compare(build_dir, tmp_path):
         (VALUES + np.eye(2, 3), ["--l2", "0.2"]),
     ],
 )
-def test_agreement_is_silent(compare, other, options):
+def test_agreement_is_silent(compare, opened, other, options):
+    if other.itemsize == 8:
+        opened.need_fp64()
     done = compare(other, *options)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
 

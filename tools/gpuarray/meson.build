@@ -4,9 +4,12 @@ to_library = run_command('python3', '-c', 'import os, sys; print(os.path.relpath
   check: true,
 ).stdout().strip()
 
-executable('gpuarray',
-  'cache.c', 'compare.c', 'info.c', 'main.c', 'nvidia.c', 'output.c', 'prebuild.c',
-  'selftest.c', 'selftest_cases.c', 'tune.c',
+command_sources = files(
+  'cache.c', 'compare.c', 'info.c', 'main.c', 'nvidia.c', 'output.c', 'prebuild.c', 'selftest.c',
+  'selftest_cases.c', 'tune.c',
+)
+
+executable('gpuarray', command_sources,
   c_args: strict_args,
   dependencies: [gpuarray, libdl],
   install: true,

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <pthread.h>
 
+#include "base/hush.h"
 #include "base/memory.h"
 #include "engine/fft/method.h"
 #include "runtime/command.h"
@@ -76,7 +77,10 @@ static clfftStatus bake(ga_clfft *baked, cl_command_queue queue, const ga_clfft_
 
     /* A scale is only a float, so the consumer applies it. */
     CLFFT_TRY(clfftSetPlanScale(plan, CLFFT_BACKWARD, 1));
-    CLFFT_TRY(clfftBakePlan(plan, 1, &queue, NULL, NULL));
+    const ga_hush hush = ga_hush_begin();
+    const clfftStatus code = clfftBakePlan(plan, 1, &queue, NULL, NULL);
+    ga_hush_end(hush);
+    CLFFT_TRY(code);
     return clfftGetTmpBufSize(plan, scratch_bytes);
 }
 
