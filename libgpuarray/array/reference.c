@@ -48,7 +48,7 @@ ga_status ga_check(const ga_array *got, const ga_array *recipe, const ga_check_o
     if (report->size > 0 && report->unchecked == report->size)
         return ga_fail(GA_ERR_MISMATCH,
                        "none of the %" PRId64 " elements could be checked: for these inputs, "
-                       "rounding could give the recipe any value",
+                       "rounding or an overflow could give any value",
                        report->size);
     return GA_OK;
 }

@@ -28,14 +28,14 @@ static void scale_bounds(ga_run *run, const ga_run *other, bool counts_its_bound
 }
 
 /* Leaves the bound that each result inherits in `a`. */
-static void inherit(ga_operation operation, ga_run *a, ga_run *b, bool is_second_exact)
+static void inherit(const ga_operation *operation, ga_run *a, ga_run *b, bool is_second_exact)
 {
-    if (operation.op->id == GA_OP_MULTIPLY) {
+    if (operation->op->id == GA_OP_MULTIPLY) {
         scale_bounds(a, b, true);
         if (!is_second_exact)
             scale_bounds(b, a, false);
     }
-    for (int k = 0; (!is_second_exact || operation.repeated & 1) && k < a->count; k++)
+    for (int k = 0; (!is_second_exact || operation->repeats[0] > 1) && k < a->count; k++)
         ga_run_set_bound(a, k, ga_bound_of_pair(operation, ga_run_bound(a, k), ga_run_bound(b, k)));
 }
 
@@ -72,11 +72,12 @@ static bool has_subnormal(const ga_run *x)
 }
 
 /* False if a value is special, or near overflow. */
-static bool add_own_errors(ga_operation operation, ga_run *x)
+static bool add_own_errors(const ga_operation *operation, ga_run *x)
 {
     const int count = x->count;
-    const double own = FLT_EPSILON * ga_operation_epsilons(operation.op, operation.dtype == GA_C64);
-    const double always_rounds = operation.op->id == GA_OP_MULTIPLY && operation.dtype == GA_C64;
+    const double own =
+        FLT_EPSILON * ga_operation_epsilons(operation->op, operation->dtype == GA_C64);
+    const double always_rounds = operation->op->id == GA_OP_MULTIPLY && operation->dtype == GA_C64;
     double unusual = 0;
 #pragma omp simd reduction(+ : unusual)
     for (int k = 0; k < count; k++) {
@@ -89,12 +90,12 @@ static bool add_own_errors(ga_operation operation, ga_run *x)
     return unusual == 0;
 }
 
-bool ga_try_arithmetic(const ga_evaluation *job, ga_operation operation, const int64_t *starts,
-                       const int64_t *steps, int64_t index, int count)
+bool ga_try_arithmetic(const ga_evaluation *job, const ga_operation *operation,
+                       const int64_t *starts, const int64_t *steps, int64_t index, int count)
 {
-    const ga_op_id id = operation.op->id;
+    const ga_op_id id = operation->op->id;
     if ((id != GA_OP_ADD && id != GA_OP_SUBTRACT && id != GA_OP_MULTIPLY) ||
-        !ga_dtype_is_single(operation.dtype) || job->result->dtype != operation.dtype)
+        !ga_dtype_is_single(operation->dtype) || job->result->dtype != operation->dtype)
         return false;
     ga_run runs[2];
     for (int i = 0; i < GA_LENGTH(runs); i++) {

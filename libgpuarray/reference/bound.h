@@ -35,5 +35,11 @@ static inline ga_bound ga_bound_scaled(double slope, ga_bound bound)
     return ga_bound_add((ga_bound){0}, slope, bound);
 }
 
+/* For a value that many elements of a line take as it is. */
+static inline ga_bound ga_bound_all_shared(ga_bound bound)
+{
+    return (ga_bound){.shared = ga_bound_limit(bound)};
+}
+
 /* A library function may err to one side. At most this part of a rounding bound is such a bias. */
 #define GA_BIAS (1.0 / 32)

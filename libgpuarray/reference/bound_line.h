@@ -46,6 +46,7 @@ typedef struct ga_tally {
 
     /* For products. */
     double relative_error, log2_of_most;
+    int64_t roundings; /* the terms that are no power of two */
     bool may_be_zero;
 } ga_tally;
 

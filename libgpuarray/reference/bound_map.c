@@ -4,12 +4,12 @@
 
 #include "recipe/user_op.h"
 
-ga_value ga_operation_value(ga_operation operation, const ga_value *operands)
+ga_value ga_operation_value(const ga_operation *operation, const ga_value *operands)
 {
-    const ga_op *op = operation.op;
+    const ga_op *op = operation->op;
     if (op->id == GA_OP_USER)
-        return ga_user_op_on_host(ga_user_op_of(op), operands, operation.dtype);
-    ga_host_operands in = {.a = operands[0], .result = operation.dtype};
+        return ga_user_op_on_host(ga_user_op_of(op), operands, operation->dtype);
+    ga_host_operands in = {.a = operands[0], .result = operation->dtype};
     if (op->arity > 1)
         in.b = operands[1];
     if (op->arity > 2)
@@ -20,7 +20,7 @@ ga_value ga_operation_value(ga_operation operation, const ga_value *operands)
 /* ---- Slopes ---- */
 
 typedef struct element {
-    ga_operation operation;
+    const ga_operation *operation;
     int arity;
     const ga_estimate *operands;
     ga_value values[GA_MAX_OPERANDS];
@@ -95,7 +95,7 @@ static long double movement(const element *e, int moved, long double re, long do
 static bool probed(const element *e, double *slopes)
 {
     const bool has_no_intervals =
-        ga_value_is_complex(e->value) || e->operation.op->id == GA_OP_USER;
+        ga_value_is_complex(e->value) || e->operation->op->id == GA_OP_USER;
     const long double most = fmaxl(ga_modulus(e->value), has_no_intervals) / 8;
     for (int i = 0; i < e->arity; i++) {
         const long double step = (long double)e->arity * e->limits[i];
@@ -258,14 +258,14 @@ static bool has_complex(const ga_op *op, const ga_value *operands, ga_value valu
 }
 
 /* Whether a sum or a real product needs no rounding, so that fusing it changes nothing. */
-static bool is_exact(ga_operation operation, const ga_value *x, ga_value value)
+static bool is_exact(const ga_operation *operation, const ga_value *x, ga_value value)
 {
-    const ga_op *op = operation.op;
+    const ga_op *op = operation->op;
     slope_rule *const slopes = rule_of(op->id)->slopes;
     const bool adds = op->id == GA_OP_ADD || op->id == GA_OP_SUBTRACT;
     if (!adds && ((slopes != product && slopes != square) || has_complex(op, x, value)))
         return false;
-    if (ga_distance(ga_value_cast(operation.dtype, value), value) > 0)
+    if (ga_distance(ga_value_cast(operation->dtype, value), value) > 0)
         return false;
     /* Long double has already rounded a product of doubles. */
     return adds || fma((double)x[0].re, (double)x[op->arity - 1].re, -(double)value.re) == 0;
@@ -285,67 +285,74 @@ static long double error_scale(const ga_op *op, const ga_value *x, ga_value valu
     return size;
 }
 
-long double ga_operation_error(ga_operation operation, const ga_value *operands, ga_value value)
+long double ga_operation_error(const ga_operation *operation, const ga_value *operands,
+                               ga_value value)
 {
-    const bool is_complex = has_complex(operation.op, operands, value);
-    const double epsilons = ga_operation_epsilons(operation.op, is_complex);
-    if (epsilons == 0 || !ga_dtype_is_float(operation.dtype))
+    const bool is_complex = has_complex(operation->op, operands, value);
+    const double epsilons = ga_operation_epsilons(operation->op, is_complex);
+    if (epsilons == 0 || !ga_dtype_is_float(operation->dtype))
         return 0;
     /* Which parts of a complex result are infinite, and which NaN, depends on the method. */
     if (!ga_value_is_finite(value))
         return is_complex ? INFINITY : 0;
     if (is_exact(operation, operands, value))
         return 0;
-    return epsilons * ga_working_epsilon(operation.dtype) *
-           error_scale(operation.op, operands, value);
+    return epsilons * ga_working_epsilon(operation->dtype) *
+           error_scale(operation->op, operands, value);
 }
 
 /* ---- Errors that come in ---- */
 
-/* What is added to a whole line gives it a shared error. */
-static ga_bound as_added(ga_bound bound, bool is_repeated)
+/* What is broadcast along a line gives it a shared error. But a noise as small as that of the
+ * line's own mean, added up over the line, is no more than the line's own. */
+static ga_bound as_broadcast(ga_bound bound, int64_t repeats, ga_bound line)
 {
-    return is_repeated ? (ga_bound){bound.noise, 0, bound.rounding + bound.shared} : bound;
+    if (repeats <= 1)
+        return bound;
+    if (bound.noise * sqrt((double)repeats) > 4 * line.noise)
+        return ga_bound_all_shared(bound);
+    return (ga_bound){bound.noise, 0, bound.rounding + bound.shared};
 }
 
-/* A factor that scales a whole line leaves an error that follows the signal, as noise may. But one
- * that multiplies known values may be a fit, which is then subtracted and leaves no signal. */
+/* A line that is scaled by an uncertain factor gets an error that follows the signal, as noise may.
+ * A known line times such a factor is different. It is usually a fit, such as a trend, which is
+ * then subtracted, and its error stays when the signal has gone. */
 static ga_bound scaled_by(ga_bound line, ga_bound factor, bool divides)
 {
     if (!divides && line.noise == 0)
-        return ga_bound_add(line, 1, factor);
+        return (ga_bound){0, line.rounding + factor.rounding,
+                          line.shared + factor.shared + factor.noise};
     return (ga_bound){hypot(line.noise, factor.noise + factor.shared),
                       line.rounding + factor.rounding, line.shared};
 }
 
-ga_bound ga_bound_of_pair(ga_operation operation, ga_bound a, ga_bound b)
+ga_bound ga_bound_of_pair(const ga_operation *operation, ga_bound a, ga_bound b)
 {
-    const ga_op_id id = operation.op->id;
-    if (id == GA_OP_ADD || id == GA_OP_SUBTRACT)
-        return ga_bound_add(as_added(a, operation.repeated & 1), 1,
-                            as_added(b, operation.repeated & 2));
-    if (id == GA_OP_COMPLEX)
-        return (ga_bound){hypot(a.noise, b.noise), a.rounding + b.rounding, a.shared + b.shared};
-    if ((id == GA_OP_MULTIPLY || id == GA_OP_DIVIDE) && operation.repeated == 2)
-        return scaled_by(a, b, id == GA_OP_DIVIDE);
-    if (id == GA_OP_MULTIPLY && operation.repeated == 1)
+    const ga_op_id id = operation->op->id;
+    const int64_t *repeats = operation->repeats;
+    if (id == GA_OP_MULTIPLY && repeats[0] > repeats[1] && repeats[0] > 1)
         return scaled_by(b, a, false);
-    return ga_bound_add(a, 1, b);
+    if (id == GA_OP_MULTIPLY || id == GA_OP_DIVIDE)
+        return repeats[1] > 1 ? scaled_by(a, b, id == GA_OP_DIVIDE) : ga_bound_add(a, 1, b);
+    const ga_bound first = as_broadcast(a, repeats[0], b), second = as_broadcast(b, repeats[1], a);
+    ga_bound sum = ga_bound_add(first, 1, second);
+    if (id == GA_OP_COMPLEX)
+        sum.noise = hypot(first.noise, second.noise);
+    return sum;
 }
 
+/* Outcomes come as shared bounds, and stay so however they are used. */
 static ga_bound inherited_bound(const element *e, const double *slopes)
 {
-    ga_operation operation = e->operation;
-    ga_bound sum = {0};
+    ga_bound terms[GA_MAX_OPERANDS] = {0}, sum = {0};
+    bool is_plain_pair = e->arity == 2;
     for (int i = 0; i < e->arity; i++) {
-        const ga_estimate *x = &e->operands[i];
-        const ga_bound term =
-            e->limits[i] > 0 ? ga_bound_scaled(slopes[i], ga_estimate_bound(x)) : (ga_bound){0};
-        if (ga_estimate_has_outcomes(x)) /* which are no noise, however they are used */
-            operation.repeated = 0;
-        sum = i == 1 ? ga_bound_of_pair(operation, sum, term) : ga_bound_add(sum, 1, term);
+        if (e->limits[i] > 0)
+            terms[i] = ga_bound_scaled(slopes[i], ga_estimate_bound(&e->operands[i]));
+        is_plain_pair &= !ga_estimate_has_outcomes(&e->operands[i]);
+        sum = ga_bound_add(sum, 1, as_broadcast(terms[i], e->operation->repeats[i], (ga_bound){0}));
     }
-    return sum;
+    return is_plain_pair ? ga_bound_of_pair(e->operation, terms[0], terms[1]) : sum;
 }
 
 /* ---- Estimates ---- */
@@ -353,7 +360,7 @@ static ga_bound inherited_bound(const element *e, const double *slopes)
 static ga_estimate with_own_error(const element *e, ga_bound inherited)
 {
     const long double own = ga_operation_error(e->operation, e->values, e->value);
-    const ga_dtype dtype = e->operation.dtype;
+    const ga_dtype dtype = e->operation->dtype;
     /* A double may not hold the error of a value that overflows or underflows. */
     if (own > DBL_MAX && isfinite(own) && !ga_dtype_is_complex(dtype))
         return ga_estimate_by_intervals(e->operation, e->operands, e->value);
@@ -365,21 +372,21 @@ static ga_estimate with_own_error(const element *e, ga_bound inherited)
  * cannot have them. */
 static bool has_slopes(const element *e)
 {
-    bool has = ga_dtype_is_float(e->operation.dtype) && ga_value_is_finite(e->value);
+    bool has = ga_dtype_is_float(e->operation->dtype) && ga_value_is_finite(e->value);
     for (int i = 0; i < e->arity; i++)
         has &= isfinite(e->limits[i]) && ga_value_is_finite(e->values[i]) &&
                (!ga_estimate_has_outcomes(&e->operands[i]) ||
-                (ga_dtype_is_complex(e->operation.dtype) && e->operation.op->id != GA_OP_USER));
+                (ga_dtype_is_complex(e->operation->dtype) && e->operation->op->id != GA_OP_USER));
     return has;
 }
 
 /* Only two complex functions are known to stay bounded where they are not smooth. */
 static ga_estimate rough_complex(const element *e)
 {
-    const ga_op_id id = e->operation.op->id;
+    const ga_op_id id = e->operation->op->id;
     const double reach = (double)ga_modulus(e->values[0]) + e->limits[0];
     if (!isfinite(reach) || (id != GA_OP_SQRT && id != GA_OP_SIGN))
-        return ga_estimate_unknown(e->operation.dtype, e->value);
+        return ga_estimate_unknown(e->operation->dtype, e->value);
     return with_own_error(e, (ga_bound){.shared = id == GA_OP_SQRT ? 2 * sqrt(reach) : 2});
 }
 
@@ -394,16 +401,16 @@ static ga_estimate chosen(ga_dtype dtype, const ga_estimate *operands)
 /* No rule says which sign a computed NaN has. */
 static bool reads_sign_of_nan(const element *e)
 {
-    const ga_op_id id = e->operation.op->id;
+    const ga_op_id id = e->operation->op->id;
     return (id == GA_OP_SIGNBIT || id == GA_OP_COPYSIGN) && isnan(e->values[e->arity - 1].re);
 }
 
-ga_estimate ga_estimate_map(ga_operation operation, const ga_estimate *operands)
+ga_estimate ga_estimate_map(const ga_operation *operation, const ga_estimate *operands)
 {
-    if (operation.op->id == GA_OP_WHERE)
-        return chosen(operation.dtype, operands);
+    if (operation->op->id == GA_OP_WHERE)
+        return chosen(operation->dtype, operands);
 
-    element e = {operation, operation.op->arity, .operands = operands};
+    element e = {operation, operation->op->arity, .operands = operands};
     bool are_exact = true;
     for (int i = 0; i < e.arity; i++) {
         e.values[i] = operands[i].value;
@@ -415,8 +422,8 @@ ga_estimate ga_estimate_map(ga_operation operation, const ga_estimate *operands)
         return with_own_error(&e, (ga_bound){0});
 
     double slopes[GA_MAX_OPERANDS];
-    if (!has_slopes(&e) || !rule_of(operation.op->id)->slopes(&e, slopes))
-        return ga_dtype_is_complex(operation.dtype)
+    if (!has_slopes(&e) || !rule_of(operation->op->id)->slopes(&e, slopes))
+        return ga_dtype_is_complex(operation->dtype)
                    ? rough_complex(&e)
                    : ga_estimate_by_intervals(operation, operands, e.value);
     return with_own_error(&e, inherited_bound(&e, slopes));
@@ -431,5 +438,5 @@ ga_estimate ga_estimate_cast(ga_dtype to, ga_dtype from, const ga_estimate *x)
         return cast;
     if (ga_dtype_is_integer(from) && ga_dtype_is_integer(to))
         return ga_estimate_among(to, x->value, &x->outcomes);
-    return ga_estimate_map((ga_operation){ga_op_of(GA_OP_CAST), .dtype = to}, x);
+    return ga_estimate_map(&(ga_operation){ga_op_of(GA_OP_CAST), .dtype = to}, x);
 }

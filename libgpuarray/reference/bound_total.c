@@ -6,8 +6,8 @@
  * own size, however long the line is. */
 enum { SUM_EPSILONS = 12 };
 
-/* A user's kernel may add up plainly, and its error then grows with the length. That is allowed for
- * up to this many terms. */
+/* A user's kernel may add up plainly, and its error then grows with the length. Where the terms
+ * cancel, that is allowed for up to this many. */
 enum { PLAIN_TERMS = 4096 };
 
 static long double epsilon_of(const ga_tally *t)
@@ -154,11 +154,14 @@ static void add_to_product(ga_tally *t, const ga_estimate *x, long double size, 
     t->may_be_zero |= limit > 0 && !(limit < size);
     if (size + limit == 0 || !ga_value_is_finite(x->value))
         return;
+    int exponent;
+    t->roundings += limit > 0 || x->value.im != 0 || fabsl(frexpl(x->value.re, &exponent)) != 0.5L;
     t->log2_of_most += log2((double)size + limit);
     t->relative_error += size > 0 ? (double)(limit / size) : 0;
 }
 
-/* The kernels keep exponents apart, so no partial product overflows. */
+/* The kernels keep exponents apart, so no partial product overflows. The roundings of factors near
+ * 1 have a bias, so they are added up in full. */
 static ga_estimate product_estimate(const ga_tally *t, ga_dtype dtype, ga_value value)
 {
     const bool is_complex = ga_dtype_is_complex(dtype);
@@ -174,7 +177,7 @@ static ga_estimate product_estimate(const ga_tally *t, ga_dtype dtype, ga_value 
         return ga_estimate_exact(dtype, value);
 
     const long double size = ga_modulus(value);
-    const long double own = (is_complex ? 2 : 1) * (long double)t->count * epsilon_of(t);
+    const long double own = (is_complex ? 1.5L : 0.5L) * (long double)t->roundings * epsilon_of(t);
     const long double error = t->may_be_zero ? exp2l(t->log2_of_most) * (2 + expm1l(own))
                                              : size * expm1l(own + t->relative_error);
     const bool overflows = !is_complex && !t->may_be_zero && own + t->relative_error < 0.25 &&
@@ -190,14 +193,14 @@ static ga_estimate spread_estimate(const ga_tally *t, ga_dtype dtype, ga_value v
 {
     const ga_precision *precision = ga_precision_of(t->how->accumulator);
     const long double freedom = (long double)t->count - t->how->correction;
-    if (t->has_nan || t->count == 0)
-        return ga_estimate_exact(dtype, value);
-    if (t->has_special || freedom <= 0 || !isfinite(t->limit_squares) ||
-        t->squares > precision->greatest / 8)
-        return ga_estimate_unknown(dtype, value);
-
     const bool is_variance = t->how->reducer == GA_REDUCER_VAR;
     const long double deviation = is_variance ? sqrtl(value.re) : value.re;
+    if (t->has_nan || t->count == 0 || (t->has_special && isfinite(t->limit_squares)))
+        return ga_estimate_exact(dtype, value);
+    if (freedom <= 0 || !isfinite(t->limit_squares) ||
+        deviation * deviation * freedom > precision->greatest / 4)
+        return ga_estimate_unknown(dtype, value);
+
     const long double inherited = sqrtl(t->limit_squares / freedom);
     const long double own =
         precision->epsilon * (SUM_EPSILONS * deviation + 2 * sqrtl(t->squares / freedom)) +

@@ -6,13 +6,10 @@
 #include "base/arena.h"
 #include "layout/layout.h"
 #include "reference/estimate.h"
+#include "reference/sharing.h"
 
 /* A part of a bound is stored as the upper half of its double, rounded up. */
 typedef uint32_t ga_packed;
-
-/* The direction of the transform that an array's shared bounds have last come through. A transform
- * in the same direction is taken to be on another axis, and one in the other to undo it. */
-typedef enum ga_direction_taken { GA_NO_TRANSFORM, GA_FORWARDS, GA_BACKWARDS } ga_direction_taken;
 
 /* Consecutive elements of a node's result, or bytes of a buffer. A zeroed one is empty. */
 typedef struct ga_host_array {
@@ -25,8 +22,8 @@ typedef struct ga_host_array {
     const ga_outcomes **outcomes;
     ga_arena arena; /* of the outcomes */
 
-    bool has_shared; /* an element has a shared bound, or outcomes */
-    ga_direction_taken direction;
+    bool has_shared; /* an element has a shared bound, or has outcomes, which count as one */
+    ga_sharing sharing;
 } ga_host_array;
 
 /* Makes room for the values, and for their estimates, where the array has none. Free it after a

@@ -387,17 +387,6 @@ static bool takes_over(task *t, const ga_layout *shape, task *source, const ga_h
     return true;
 }
 
-/* Only a map or a move keeps the direction of shared bounds, and only if its inputs agree. */
-static ga_direction_taken direction_of_inputs(const ga_node *node, const ga_host_view *inputs)
-{
-    unsigned seen = node->kind == GA_NODE_REDUCE || node->kind == GA_NODE_SCAN;
-    for (int i = 0; i < node->input_count; i++)
-        seen |= (unsigned)inputs[i].array.has_shared << inputs[i].array.direction;
-    return seen == 1u << GA_FORWARDS    ? GA_FORWARDS
-           : seen == 1u << GA_BACKWARDS ? GA_BACKWARDS
-                                        : GA_NO_TRANSFORM;
-}
-
 static ga_evaluator *evaluator_of(const ga_node *node)
 {
     static ga_evaluator *const evaluators[] = {
@@ -425,7 +414,7 @@ static ga_status evaluate(const ga_interpreter *it, task *t, ga_host_view *input
         if (source && takes_over(t, &job.layout, source, &inputs[i]))
             break;
     }
-    t->held.direction = direction_of_inputs(node, inputs);
+    t->held.sharing = ga_sharing_inherited(node, inputs);
     GA_TRY(ga_host_array_reserve(&t->held, it->how >= GA_INTERPRET_ESTIMATES));
     GA_TRY(evaluator_of(node)(&job));
 

@@ -70,22 +70,22 @@ static void cut_operand(pieces *all, const ga_estimate *x)
 /* ---- One combination of pieces ---- */
 
 typedef struct search {
-    ga_operation operation;
+    const ga_operation *operation;
     piece operands[GA_MAX_OPERANDS];
     ga_outcomes found;
 } search;
 
-static bool gives_whole_numbers(ga_operation operation)
+static bool gives_whole_numbers(const ga_operation *operation)
 {
-    const ga_op_id id = operation.op->id;
-    return !ga_dtype_is_float(operation.dtype) || id == GA_OP_CEIL || id == GA_OP_FLOOR ||
+    const ga_op_id id = operation->op->id;
+    return !ga_dtype_is_float(operation->dtype) || id == GA_OP_CEIL || id == GA_OP_FLOOR ||
            id == GA_OP_ROUND || id == GA_OP_TRUNC || id == GA_OP_SIGN;
 }
 
 static void add_found(search *s, long double low, long double high)
 {
     enum { EXACT_BITS = 53 };
-    const long double slack = ga_dtype_is_float(s->operation.dtype) ||
+    const long double slack = ga_dtype_is_float(s->operation->dtype) ||
                                       fmaxl(-low, high) <= (long double)((int64_t)1 << EXACT_BITS)
                                   ? 0
                                   : DBL_EPSILON * fmaxl(-low, high);
@@ -100,19 +100,19 @@ static void add_found(search *s, long double low, long double high)
 /* Between points, integers are tried as real numbers, so that they cannot wrap unseen. */
 static ga_value at_corner(const search *s, unsigned corner, bool as_reals, ga_value *operands)
 {
-    for (int i = 0; i < s->operation.op->arity; i++) {
+    for (int i = 0; i < s->operation->op->arity; i++) {
         const ga_value end = s->operands[i].ends[corner >> i & 1];
         operands[i] = as_reals ? ga_value_real(end.re) : end;
     }
     const ga_value value = ga_operation_value(s->operation, operands);
-    return as_reals || ga_dtype_is_float(s->operation.dtype)
+    return as_reals || ga_dtype_is_float(s->operation->dtype)
                ? value
-               : ga_value_cast(s->operation.dtype, value);
+               : ga_value_cast(s->operation->dtype, value);
 }
 
 static void try_corners(search *s, unsigned wide, bool as_reals)
 {
-    const long double least = ga_precision_of(s->operation.dtype)->least_kept;
+    const long double least = ga_precision_of(s->operation->dtype)->least_kept;
     long double low = INFINITY, high = -INFINITY;
     for (unsigned corner = 0; corner <= wide; corner++) {
         if (corner & ~wide)
@@ -191,7 +191,7 @@ static bool goes_one_way_on_integers(ga_op_id id)
 static bool try_between_points(search *s, unsigned wide)
 {
     const piece *x = s->operands;
-    const ga_op_id id = s->operation.op->id;
+    const ga_op_id id = s->operation->op->id;
     const bool of_integers = x[0].ends[0].kind < GA_KIND_REAL;
     switch (id) {
     case GA_OP_USER:
@@ -224,7 +224,7 @@ static bool try_between_points(search *s, unsigned wide)
 static bool try_combination(search *s, const pieces *cut, int number)
 {
     unsigned wide = 0;
-    for (int i = 0; i < s->operation.op->arity; number /= cut[i++].count) {
+    for (int i = 0; i < s->operation->op->arity; number /= cut[i++].count) {
         s->operands[i] = cut[i].v[number % cut[i].count];
         wide |= (unsigned)!s->operands[i].is_point << i;
     }
@@ -234,11 +234,12 @@ static bool try_combination(search *s, const pieces *cut, int number)
     return true;
 }
 
-static ga_estimate of_reals(ga_operation operation, const ga_estimate *operands, ga_value value)
+static ga_estimate of_reals(const ga_operation *operation, const ga_estimate *operands,
+                            ga_value value)
 {
     pieces cut[GA_MAX_OPERANDS];
     int64_t combinations = 1;
-    for (int i = 0; i < operation.op->arity; i++) {
+    for (int i = 0; i < operation->op->arity; i++) {
         cut_operand(&cut[i], &operands[i]);
         combinations *= cut[i].count;
     }
@@ -246,8 +247,8 @@ static ga_estimate of_reals(ga_operation operation, const ga_estimate *operands,
     bool is_known = combinations <= MOST_COMBINATIONS;
     for (int number = 0; is_known && number < combinations; number++)
         is_known = try_combination(&s, cut, number);
-    return is_known ? ga_estimate_among(operation.dtype, value, &s.found)
-                    : ga_estimate_unknown(operation.dtype, value);
+    return is_known ? ga_estimate_among(operation->dtype, value, &s.found)
+                    : ga_estimate_unknown(operation->dtype, value);
 }
 
 /* ---- Complex operands, as real ones ---- */
@@ -264,11 +265,11 @@ static ga_estimate part_of(const ga_estimate *z, long double part)
     return (ga_estimate){ga_value_real(part), .bound = z->bound};
 }
 
-static ga_estimate of_complex(ga_operation operation, const ga_estimate *z, ga_value value)
+static ga_estimate of_complex(const ga_operation *operation, const ga_estimate *z, ga_value value)
 {
     const long double size = ga_modulus(z->value), limit = ga_bound_limit(z->bound);
-    const long double slack = 1 + 4 * ga_working_epsilon(operation.dtype);
-    switch (operation.op->id) {
+    const long double slack = 1 + 4 * ga_working_epsilon(operation->dtype);
+    switch (operation->op->id) {
     case GA_OP_ABS:
     case GA_OP_ABS2:
     case GA_OP_CAST: {
@@ -277,33 +278,32 @@ static ga_estimate of_complex(ga_operation operation, const ga_estimate *z, ga_v
         return of_reals(operation, &modulus, value);
     }
     case GA_OP_ANGLE:
-        operation.op = ga_op_of(GA_OP_ATAN2);
-        return of_reals(operation,
+        return of_reals(&(ga_operation){ga_op_of(GA_OP_ATAN2), .dtype = operation->dtype},
                         (ga_estimate[]){part_of(z, z->value.im), part_of(z, z->value.re)}, value);
     case GA_OP_ISFINITE:
     case GA_OP_ISINF:
     case GA_OP_ISNAN:
-        return ga_estimate_exact(operation.dtype, value);
+        return ga_estimate_exact(operation->dtype, value);
     default: {
         /* Complex numbers are ordered by their real parts, unless those are equal. */
-        const bool compares = operation.op->id != GA_OP_USER && operation.op->arity == 2;
+        const bool compares = operation->op->id != GA_OP_USER && operation->op->arity == 2;
         const bool are_apart =
             compares && fabsl(z[0].value.re - z[1].value.re) > limit + ga_bound_limit(z[1].bound);
-        return (are_apart ? ga_estimate_exact : ga_estimate_unknown)(operation.dtype, value);
+        return (are_apart ? ga_estimate_exact : ga_estimate_unknown)(operation->dtype, value);
     }
     }
 }
 
-ga_estimate ga_estimate_by_intervals(ga_operation operation, const ga_estimate *operands,
+ga_estimate ga_estimate_by_intervals(const ga_operation *operation, const ga_estimate *operands,
                                      ga_value value)
 {
     bool has_complex = false, has_outcomes = false;
-    for (int i = 0; i < operation.op->arity; i++) {
+    for (int i = 0; i < operation->op->arity; i++) {
         has_complex |= ga_value_is_complex(operands[i].value);
         has_outcomes |= ga_estimate_has_outcomes(&operands[i]);
     }
     if (!has_complex)
         return of_reals(operation, operands, value);
-    return has_outcomes ? ga_estimate_unknown(operation.dtype, value)
+    return has_outcomes ? ga_estimate_unknown(operation->dtype, value)
                         : of_complex(operation, operands, value);
 }

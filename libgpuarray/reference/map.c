@@ -33,7 +33,7 @@ static ga_status map_value(const mapping *m, const int64_t *positions, int64_t i
     for (int i = 0; i < job->node->input_count; i++)
         operands[i] =
             ga_value_at(job->node->map.signature.operands[i], &job->inputs[i], positions[i]);
-    const ga_value value = ga_operation_value(m->operation, operands);
+    const ga_value value = ga_operation_value(&m->operation, operands);
     ga_host_array_set_value(job->result, index, value);
     return check_index(m, operands, value);
 }
@@ -43,6 +43,7 @@ static ga_status map_estimate(const mapping *m, const int64_t *positions, int64_
     const ga_evaluation *job = m->job;
     const ga_dtype *dtypes = job->node->map.signature.operands;
     const ga_op_id id = m->operation.op->id;
+    const bool only_moves = id == GA_OP_CAST || id == GA_OP_WHERE;
     const bool computes = id == GA_OP_CAST ? dtypes[0] != m->operation.dtype : id != GA_OP_WHERE;
     ga_estimate operands[GA_MAX_OPERANDS];
     ga_value values[GA_MAX_OPERANDS];
@@ -51,13 +52,15 @@ static ga_status map_estimate(const mapping *m, const int64_t *positions, int64_
         values[i] = operands[i].value;
         if (computes)
             ga_estimate_allow_flushing(dtypes[i], &operands[i]);
+        if (only_moves && m->operation.repeats[i] > 1)
+            operands[i].bound = ga_bound_all_shared(operands[i].bound);
     }
     /* The signs of a computed 0 depend on the method, and they decide its angle. */
     if (id == GA_OP_ANGLE && job->inputs->array.noise && ga_modulus(values[0]) == 0 &&
         ga_estimate_is_exact(operands))
         operands->bound.rounding = DBL_MIN;
     ga_estimate x = id == GA_OP_CAST ? ga_estimate_cast(m->operation.dtype, dtypes[0], operands)
-                                     : ga_estimate_map(m->operation, operands);
+                                     : ga_estimate_map(&m->operation, operands);
     if (computes)
         ga_estimate_allow_flushing(m->operation.dtype, &x);
     GA_TRY(check_index(m, values, x.value));
@@ -68,7 +71,7 @@ static ga_status map_estimate(const mapping *m, const int64_t *positions, int64_
 static ga_status map_run(const mapping *m, const int64_t *starts, const int64_t *steps,
                          int64_t index, int count)
 {
-    if (ga_try_arithmetic(m->job, m->operation, starts, steps, index, count))
+    if (ga_try_arithmetic(m->job, &m->operation, starts, steps, index, count))
         return GA_OK;
     for (int k = 0; k < count; k++) {
         int64_t positions[GA_MAX_OPERANDS] = {0};
@@ -97,12 +100,12 @@ static ga_status map_line(const mapping *m, int64_t *starts, int64_t index, int6
 
 /* ---- The node ---- */
 
-static bool is_repeated(const ga_layout *layout)
+static int64_t count_repeats(const ga_layout *layout)
 {
+    int64_t count = 1;
     for (int axis = 0; axis < layout->rank; axis++)
-        if (layout->shape[axis] > 1 && layout->strides[axis] == 0)
-            return true;
-    return false;
+        count *= layout->strides[axis] == 0 ? layout->shape[axis] : 1;
+    return count;
 }
 
 static bool are_one_result(const ga_view *a, const ga_view *b)
@@ -120,7 +123,7 @@ static mapping mapping_of(const ga_evaluation *job)
     const ga_op_id id = node->map.op->id;
 
     for (int i = 0; i < node->input_count; i++)
-        m.operation.repeated |= (unsigned)is_repeated(&node->inputs[i].layout) << i;
+        m.operation.repeats[i] = count_repeats(&node->inputs[i].layout);
 
     /* However uncertain x is, x * x is not negative. */
     if (id == GA_OP_MULTIPLY && are_one_result(&node->inputs[0], &node->inputs[1]))

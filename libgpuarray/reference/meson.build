@@ -16,4 +16,5 @@ library_sources += files(
   'outcomes.c',
   'reduce.c',
   'run.c',
+  'sharing.c',
 )

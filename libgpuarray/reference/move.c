@@ -15,7 +15,7 @@ static ga_estimate element_of(ga_dtype dtype, const ga_host_view *source, int64_
 }
 
 /* An index that is uncertain may give any element that it can reach, if those are few. */
-static ga_estimate gathered(ga_dtype dtype, const ga_host_view *source, const ga_estimate *ordinal)
+static ga_estimate taken(ga_dtype dtype, const ga_host_view *source, const ga_estimate *ordinal)
 {
     enum { MOST_REACHED = 4096 };
     ga_estimate x = element_of(dtype, source, (int64_t)ordinal->value.bits);
@@ -32,13 +32,28 @@ static ga_estimate gathered(ga_dtype dtype, const ga_host_view *source, const ga
     return x;
 }
 
+/* Whether the same element is taken again and again along an axis, as for the edge of a pad. */
+static bool is_taken_again(const ga_host_view *ordinals, const ga_walk *at, ga_value ordinal)
+{
+    enum { DISTANCE = 8 };
+    for (int axis = 0; axis < at->layout.rank; axis++) {
+        const int64_t earlier = at->layout.offset - DISTANCE * at->layout.strides[axis];
+        if (at->index[axis] >= DISTANCE &&
+            ga_value_at(GA_I64, ordinals, earlier).bits == ordinal.bits)
+            return true;
+    }
+    return false;
+}
+
 ga_status ga_evaluate_gather(const ga_evaluation *job)
 {
-    ga_walk ordinals = ga_walk_over(&job->inputs[1].layout);
-    for (int64_t index = 0; index < job->result->count; index++) {
-        const ga_estimate ordinal =
-            ga_estimate_at(GA_I64, &job->inputs[1], ga_walk_next(&ordinals));
-        const ga_estimate x = gathered(job->node->dtype, &job->inputs[0], &ordinal);
+    const ga_host_view *source = &job->inputs[0], *ordinals = &job->inputs[1];
+    ga_walk at = ga_walk_over(&ordinals->layout);
+    for (int64_t index = 0; index < job->result->count; index++, ga_walk_next(&at)) {
+        const ga_estimate ordinal = ga_estimate_at(GA_I64, ordinals, at.layout.offset);
+        ga_estimate x = taken(job->node->dtype, source, &ordinal);
+        if (ga_bound_limit(x.bound) > 0 && is_taken_again(ordinals, &at, ordinal.value))
+            x.bound = ga_bound_all_shared(x.bound);
         GA_TRY(ga_host_array_set(job->result, index, &x));
     }
     return GA_OK;
@@ -51,9 +66,12 @@ ga_status ga_evaluate_concat(const ga_evaluation *job)
     for (const ga_host_view *part = job->inputs; part < job->inputs + job->node->input_count;
          part++) {
         region.shape[axis] = part->layout.shape[axis];
+        const bool is_broadcast = part->layout.strides[axis] == 0 && region.shape[axis] > 1;
         ga_walk from = ga_walk_over(&part->layout), to = ga_walk_over(&region);
         for (int64_t left = ga_layout_size(&region); left > 0; left--) {
-            const ga_estimate x = ga_estimate_at(job->node->dtype, part, ga_walk_next(&from));
+            ga_estimate x = ga_estimate_at(job->node->dtype, part, ga_walk_next(&from));
+            if (is_broadcast)
+                x.bound = ga_bound_all_shared(x.bound);
             GA_TRY(ga_host_array_set(job->result, ga_walk_next(&to), &x));
         }
         region.offset += region.shape[axis] * region.strides[axis];

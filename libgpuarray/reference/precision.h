@@ -8,8 +8,9 @@
 
 typedef struct ga_precision {
     long double epsilon, least_normal, greatest;
-    long double
-        least_kept; /* OpenCL lets a device flush subnormal floats to zero, but not halves */
+
+    /* OpenCL lets a device flush subnormal floats to zero, but not halves. */
+    long double least_kept;
 } ga_precision;
 
 /* For a float dtype. */

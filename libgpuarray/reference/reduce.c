@@ -194,7 +194,7 @@ static ga_status scan_line(const ga_evaluation *job, ga_line *l, int64_t index, 
             ga_tally_add(&tally, &term);
             x = ga_tally_estimate(&tally, job->result->dtype, x.value);
             /* Each result passes its error on to all that follow it. */
-            x.bound = (ga_bound){.shared = ga_bound_limit(x.bound)};
+            x.bound = ga_bound_all_shared(x.bound);
         }
         GA_TRY(ga_host_array_set(job->result, index + i * stride, &x));
     }

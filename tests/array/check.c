@@ -207,6 +207,15 @@ Test(check, a_nan_reaches_all_of_its_rows_spectrum_and_no_other)
         passes(array_of(queue, GA_C64, GA_SHAPE(2, 2), NAN, 0, NAN, NAN, 3, 0, 1, 0), spectra));
     cr_assert_not(
         passes(array_of(queue, GA_C64, GA_SHAPE(2, 2), NAN, 0, 0, 0, 3, 0, 1, 0), spectra));
+
+    const ga_array *signals = ga_irfft(GA_LAZY, spectra, NULL);
+    cr_assert(passes(array_of(queue, GA_F32, GA_SHAPE(2, 2), NAN, NAN, 2, 1), signals));
+    cr_assert_not(passes(array_of(queue, GA_F32, GA_SHAPE(2, 2), NAN, 5, 2, 1), signals));
+
+    const ga_array *variance =
+        ga_var(GA_LAZY, array_of(queue, GA_F32, GA_SHAPE(1, 2), INFINITY, 1), GA_AXES(1));
+    cr_assert(passes(floats(NAN), variance));
+    cr_assert_not(passes(floats(5), variance));
 }
 
 /* The recipe's reference, with its last number multiplied by 1 + `error`. */

@@ -175,7 +175,7 @@ Test(formula, reports_a_mistake_with_its_column)
         {"x, y -> 1 << -1", GA_ERR_ARGUMENT, "column 11: a number is shifted by the negative"},
         {"x, y -> -x + y", GA_ERR_SHAPE, "ga_eval: column 12: shapes (2,) and (3,) do not"},
         {"x, y -> x & 1", GA_ERR_DTYPE, "column 11: bitwise_and is not defined for f32"},
-        {"x, y -> x^2", GA_ERR_DTYPE, "not defined for floats: write \"**\" for a power"},
+        {"x, y -> x^3", GA_ERR_DTYPE, "not defined for floats: write \"**\" for a power"},
         {"x, y -> max(x, 1)", GA_ERR_FORMAT, "no function \"max\": write \"maximum\""},
         {"x, y -> x.real", GA_ERR_FORMAT, "column 10: a formula has no \".real\": write \"real(z)"},
         {"x, y -> x > 0 && y", GA_ERR_FORMAT, "column 15: a formula has no \"&&\": write \"and\""},
@@ -209,8 +209,8 @@ static ga_array *on_integers(const char *expression)
 Test(formula, refuses_a_caret_for_a_power_and_comparisons_joined_without_brackets)
 {
     static const char *const powers[] = {
-        "i / (2^15)", "i * 2 ^ 15", "i & (2^8 - 1)", "i & 2^8 - 1", "10^-3",       "i + 256^2",
-        "2^i",        "2^(i - 1)",  "i^2 + i^3",     "1 + i^2",     "i // 10 ^ 3",
+        "i / (2^15)", "i * 2 ^ 15", "i & (2^8 - 1)", "i & 2^8 - 1", "10^-3", "i + 256^2",
+        "2^i",        "2^(i - 1)",  "i^2 + i^3",     "1 + i^2",     "i^2",   "i // 10 ^ 3",
     };
     for (int k = 0; k < GA_LENGTH(powers); k++)
         assert_refused(on_integers(powers[k]), GA_ERR_FORMAT, "write \"**\" for a power");

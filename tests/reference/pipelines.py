@@ -210,6 +210,22 @@ def less_mean(p, x):
     return p.eval("x, m -> x - m", x, p.per_row("mean", x))
 
 
+def less_first(p, x):
+    return spectrum(p, p.eval("x, b -> x - b", x, p.ga.slice(x, ":, :1")))
+
+
+def less_tone(p, x):
+    wave = p.upload(np.exp(phases(p.shape)[0] * 5) / p.shape[1])
+    amplitude = p.ga.slice(p.transform("fft", x), ":, 5:6")
+    return spectrum(p, p.eval("x, a, w -> x - a * w", x, amplitude, wave))
+
+
+def held_edge(p, x):
+    edge, kept = 1, 16
+    start = p.ga.slice(window(p, x), f":, :{kept}")
+    return spectrum(p, p.ga.pad(p.out, start, [0, 0], [0, p.shape[1] - kept], edge))
+
+
 def less_plane_mean(p, x):
     centred = p.eval("x, m -> x - m", x, p.reduce("mean", x, (0, 1)))
     return p.transform("fft", centred, (0, 1))
@@ -256,6 +272,7 @@ TAME_STEPS = {
     column_spectrum: 1,
 }
 WILD_STEPS = [narrow_band, less_mean, less_plane_mean, less_trend, mix, running_sum, whiten, gate]
+WILD_STEPS += [less_first, less_tone, held_edge]
 
 
 # ---- Last steps ----

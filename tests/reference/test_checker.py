@@ -123,3 +123,22 @@ def test_errors_are_caught_after_up_to_sixteen_transforms(ga, shape, dtype, coun
 )
 def test_errors_are_caught_after_round_trips_of_long_rows(ga, signal, length, round_trips):
     assert_errors_caught(ga, (1, length), "c8", 0, signal, [pipelines.round_trip] * round_trips)
+
+
+@pytest.mark.parametrize("step", [pipelines.less_plane_mean, pipelines.less_mean])
+def test_the_error_of_a_subtracted_mean_stays_in_bin_0(ga, step):
+    steps = [step] + [pipelines.spectrum] * (step is pipelines.less_mean)
+    assert_errors_caught(ga, (2, 16384), "c8", 0, pipelines.offset, steps)
+
+
+@pytest.mark.parametrize("step", [pipelines.less_first, pipelines.held_edge])
+def test_an_error_that_is_repeated_along_a_row_adds_up_in_its_spectrum(ga, step):
+    """The first sample comes back from a round trip a few epsilons of the RMS away from its 0."""
+    values = pipelines.gaussian(np.random.default_rng(0), (1, 16384))
+    values[0, [0, 15]] = 0
+    p = Pipeline(ga, LAZY, values.shape, "c8", 0)
+    recipe = step(p, pipelines.round_trip(p, p.upload(values)))
+    values[0, [0, 15]] = 4e-7
+    p = Pipeline(ga, LAZY, values.shape, "c8", 0)
+    got = ga.download(step(p, p.upload(values)), by_reference=True)
+    assert check(ga, ga.upload(got), recipe)[0] == ""

@@ -183,8 +183,8 @@ typedef struct joint {
     ga_word literal; /* that ends just before it, or an empty word */
 } joint;
 
-/* Whether a ^ is written as people write powers: 3^2, 10 ^ -3, 2^n or x^2 + 1. Masks are not: they
- * have other bases, hexadecimal digits or shifts, as in 6 ^ 3, 0x2^15 and x >> 2 ^ 1. */
+/* Whether a ^ is written as people write powers: 3^2, 10 ^ -3, 2^n, x^2 or x^3 + 1. Masks are not:
+ * they have other bases, hexadecimal digits or shifts, as in 6 ^ 3, 0x2^15 and x >> 2 ^ 1. */
 static bool looks_like_power(const joint *caret)
 {
     const char *next = ga_past_spaces(caret->at + 1);
@@ -195,7 +195,8 @@ static bool looks_like_power(const joint *caret)
         (ga_word_is(caret->literal, "2") || ga_word_is(caret->literal, "10")) &&
         caret->left > SHIFT;
     if (is_tight && has_exponent)
-        return has_base || is_arithmetic(caret->left) || is_arithmetic(caret->right);
+        return has_base || (next[0] == '2' && !ga_is_digit(next[1])) ||
+               is_arithmetic(caret->left) || is_arithmetic(caret->right);
     return has_usual_base && (is_tight || has_exponent);
 }
 

@@ -9,7 +9,7 @@ typedef struct ga_row_norms {
     long double sizes, squares; /* of the input's values */
     long double error_squares;  /* of its noise and rounding bounds together */
     long double rounding_sum, rounding_squares;
-    long double shared_squares, greatest_shared;
+    long double shared_sum, shared_squares, greatest_shared;
 
     /* The square of the greatest error that is out of proportion to its own value: see
      * GA_OUTLIER_RATIO. */
@@ -22,14 +22,16 @@ enum { GA_OUTLIER_RATIO = 3 };
 
 /* A result X has a noise bound of hypot(floor, proportion |X|), and bin 0 has `bias` more. */
 typedef struct ga_row_bound {
-    long double floor, proportion, bias, shared;
+    long double floor, proportion, bias;
+    long double shared, shared_in_bin_0; /* the second in place of the first */
+    bool has_gathered;                   /* as for ga_sharing's `transform` */
 } ga_row_bound;
 
-/* `before` is the direction of the input's shared bounds. False if the results may be anything. */
-bool ga_bound_row(const ga_node *node, ga_direction_taken before, const ga_row_norms *norms,
+/* Fills a zeroed bound. `input` is for the node's input. False if the results may be anything. */
+bool ga_bound_row(const ga_node *node, ga_sharing input, const ga_row_norms *norms,
                   ga_row_bound *bound);
 
-static inline ga_direction_taken ga_direction_of(const ga_fft_node *fft)
+static inline ga_last_transform ga_direction_of(const ga_fft_node *fft)
 {
     return ga_transform_is_inverse(fft->transform) ? GA_BACKWARDS : GA_FORWARDS;
 }

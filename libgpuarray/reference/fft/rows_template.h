@@ -12,9 +12,9 @@ typedef struct row {
     const ga_evaluation *job;
     dft *plan;
     number *points;
-    int64_t taken;               /* elements of the input */
-    int64_t start, result_start; /* the positions of its first input and its first result */
-    bool has_shared;             /* in this row or an earlier one */
+    int64_t taken;                   /* elements of the input */
+    int64_t start, result_start;     /* the positions of its first input and its first result */
+    bool has_shared, has_ungathered; /* in this row or an earlier one */
     ga_row_norms norms;
     ga_run run;
 } row;
@@ -52,6 +52,8 @@ static const ga_run *load_run(row *r, int64_t first)
     const int64_t stride = r->job->inputs->layout.strides[node->fft.axis];
     r->run.count = (int)ga_lesser(r->taken - first, GA_RUN_LENGTH);
     ga_run_load(&r->run, dtype, r->job->inputs, r->start + first * stride, stride);
+    for (int k = 0; stride == 0 && r->taken > 1 && k < r->run.count; k++)
+        ga_run_set_bound(&r->run, k, ga_bound_all_shared(ga_run_bound(&r->run, k)));
     return &r->run;
 }
 
@@ -83,8 +85,10 @@ static void add_norms(ga_row_norms *norms, const ga_run *run, long double weight
     norms->rounding_sum += weight * rounding_sum;
     norms->rounding_squares += weight * roundings;
     norms->shared_squares += weight * shared;
-    for (int k = 0; shared > 0 && k < count; k++)
+    for (int k = 0; shared > 0 && k < count; k++) {
+        norms->shared_sum += weight * run->shared[k];
         norms->greatest_shared = fmaxl(norms->greatest_shared, run->shared[k]);
+    }
 }
 
 static void load_row(row *r)
@@ -176,8 +180,10 @@ static void store_row(row *r, const ga_row_bound *bound)
         ga_run *run = &r->run;
         run->count = (int)ga_lesser(count - first, GA_RUN_LENGTH);
         fill_run(r, first, bound);
-        if (first == 0)
+        if (first == 0) {
             run->noise[0] += (double)bound->bias;
+            run->shared[0] = (double)bound->shared_in_bin_0;
+        }
         if (was_real && first == 0)
             run->im[0] = 0;
         if (was_real && 2 * (first + run->count - 1) == fft->length)
@@ -199,26 +205,33 @@ static ga_status leave_row_unknown(const row *r)
     return GA_OK;
 }
 
+/* Any NaN reaches a part of each complex result, but only that of bin 0 reaches every real one. */
+static bool has_nan_for_all(const row *r)
+{
+    const bool is_real = r->job->node->fft.transform == GA_TRANSFORM_REAL_INVERSE;
+    return isfinite(r->norms.shared_squares) &&
+           (is_real ? isnan(r->points[0].re) : isnan(r->norms.squares));
+}
+
 static ga_status transform_row(row *r)
 {
     const ga_node *node = r->job->node;
     load_row(r);
     if (r->norms.error_squares > 0)
         r->norms.outlier_square = find_outlier(r);
+    const bool has_nan = has_nan_for_all(r);
     transform(r->plan, r->points);
 
-    /* One NaN reaches a part of every complex result. It may miss a real one. */
-    const bool has_nan = isnan(r->norms.squares) && isfinite(r->norms.shared_squares);
-    const bool is_exact =
-        !r->job->result->noise || (has_nan && node->fft.transform != GA_TRANSFORM_REAL_INVERSE);
+    const bool is_exact = !r->job->result->noise || has_nan;
     ga_row_bound bound = {0};
     r->norms.peak_square = is_exact ? 0 : find_peak(r);
     const bool is_known =
-        is_exact || ga_bound_row(node, r->job->inputs->array.direction, &r->norms, &bound);
+        is_exact || ga_bound_row(node, r->job->result->sharing, &r->norms, &bound);
     if (!is_known)
         bound = (ga_row_bound){0};
     store_row(r, &bound);
-    r->has_shared |= !is_known || bound.shared > 0;
+    r->has_shared |= !is_known || bound.shared_in_bin_0 > 0;
+    r->has_ungathered |= bound.shared > 0 && !bound.has_gathered;
     return is_known ? GA_OK : leave_row_unknown(r);
 }
 
@@ -238,7 +251,8 @@ static ga_status evaluate_rows(const ga_evaluation *job)
         status = transform_row(&r);
     }
     job->result->has_shared = r.has_shared;
-    job->result->direction = ga_direction_of(fft);
+    job->result->sharing.offset_axes &= ~GA_AXIS_BIT(fft->axis);
+    job->result->sharing.transform = r.has_ungathered ? GA_NO_TRANSFORM : ga_direction_of(fft);
     free(r.points);
     free_dft(r.plan);
     return status;
