@@ -31,8 +31,8 @@ enum access {
         MOVE(run.pair, *(global uint2 *)(memory));                   \
     } else {                                                         \
         UNROLL                                                       \
-        for (int quad = 0; quad < sizeof run.lanes / 16; quad++)     \
-            MOVE(run.quads[quad], ((global uint4 *)(memory))[quad]); \
+        for (int part = 0; part < sizeof run.lanes / 16; part++)     \
+            MOVE(run.quads[part], ((global uint4 *)(memory))[part]); \
     }
 #define FROM_MEMORY(held, stored) held = stored
 #define TO_MEMORY(held, stored) stored = held

@@ -11,6 +11,7 @@
 
 /* ---- The kernel ---- */
 
+/* Not a case of a switch: Mesa would nest those, and llvmpipe crashes on branches so deep. */
 static void write_case(ga_text *source, const trial *t, int number)
 {
     char loads[TRIAL_OPERANDS][96];
@@ -20,10 +21,10 @@ static void write_case(ga_text *source, const trial *t, int number)
                  name, i * TRIAL_SIZE);
     }
     const char *result = ga_device_name_of(t->signature.result);
-    ga_text_format(source, "case %d: *(global %s_stored *)(slot + %d) = pack_%s(", number, result,
-                   TRIAL_OPERANDS * TRIAL_SIZE, result);
+    ga_text_format(source, "if (trial == %d) *(global %s_stored *)(slot + %d) = pack_%s(", number,
+                   result, TRIAL_OPERANDS * TRIAL_SIZE, result);
     ga_emit_call(source, t->op, &t->signature, (const char *[]){loads[0], loads[1], loads[2]});
-    ga_text_add(source, "); break;\n");
+    ga_text_add(source, ");\n");
 }
 
 static void write_kernel(ga_text *source, const trial *trials, int count)
@@ -37,12 +38,12 @@ static void write_kernel(ga_text *source, const trial *trials, int count)
     ga_emit_dtypes(source, dtypes);
     ga_text_format(source,
                    "kernel void trials(global ulong2 *slots, global long *FAULT) {\n"
-                   "global ulong2 *slot = slots + get_global_id(1) * %d + get_global_id(0);\n"
-                   "switch (get_global_id(1)) {\n",
+                   "const size_t trial = get_global_id(1);\n"
+                   "global ulong2 *slot = slots + trial * %d + get_global_id(0);\n",
                    (TRIAL_OPERANDS + 1) * TRIAL_SIZE);
     for (int n = 0; n < count; n++)
         write_case(source, &trials[n], n);
-    ga_text_add(source, "}\n}\n");
+    ga_text_add(source, "}\n");
 }
 
 static void copy_source(ga_text *source, const void *text)
