@@ -12,9 +12,15 @@ typedef double8 lanes_t;
 typedef float8 lanes_t;
 #endif
 
+/* The real part is x, and the imaginary part y. A GPU's point must not be a struct: Mesa does not
+ * count the copy of a struct as a read, and so drops the stores before it in an unrolled loop. */
+#if VECTORS
 typedef struct {
-    lanes_t re, im;
+    lanes_t x, y;
 } point;
+#else
+typedef complex_t point;
+#endif
 
 INLINE point point_of(lanes_t re, lanes_t im)
 {
@@ -24,28 +30,28 @@ INLINE point point_of(lanes_t re, lanes_t im)
 
 INLINE point plus(point a, point b)
 {
-    return point_of(a.re + b.re, a.im + b.im);
+    return point_of(a.x + b.x, a.y + b.y);
 }
 
 INLINE point minus(point a, point b)
 {
-    return point_of(a.re - b.re, a.im - b.im);
+    return point_of(a.x - b.x, a.y - b.y);
 }
 
 INLINE point times(point a, point b)
 {
-    return point_of(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
+    return point_of(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
 }
 
 INLINE point conjugate(point a)
 {
-    return point_of(a.re, -a.im);
+    return point_of(a.x, -a.y);
 }
 
 /* Times -i. */
 INLINE point quarter_turn(point a)
 {
-    return point_of(a.im, -a.re);
+    return point_of(a.y, -a.x);
 }
 
 /* The same value in every lane. */
@@ -106,9 +112,9 @@ INLINE void dft4(point *v)
             point even = first, odd = point_of(-0.0f, -0.0f);                              \
             EACH(j, n / 2) {                                                               \
                 const point w = root(roots##n, (j + 1) * (k + 1), n);                      \
-                even = point_of(even.re + w.re * sums[j].re, even.im + w.re * sums[j].im); \
-                odd = point_of(odd.re + w.im * differences[j].re,                          \
-                               odd.im + w.im * differences[j].im);                         \
+                even = point_of(even.x + w.x * sums[j].x, even.y + w.x * sums[j].y); \
+                odd = point_of(odd.x + w.y * differences[j].x,                          \
+                               odd.y + w.y * differences[j].y);                         \
             }                                                                              \
             v[k + 1] = plus(even, odd);                                                    \
             v[n - 1 - k] = minus(even, odd);                                               \

@@ -168,8 +168,8 @@ INLINE void results_across(bundle_t *data, long k, result_t *results)
 {
     lanes_t *planes = (lanes_t *)results;
     EACH(bundle, BUNDLES) {
-        planes[bundle] = data[bundle][k].re;
-        planes[BUNDLES + bundle] = STORE_PAIRS ? -data[bundle][k].im : data[bundle][k].im;
+        planes[bundle] = data[bundle][k].x;
+        planes[BUNDLES + bundle] = STORE_PAIRS ? -data[bundle][k].y : data[bundle][k].y;
     }
 }
 

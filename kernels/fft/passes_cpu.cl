@@ -120,7 +120,7 @@ INLINE void transform(const stage *s, point *v, point *spare, preview next)
 INLINE void untangle(const stage *s, point *v, const bool from_spectrum)
 {
     if (from_spectrum)
-        v[0].im = v[LENGTH].im = 0;
+        v[0].y = v[LENGTH].y = 0;
     else
         v[LENGTH] = v[0];
 

@@ -81,10 +81,10 @@ static int64_t max_sub_devices_of(survey *asking)
     return ways[0] ? query_uint(asking, CL_DEVICE_PARTITION_MAX_SUB_DEVICES) : 0;
 }
 
-static ga_traits traits_of(survey *asking, bool is_pocl)
+static ga_traits traits_of(survey *asking, bool is_pocl, bool is_mesa)
 {
     return (ga_traits){
-        .style = type_of(asking) == GA_DEVICE_CPU ? GA_STYLE_CPU : GA_STYLE_GPU,
+        .style = type_of(asking) == GA_DEVICE_CPU && !is_mesa ? GA_STYLE_CPU : GA_STYLE_GPU,
         .compute_units = (int)query_uint(asking, CL_DEVICE_MAX_COMPUTE_UNITS),
         .max_group_size = (int)ga_lesser(query_size(asking, CL_DEVICE_MAX_WORK_GROUP_SIZE),
                                          query_size(asking, CL_DEVICE_MAX_WORK_ITEM_SIZES)),
@@ -123,7 +123,8 @@ cl_int ga_describe_device(cl_platform_id platform, cl_device_id handle, ga_devic
 
     const bool is_pocl = strcmp(device->platform_name, "Portable Computing Language") == 0;
     device->compiles_at_launch = is_pocl;
-    device->traits = traits_of(asking, is_pocl);
+    device->is_mesa = strcmp(device->platform_name, "rusticl") == 0;
+    device->traits = traits_of(asking, is_pocl, device->is_mesa);
     return asking->shortage;
 }
 

@@ -20,6 +20,7 @@ struct ga_device {
     bool shares_host_memory;
     bool rounds_divide_and_sqrt; /* correctly, in float, if a build asks for it */
     bool compiles_at_launch;     /* so a binary is whole only after the kernel has run */
+    bool is_mesa;                /* rusticl, which compiles only the GPU style rightly */
     bool is_emulator;            /* that of runtime/emulator.h */
     char filter[32];
     char name[GA_DEVICE_TEXT_BYTES];

@@ -8,14 +8,14 @@
 #include "runtime/tuned.h"
 #include "runtime/wait.h"
 
-static ga_status override_style(ga_kernel_style *style)
+static ga_status override_style(const ga_device *device, ga_kernel_style *style)
 {
     ga_setting setting;
     ga_read_setting("GPUARRAY_KERNEL_STYLE", &setting);
     if (ga_setting_is(&setting, "gpu"))
         *style = GA_STYLE_GPU;
     else if (ga_setting_is(&setting, "cpu"))
-        *style = GA_STYLE_CPU;
+        *style = device->is_mesa ? GA_STYLE_GPU : GA_STYLE_CPU;
     else if (setting.kind != GA_SETTING_UNSET && setting.kind != GA_SETTING_OFF)
         return ga_fail(GA_ERR_ARGUMENT, "GPUARRAY_KERNEL_STYLE is \"%.100s\": use gpu or cpu",
                        setting.text);
@@ -32,7 +32,7 @@ ga_queue *ga_queue_around(ga_context *context, const ga_device *device, cl_comma
     ga_traits traits = device->traits;
     traits.tuning = ga_tuned_load(device);
     bool verifies;
-    if (ga_check_cache_folder() != GA_OK || override_style(&traits.style) != GA_OK ||
+    if (ga_check_cache_folder() != GA_OK || override_style(device, &traits.style) != GA_OK ||
         ga_read_switch("GPUARRAY_VERIFY", &verifies) != GA_OK)
         return NULL;
     ga_queue *queue = ga_allocate(1, sizeof *queue);

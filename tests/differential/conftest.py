@@ -26,9 +26,9 @@ def numbers():
 def open_library(build_dir, style, launches=False):
     assert np.lib.NumpyVersion(np.__version__) >= "2.0.0", "NumPy 1 promotes differently"
     library = Library(build_dir, style)
-    if launches and style == "cpu" and not library.is_on_cpu():
+    if launches and not library.runs_its_style():
         library.close()
-        pytest.skip("a GPU has too little private memory for the CPU style")
+        pytest.skip("the device cannot run the CPU style")
     yield library
     library.close()
 

@@ -101,9 +101,12 @@ class Library:
         with mock.patch.dict(os.environ, GPUARRAY_KERNEL_STYLE=style):
             self.queue = self.queue_open(c_void_p())
 
-    def is_on_cpu(self):
+    def runs_its_style(self):
+        """A GPU has too little private memory for the CPU style, and Mesa never takes it."""
         trait_type, device_cpu = 0, 2
-        return self.c.ga_device_trait(self.queue_device(self.queue), trait_type) == device_cpu
+        on_cpu = self.c.ga_device_trait(self.queue_device(self.queue), trait_type) == device_cpu
+        taken = ctypes.string_at(self.queue_kernel_style(self.queue))
+        return self.style != "cpu" or (on_cpu and taken == b"cpu")
 
     def close(self):
         self.c.ga_queue_free(self.queue)

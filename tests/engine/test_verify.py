@@ -16,7 +16,7 @@ pytestmark = pytest.mark.slow
 @pytest.fixture(params=["cpu", "gpu"])
 def style(request, build_dir):
     library = Library(build_dir, request.param)
-    fits = request.param == "gpu" or library.is_on_cpu()
+    fits = library.runs_its_style()
     library.close()
     if not fits:
         pytest.skip("a GPU has too little private memory for the CPU style")

@@ -24,7 +24,7 @@ def seeds(default):
 @pytest.fixture(params=["cpu", "gpu"], ids="{}_style".format)
 def device(request, build_dir):
     library = Library(build_dir, request.param)
-    if request.param == "cpu" and not library.is_on_cpu():
+    if not library.runs_its_style():
         library.close()
         pytest.skip("a GPU has too little private memory for the CPU style")
     yield library

@@ -32,7 +32,7 @@ ga_queue *open_emulator(void)
     return queue;
 }
 
-/* A GPU has too little private memory for the CPU style. */
+/* A GPU has too little private memory for the CPU style, and Mesa miscompiles it. */
 static bool takes_style(const ga_queue *queue, ga_kernel_style style)
 {
     return style == GA_STYLE_GPU || ga_queue_device(queue)->traits.style == GA_STYLE_CPU;
@@ -50,7 +50,7 @@ ga_queue *open_queue_in_style(ga_kernel_style style)
         unsetenv(style_variable);
     free(saved);
     if (!takes_style(queue, style))
-        cr_skip_test("the device is not a CPU");
+        cr_skip_test("the device cannot run the CPU style");
     return queue;
 }
 
