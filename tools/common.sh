@@ -23,6 +23,7 @@ has_command() {
 has_package() {
     case $1 in
     abigail-tools) has_command abidiff ;;
+    debian-archive-keyring) [[ -e /usr/share/keyrings/$1.gpg ]] ;;
     gcc) has_command "${CC:-cc}" ;;
     g++) has_command "${CXX:-c++}" ;;
     libc6-dev) "${CC:-cc}" -E -x c - <<<'#include <stdio.h>' ;;
@@ -46,6 +47,7 @@ has_package() {
     mpich) has_command mpiexec.mpich ;;
     openmpi-bin) has_command mpiexec.openmpi ;;
     pocketsphinx-testdata) [[ -d $recordings ]] ;;
+    rocm-device-libs) [[ -d /usr/lib/x86_64-linux-gnu/amdgcn/bitcode ]] ;;
     *) has_command "$1" ;;
     esac &>/dev/null
 }

@@ -19,7 +19,7 @@ def style(request, build_dir):
     fits = library.runs_its_style()
     library.close()
     if not fits:
-        pytest.skip("a GPU has too little private memory for the CPU style")
+        pytest.skip("the device cannot run the CPU style")
     return request.param
 
 

@@ -26,7 +26,7 @@ def device(request, build_dir):
     library = Library(build_dir, request.param)
     if not library.runs_its_style():
         library.close()
-        pytest.skip("a GPU has too little private memory for the CPU style")
+        pytest.skip("the device cannot run the CPU style")
     yield library
     library.close()
 
