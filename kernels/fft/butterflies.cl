@@ -98,27 +98,26 @@ INLINE void dft4(point *v)
     for (int k = 0; k < (count); k++)
 
 /* An odd size, directly: points j and n - j share their cosines and sines. */
-#define DEFINE_ODD(n)                                                                      \
-    INLINE void dft##n(point *v)                                                           \
-    {                                                                                      \
-        const point first = v[0];                                                          \
-        point sums[n / 2], differences[n / 2];                                             \
-        EACH(j, n / 2) {                                                                   \
-            sums[j] = plus(v[j + 1], v[n - 1 - j]);                                        \
-            differences[j] = quarter_turn(minus(v[n - 1 - j], v[j + 1]));                  \
-            v[0] = plus(v[0], sums[j]);                                                    \
-        }                                                                                  \
-        EACH(k, n / 2) {                                                                   \
-            point even = first, odd = point_of(-0.0f, -0.0f);                              \
-            EACH(j, n / 2) {                                                               \
-                const point w = root(roots##n, (j + 1) * (k + 1), n);                      \
-                even = point_of(even.x + w.x * sums[j].x, even.y + w.x * sums[j].y); \
-                odd = point_of(odd.x + w.y * differences[j].x,                          \
-                               odd.y + w.y * differences[j].y);                         \
-            }                                                                              \
-            v[k + 1] = plus(even, odd);                                                    \
-            v[n - 1 - k] = minus(even, odd);                                               \
-        }                                                                                  \
+#define DEFINE_ODD(n)                                                                           \
+    INLINE void dft##n(point *v)                                                                \
+    {                                                                                           \
+        const point first = v[0];                                                               \
+        point sums[n / 2], differences[n / 2];                                                  \
+        EACH(j, n / 2) {                                                                        \
+            sums[j] = plus(v[j + 1], v[n - 1 - j]);                                             \
+            differences[j] = quarter_turn(minus(v[n - 1 - j], v[j + 1]));                       \
+            v[0] = plus(v[0], sums[j]);                                                         \
+        }                                                                                       \
+        EACH(k, n / 2) {                                                                        \
+            point even = first, odd = point_of(-0.0f, -0.0f);                                   \
+            EACH(j, n / 2) {                                                                    \
+                const point w = root(roots##n, (j + 1) * (k + 1), n);                           \
+                even = point_of(even.x + w.x * sums[j].x, even.y + w.x * sums[j].y);            \
+                odd = point_of(odd.x + w.y * differences[j].x, odd.y + w.y * differences[j].y); \
+            }                                                                                   \
+            v[k + 1] = plus(even, odd);                                                         \
+            v[n - 1 - k] = minus(even, odd);                                                    \
+        }                                                                                       \
     }
 
 /* A size a * b, by Cooley and Tukey, with twiddles from the roots of `circle`. */

@@ -161,8 +161,7 @@ INLINE void chirp_transform(const stage *s, point *v, local complex_t *rows, sea
 {
     EACH(slot, POINTS) {
         if (may_hold(RADIX0, slot, false)) {
-            const point p =
-                times(v[slot], TABLE[CHIRP_AT + point_index(from, RADIX0, slot)]);
+            const point p = times(v[slot], TABLE[CHIRP_AT + point_index(from, RADIX0, slot)]);
             const bool held = holds(from, RADIX0, slot);
             v[slot] = point_of(held ? p.x : 0, held ? p.y : 0);
         } else {
@@ -177,8 +176,7 @@ INLINE void chirp_transform(const stage *s, point *v, local complex_t *rows, sea
     }
     mirrored_passes(s, v, rows, to, to);
     EACH_HELD(slot, RADIX0, false)
-        v[slot] =
-            times(conjugate(v[slot]), TABLE[CHIRP_AT + point_index(to, RADIX0, slot)]);
+        v[slot] = times(conjugate(v[slot]), TABLE[CHIRP_AT + point_index(to, RADIX0, slot)]);
 }
 
 /* Each point meets its mirror image through local memory. Point LENGTH of the pairs' transform is

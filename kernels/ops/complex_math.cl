@@ -141,7 +141,7 @@ INLINE SELF OF_SELF(pow)(SELF base, SELF exponent)
         return (SELF)(1, 0);
     if (!OF_SELF(truth)(base))
         return exponent.x > 0 ? (SELF)(0, 0) : (SELF)(NAN, NAN);
-    if (exponent.y != 0 || !(fabs(exponent.x) < 100) || exponent.x != rint(exponent.x))
+    if (exponent.y != 0 || !(fabs(exponent.x) < 100) || exponent.x != floor(exponent.x))
         return OF_SELF(exp)(OF_SELF(multiply)(exponent, OF_SELF(log)(base)));
 
     const SELF factor = exponent.x < 0 ? OF_SELF(reciprocal)(base) : base;

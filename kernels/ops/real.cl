@@ -14,6 +14,9 @@ INLINE SELF OF_SELF(pack)(SELF x) { return x; }
 /* Straight to half: going through f32 would round twice. */
 INLINE ushort to_half_f64(f64 x)
 {
+#ifdef GA_MESA
+    x = fabs(x) > FLT_MAX ? copysign((f64)INFINITY, x) : x; /* or it would give NaN */
+#endif
     ushort bits;
     vstore_half_rte(x, 0, (half *)&bits);
     return bits;
@@ -49,8 +52,36 @@ INLINE SELF OF_SELF(sign)(SELF a) { return a != a ? a : (SELF)((a > 0) - (a < 0)
 INLINE SELF OF_SELF(copysign)(SELF a, SELF b) { return copysign(a, b); }
 INLINE SELF OF_SELF(ceil)(SELF a) { return ceil(a); }
 INLINE SELF OF_SELF(floor)(SELF a) { return floor(a); }
-INLINE SELF OF_SELF(round)(SELF a) { return rint(a); }
+
+#if SELF_BITS == 64 && defined GA_MESA
+/* In Mesa's doubles, rint(1.5) is 1, trunc(-0.5) has no sign, and fmod is not exact. */
+INLINE f64 trunc_f64(f64 a) { return copysign(floor(fabs(a)), a); }
+
+INLINE f64 round_f64(f64 a)
+{
+    const f64 below = floor(fabs(a)), excess = fabs(a) - below;
+    const bool is_odd = 2 * floor(below / 2) != below;
+    return copysign(below + (excess > 0.5 || (excess == 0.5 && is_odd)), a);
+}
+
+/* Long division, in which every subtraction is exact. */
+INLINE f64 fmod_f64(f64 a, f64 b)
+{
+    const f64 divisor = fabs(b);
+    f64 rest = fabs(a), multiple = divisor;
+    if (!(rest < INFINITY && divisor > 0))
+        return NAN;
+    while (2 * multiple <= rest)
+        multiple *= 2;
+    for (; rest >= divisor; multiple /= 2)
+        rest -= rest >= multiple ? multiple : 0;
+    return copysign(rest, a);
+}
+#else
 INLINE SELF OF_SELF(trunc)(SELF a) { return trunc(a); }
+INLINE SELF OF_SELF(round)(SELF a) { return rint(a); }
+INLINE SELF OF_SELF(fmod)(SELF a, SELF b) { return fmod(a, b); }
+#endif
 
 INLINE SELF OF_SELF(add)(SELF a, SELF b) { return OF_SELF(fit)(a + b); }
 INLINE SELF OF_SELF(subtract)(SELF a, SELF b) { return OF_SELF(fit)(a - b); }
@@ -105,15 +136,15 @@ INLINE SELF OF_SELF(logaddexp)(SELF a, SELF b)
 
 INLINE SELF OF_SELF(remainder)(SELF a, SELF b)
 {
-    const SELF rest = fmod(a, b);
+    const SELF rest = OF_SELF(fmod)(a, b);
     return rest == 0 ? copysign((SELF)0, b) : OF_SELF(fit)((rest < 0) != (b < 0) ? rest + b : rest);
 }
 
 /* floor(a / b) would be wrong where the division rounds up to an integer. */
 INLINE SELF OF_SELF(floor_divide)(SELF a, SELF b)
 {
-    const SELF rest = fmod(a, b);
-    const SELF floored = rint((a - rest) / b) - (rest != 0 && (rest < 0) != (b < 0));
+    const SELF rest = OF_SELF(fmod)(a, b);
+    const SELF floored = OF_SELF(round)((a - rest) / b) - (rest != 0 && (rest < 0) != (b < 0));
     return b == 0 ? a / b : OF_SELF(fit)(copysign(floored, copysign((SELF)1, a) * b));
 }
 

@@ -49,7 +49,12 @@ typedef struct {
 #define STAGE_KERNEL(name)                                               \
     kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void name( \
         const arguments given MEMORIES(DECLARE_MEMORY))
+
+/* Mesa skips roundings, as in (long)(float)n, unless a kernel has an addition of floats. */
+#define KEEP_ROUNDINGS (void)((float)ITEM_ID + 1)
+
 #define OPEN_STAGE(s)     \
+    KEEP_ROUNDINGS;       \
     stage bound;          \
     bound.given = given;  \
     MEMORIES(BIND_MEMORY) \

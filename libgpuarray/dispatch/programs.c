@@ -208,6 +208,8 @@ static ga_status write_build(const programs *all, const ga_device *device,
     ga_text_add(&build->options, "-cl-std=CL1.2");
     if (device->rounds_divide_and_sqrt)
         ga_text_add(&build->options, " -cl-fp32-correctly-rounded-divide-sqrt");
+    if (device->is_mesa)
+        ga_text_add(&build->options, " -DGA_MESA");
     if (device->is_emulator)
         ga_text_add(&build->options, ga_emulator_build_options);
     if (dumps_results(all, device))

@@ -225,6 +225,8 @@ static ga_array *power_sum(ga_transform forward, const ga_array *x, const ga_arr
 
 Test(fft, pipelines_take_the_fewest_launches)
 {
+    if (ga_device_trait(ga_queue_device(queue), GA_TRAIT_LOCAL_BYTES) < 48 << 10)
+        cr_skip_test("with less than 48 KiB of local memory, some take more");
     FOR_EACH_STYLE (q) {
         ga_array *z = ga_empty(q, GA_C64, GA_SHAPE(256, 1024)),
                  *x = ga_empty(q, GA_F32, GA_SHAPE(256, 1024));

@@ -178,3 +178,24 @@ def test_each_cast_agrees_with_numpy(library, seed, numbers):
         expected = oracle.cast(values, target).astype(wide)
         problems += differences(target.name, [values], actual, expected, [True] * COUNT, 0)
     assert not problems, f"seed {seed}:\n" + "\n".join(problems)
+
+
+def test_a_cast_and_its_reverse_keep_the_rounding(library):
+    values = np.array([2**24 + 1, -(2**40) - 3])
+    with library.scope():
+        rounded = library.astype(LAZY, library.upload(values), np.dtype("f4"))
+        actual = library.download(library.astype(LAZY, rounded, values.dtype))
+    assert actual.tolist() == [2**24, -(2**40)]
+
+
+def test_doubles_are_rounded_and_divided_exactly(library):
+    a = np.array([1.5, 2.5, -0.5, -0.1, 1, -7, 2.0**52 + 1, 1e308, 5e-324, np.inf, 3, 3])
+    b = np.array([0.5, 7.0, 0.75, 0.03, 0.1, 0.1, 3, 3, 1, 2, 0, -np.inf])
+    expected = [np.round(a), np.trunc(a), a % b, a // b, a.astype("f2").astype("f8")]
+    with library.scope():
+        x, y = library.upload(a), library.upload(b)
+        recipes = [recipe(library, name, [x]) for name in ("round", "trunc")]
+        recipes += [recipe(library, name, [x, y]) for name in ("remainder", "floor_divide")]
+        recipes += [library.astype(LAZY, x, np.dtype("f2"))]
+        actual = compute_together(library, recipes, a.dtype)
+    assert repr(actual.tolist()) == repr(np.array(expected).tolist())  # tells -0.0 from 0.0
