@@ -179,18 +179,22 @@ INLINE void chirp_transform(const stage *s, point *v, local complex_t *rows, sea
         v[slot] = times(conjugate(v[slot]), TABLE[CHIRP_AT + point_index(to, RADIX0, slot)]);
 }
 
+INLINE void make_ends_real(point *v, seat at)
+{
+    v[0].y = at.item == 0 ? 0 : v[0].y;
+    v[NYQUIST].y = 0;
+}
+
 /* Each point meets its mirror image through local memory. Point LENGTH of the pairs' transform is
  * point 0 again; that of a real signal's spectrum is Nyquist's, and like point 0 it is real. */
 INLINE void untangle(const stage *s, point *v, local complex_t *rows, seat at, const int radix,
                      const bool from_spectrum)
 {
     local complex_t *row = rows + at.row * PITCH;
-    if (from_spectrum) {
-        v[0].y = at.item == 0 ? 0 : v[0].y;
-        v[NYQUIST].y = 0;
-    } else {
+    if (from_spectrum)
+        make_ends_real(v, at);
+    else
         v[NYQUIST] = v[0];
-    }
 
     barrier(CLK_LOCAL_MEM_FENCE);
     EACH_HELD(slot, radix, true)
@@ -204,4 +208,6 @@ INLINE void untangle(const stage *s, point *v, local complex_t *rows, seat at, c
 #endif
         v[slot] = untangled(v[slot], row[LENGTH - k], TABLE[UNTANGLE_AT + k]);
     }
+    if (!from_spectrum)
+        make_ends_real(v, at);
 }
