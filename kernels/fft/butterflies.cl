@@ -54,12 +54,6 @@ INLINE point quarter_turn(point a)
     return point_of(a.y, -a.x);
 }
 
-/* The same value in every lane. */
-INLINE point spread(complex_t z)
-{
-    return point_of(z.x, z.y);
-}
-
 /* exp(-2 pi i k / n), for constants. */
 INLINE point root(constant real (*roots)[2], const int k, const int n)
 {

@@ -128,10 +128,15 @@ cl_int ga_describe_device(cl_platform_id platform, cl_device_id handle, ga_devic
     return asking->shortage;
 }
 
-/* Within a type, a device with memory of its own is taken to be the faster. */
+/* Within a type, a device with memory of its own is taken to be the faster. So is a CPU that runs the
+ * CPU style, which llvmpipe does not. */
 static bool is_better(const ga_device *a, const ga_device *b)
 {
-    return a->type != b->type ? a->type < b->type : a->shares_host_memory < b->shares_host_memory;
+    if (a->type != b->type)
+        return a->type < b->type;
+    if (a->traits.style != b->traits.style)
+        return a->traits.style == GA_STYLE_CPU;
+    return a->shares_host_memory < b->shares_host_memory;
 }
 
 /* Equals stay in the loader's order. */
