@@ -15,12 +15,6 @@ INLINE point look_up(const global complex_t *table, long at)
     return point_of(parts[0], parts[1]);
 }
 
-/* The same value in every lane. */
-INLINE point spread(complex_t z)
-{
-    return point_of(z.x, z.y);
-}
-
 /* The eight rows that will be loaded next. Memory would idle while a transform computes, so one
  * pass asks the cache for them: for each point, as much as it stands for. */
 typedef struct {
