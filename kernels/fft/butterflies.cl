@@ -12,8 +12,8 @@ typedef double8 lanes_t;
 typedef float8 lanes_t;
 #endif
 
-/* The real part is x, and the imaginary part y. A GPU's point must not be a struct: Mesa does not
- * count the copy of a struct as a read, and so drops the stores before it in an unrolled loop. */
+/* The real part is x, and the imaginary part y. A GPU's point is a vector, as on Mesa a struct
+ * would have to be COPIED, and could not stay in registers. */
 #if VECTORS
 typedef struct {
     lanes_t x, y;

@@ -49,8 +49,8 @@ INLINE void scan_plainly(const stage *s, const load_t *terms, load_t *values)
 
 /* The significand is normalised, except on its way to value_at. */
 typedef struct {
-    load_t significand;
-    int exponent;
+    COPIED load_t significand;
+    COPIED int exponent;
 } partial;
 
 /* Scaling every term costs more than memory does, so most stretches have only one exponent. */

@@ -18,6 +18,14 @@
 #define UNROLL_EIGHT _Pragma("unroll 8")
 #define NO_UNROLL _Pragma("unroll 1")
 
+/* Mesa does not count the copy of a struct as a read. If an unrolled loop with no branch fills one
+ * and copies it, all stores but the last are dropped, unless its members are marked with this. */
+#ifdef GA_MESA
+#define COPIED volatile
+#else
+#define COPIED
+#endif
+
 #if WIDE
 typedef long index_t;
 #else
