@@ -180,6 +180,7 @@ const selftest_case selftest_cases[] = {
     {"reduce", "sum, split", GA_F32, {1, 300001}, .reduction = ga_sum},
     {"reduce", "sum of columns, split", GA_I16, {1, 9001, 17}, .reduction = ga_sum},
     {"reduce", "prod", GA_I32, {3, 77}, .formula = "a | 1", .reduction = ga_prod},
+    {"reduce", "prod", GA_F32, {5, 1000}, .formula = "1 + a / 8", .reduction = ga_prod},
     {"reduce", "min", GA_I16, {3, 70, 33}, .reduction = ga_min},
     {"reduce", "max", GA_F32, {370, 3}, .reduction = ga_max},
     {"reduce", "argmin", GA_I8, {5, 1000}, .reduction = ga_argmin},
@@ -191,6 +192,7 @@ const selftest_case selftest_cases[] = {
 
     {"scan", "sum of rows", GA_F32, {5, 1000}, .function = running_sum},
     {"scan", "sum, split", GA_I32, {1, 300001}, .function = running_sum},
+    {"scan", "prod of rows", GA_F32, {5, 999}, .formula = "1 + a / 8", .function = running_product},
     {"scan",
      "prod of columns",
      GA_I32,
