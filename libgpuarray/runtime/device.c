@@ -168,8 +168,8 @@ cl_int ga_describe_device(cl_platform_id platform, cl_device_id handle, ga_devic
     return asking->shortage;
 }
 
-/* Within a type, a device with memory of its own is taken to be the faster. So is a CPU that runs the
- * CPU style, which llvmpipe does not. */
+/* Within a type, a device with memory of its own is taken to be the faster. So is a CPU that runs
+ * the CPU style, which llvmpipe does not. */
 static bool is_better(const ga_device *a, const ga_device *b)
 {
     if (!a->lack != !b->lack)
