@@ -54,7 +54,7 @@ INLINE SELF OF_SELF(ceil)(SELF a) { return ceil(a); }
 INLINE SELF OF_SELF(floor)(SELF a) { return floor(a); }
 
 #if SELF_BITS == 64 && defined GA_MESA
-/* In Mesa's doubles, rint(1.5) is 1, trunc(-0.5) has no sign, and fmod is not exact. */
+/* In Mesa's f64, rint(1.5) is 1, trunc(-0.5) has no sign, and fmod is not exact. */
 INLINE f64 trunc_f64(f64 a) { return copysign(floor(fabs(a)), a); }
 
 INLINE f64 round_f64(f64 a)
