@@ -12,9 +12,15 @@ typedef double8 lanes_t;
 typedef float8 lanes_t;
 #endif
 
+/* The real part is x, and the imaginary part y. A GPU's point is a vector, as on Mesa a struct
+ * would have to be COPIED, and could not stay in registers. */
+#if VECTORS
 typedef struct {
-    lanes_t re, im;
+    lanes_t x, y;
 } point;
+#else
+typedef complex_t point;
+#endif
 
 INLINE point point_of(lanes_t re, lanes_t im)
 {
@@ -24,34 +30,28 @@ INLINE point point_of(lanes_t re, lanes_t im)
 
 INLINE point plus(point a, point b)
 {
-    return point_of(a.re + b.re, a.im + b.im);
+    return point_of(a.x + b.x, a.y + b.y);
 }
 
 INLINE point minus(point a, point b)
 {
-    return point_of(a.re - b.re, a.im - b.im);
+    return point_of(a.x - b.x, a.y - b.y);
 }
 
 INLINE point times(point a, point b)
 {
-    return point_of(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re);
+    return point_of(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
 }
 
 INLINE point conjugate(point a)
 {
-    return point_of(a.re, -a.im);
+    return point_of(a.x, -a.y);
 }
 
 /* Times -i. */
 INLINE point quarter_turn(point a)
 {
-    return point_of(a.im, -a.re);
-}
-
-/* The same value in every lane. */
-INLINE point spread(complex_t z)
-{
-    return point_of(z.x, z.y);
+    return point_of(a.y, -a.x);
 }
 
 /* exp(-2 pi i k / n), for constants. */
@@ -92,27 +92,26 @@ INLINE void dft4(point *v)
     for (int k = 0; k < (count); k++)
 
 /* An odd size, directly: points j and n - j share their cosines and sines. */
-#define DEFINE_ODD(n)                                                                      \
-    INLINE void dft##n(point *v)                                                           \
-    {                                                                                      \
-        const point first = v[0];                                                          \
-        point sums[n / 2], differences[n / 2];                                             \
-        EACH(j, n / 2) {                                                                   \
-            sums[j] = plus(v[j + 1], v[n - 1 - j]);                                        \
-            differences[j] = quarter_turn(minus(v[n - 1 - j], v[j + 1]));                  \
-            v[0] = plus(v[0], sums[j]);                                                    \
-        }                                                                                  \
-        EACH(k, n / 2) {                                                                   \
-            point even = first, odd = point_of(-0.0f, -0.0f);                              \
-            EACH(j, n / 2) {                                                               \
-                const point w = root(roots##n, (j + 1) * (k + 1), n);                      \
-                even = point_of(even.re + w.re * sums[j].re, even.im + w.re * sums[j].im); \
-                odd = point_of(odd.re + w.im * differences[j].re,                          \
-                               odd.im + w.im * differences[j].im);                         \
-            }                                                                              \
-            v[k + 1] = plus(even, odd);                                                    \
-            v[n - 1 - k] = minus(even, odd);                                               \
-        }                                                                                  \
+#define DEFINE_ODD(n)                                                                           \
+    INLINE void dft##n(point *v)                                                                \
+    {                                                                                           \
+        const point first = v[0];                                                               \
+        point sums[n / 2], differences[n / 2];                                                  \
+        EACH(j, n / 2) {                                                                        \
+            sums[j] = plus(v[j + 1], v[n - 1 - j]);                                             \
+            differences[j] = quarter_turn(minus(v[n - 1 - j], v[j + 1]));                       \
+            v[0] = plus(v[0], sums[j]);                                                         \
+        }                                                                                       \
+        EACH(k, n / 2) {                                                                        \
+            point even = first, odd = point_of(-0.0f, -0.0f);                                   \
+            EACH(j, n / 2) {                                                                    \
+                const point w = root(roots##n, (j + 1) * (k + 1), n);                           \
+                even = point_of(even.x + w.x * sums[j].x, even.y + w.x * sums[j].y);            \
+                odd = point_of(odd.x + w.y * differences[j].x, odd.y + w.y * differences[j].y); \
+            }                                                                                   \
+            v[k + 1] = plus(even, odd);                                                         \
+            v[n - 1 - k] = minus(even, odd);                                                    \
+        }                                                                                       \
     }
 
 /* A size a * b, by Cooley and Tukey, with twiddles from the roots of `circle`. */

@@ -47,6 +47,6 @@ INLINE point untangled(point z, point mirror, complex_t weight)
 {
     const real re = weight.x, im = weight.y, rest = 1 - re;
     mirror = conjugate(mirror);
-    return point_of(re * z.re - im * z.im + im * mirror.im + rest * mirror.re,
-                    re * z.im + im * z.re - im * mirror.re + rest * mirror.im);
+    return point_of(re * z.x - im * z.y + im * mirror.y + rest * mirror.x,
+                    re * z.y + im * z.x - im * mirror.x + rest * mirror.y);
 }

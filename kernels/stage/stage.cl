@@ -18,6 +18,14 @@
 #define UNROLL_EIGHT _Pragma("unroll 8")
 #define NO_UNROLL _Pragma("unroll 1")
 
+/* Mesa does not count the copy of a struct as a read. If an unrolled loop with no branch fills one
+ * and copies it, all stores but the last are dropped, unless its members are marked with this. */
+#ifdef GA_MESA
+#define COPIED volatile
+#else
+#define COPIED
+#endif
+
 #if WIDE
 typedef long index_t;
 #else
@@ -57,7 +65,12 @@ typedef struct {
 /* Defines the kernel, which runs `body(const stage *, ...)`. */
 #define STAGE_KERNEL(name) \
     kernel GROUP_ATTRIBUTE void name(const arguments given MEMORIES(DECLARE_MEMORY))
+
+/* Mesa skips roundings, as in (long)(float)n, unless a kernel has an addition of floats. */
+#define KEEP_ROUNDINGS (void)((float)ITEM_ID + 1)
+
 #define OPEN_STAGE(s)     \
+    KEEP_ROUNDINGS;       \
     stage bound;          \
     bound.given = given;  \
     MEMORIES(BIND_MEMORY) \

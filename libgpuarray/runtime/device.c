@@ -120,10 +120,10 @@ ga_status ga_check_device_fits(const ga_device *device)
                    device->platform_name, device->lack);
 }
 
-static ga_traits traits_of(survey *asking, bool is_pocl)
+static ga_traits traits_of(survey *asking, bool is_pocl, bool is_mesa)
 {
     return (ga_traits){
-        .style = type_of(asking) == GA_DEVICE_CPU ? GA_STYLE_CPU : GA_STYLE_GPU,
+        .style = type_of(asking) == GA_DEVICE_CPU && !is_mesa ? GA_STYLE_CPU : GA_STYLE_GPU,
         .compute_units = (int)query_uint(asking, CL_DEVICE_MAX_COMPUTE_UNITS),
         .max_group_size = (int)ga_lesser(query_size(asking, CL_DEVICE_MAX_WORK_GROUP_SIZE),
                                          query_size(asking, CL_DEVICE_MAX_WORK_ITEM_SIZES)),
@@ -163,16 +163,22 @@ cl_int ga_describe_device(cl_platform_id platform, cl_device_id handle, ga_devic
 
     const bool is_pocl = strcmp(device->platform_name, "Portable Computing Language") == 0;
     device->compiles_at_launch = is_pocl;
-    device->traits = traits_of(asking, is_pocl);
+    device->is_mesa = strcmp(device->platform_name, "rusticl") == 0;
+    device->traits = traits_of(asking, is_pocl, device->is_mesa);
     return asking->shortage;
 }
 
-/* Within a type, a device with memory of its own is taken to be the faster. */
+/* Within a type, a device with memory of its own is taken to be the faster. So is a CPU that runs
+ * the CPU style, which llvmpipe does not. */
 static bool is_better(const ga_device *a, const ga_device *b)
 {
     if (!a->lack != !b->lack)
         return !a->lack;
-    return a->type != b->type ? a->type < b->type : a->shares_host_memory < b->shares_host_memory;
+    if (a->type != b->type)
+        return a->type < b->type;
+    if (a->traits.style != b->traits.style)
+        return a->traits.style == GA_STYLE_CPU;
+    return a->shares_host_memory < b->shares_host_memory;
 }
 
 /* Equals stay in the loader's order. */
