@@ -12,14 +12,14 @@ typedef double8 lanes_t;
 typedef float8 lanes_t;
 #endif
 
-/* The real part is x, and the imaginary part y. A GPU's point is a vector, as on Mesa a struct
- * would have to be COPIED, and could not stay in registers. */
-#if VECTORS
+/* The real part is x, and the imaginary part y. Mesa miscompiles copies of a struct (see COPIED),
+ * so it gets a vector. NVIDIA's compiler makes faster code of the struct. */
+#ifdef GA_MESA
+typedef complex_t point;
+#else
 typedef struct {
     lanes_t x, y;
 } point;
-#else
-typedef complex_t point;
 #endif
 
 INLINE point point_of(lanes_t re, lanes_t im)
@@ -52,6 +52,12 @@ INLINE point conjugate(point a)
 INLINE point quarter_turn(point a)
 {
     return point_of(a.y, -a.x);
+}
+
+/* The same value in every lane. */
+INLINE point spread(complex_t z)
+{
+    return point_of(z.x, z.y);
 }
 
 /* exp(-2 pi i k / n), for constants. */

@@ -62,8 +62,9 @@ INLINE void map_points(const stage *s, place row, seat at, point *v)
     EACH_HELD(slot, SPECTRUM_RADIX, UNTANGLE) {
         const int index = point_index(at, SPECTRUM_RADIX, slot);
         const place here = find_point(s, row, index, MIDDLE_MASK, MIDDLE_LIMIT, 1);
+        const complex_t z = joined(v[slot]);
         complex_t mapped;
-        middle(s, here.c, true, &v[slot], &mapped);
+        middle(s, here.c, true, &z, &mapped);
         v[slot] = point_of(here.exists ? mapped.x : 0, here.exists ? mapped.y : 0);
     }
 }
@@ -80,7 +81,7 @@ INLINE void finish_point(const stage *s, place to, point p, store_t *values)
 #if STORE_PAIRS
     const real results[] = {p.x, -p.y}; /* pairs come only from an inverse */
 #else
-    const complex_t results[] = {p};
+    const complex_t results[] = {joined(p)};
 #endif
     store(s, to.c, !STORE_RAGGED, results, values);
 }
@@ -100,7 +101,7 @@ INLINE void store_regrouped(const stage *s, seat at, local complex_t *rows, cons
     enum { COUNT = LENGTH + STORES_NYQUIST };
     barrier(CLK_LOCAL_MEM_FENCE);
     EACH_HELD(slot, STORE_RADIX, STORES_NYQUIST)
-        rows[at.row * PITCH + point_index(at, STORE_RADIX, slot)] = v[slot];
+        rows[at.row * PITCH + point_index(at, STORE_RADIX, slot)] = joined(v[slot]);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
     EACH(k, COUNT) {
@@ -110,7 +111,7 @@ INLINE void store_regrouped(const stage *s, seat at, local complex_t *rows, cons
         const place to = find_point(s, row, next.item, STORE_MASK, STORE_LIMIT, STORE_RUN);
         store_t values[STORE_RUN];
         if (row.exists && to.exists) {
-            finish_point(s, to, rows[next.row * PITCH + next.item], values);
+            finish_point(s, to, spread(rows[next.row * PITCH + next.item]), values);
             write(s, to.c, !STORE_RAGGED, values);
         }
     }
@@ -127,7 +128,7 @@ INLINE void twist(const stage *s, place row, seat at, const int radix, point *v)
         const int m = slot % radix;
         const int k = m < 4 ? point_index(at, radix, slot) : m * (SIZE / radix);
         if (looked_up(m))
-            w[slot] = unit_root(column * k, WHOLE_LENGTH);
+            w[slot] = spread(unit_root(column * k, WHOLE_LENGTH));
         const point near = w[slot - m + m % 4];
         v[slot] = times(v[slot], m < 4 ? near : times(near, w[slot - m % 4]));
     }

@@ -72,6 +72,11 @@ INLINE int point_index(seat at, const int radix, const int slot)
     EACH(slot, SLOTS)                   \
         if (may_hold(radix, slot, nyquist))
 
+INLINE complex_t joined(point p)
+{
+    return (complex_t)(p.x, p.y);
+}
+
 INLINE void butterflies(point *v, const int radix)
 {
     butterflies_of(v, radix, (SIZE / radix + ITEMS - 1) / ITEMS);
@@ -111,7 +116,7 @@ INLINE void next_pass(point *v, local complex_t *rows, const global complex_t *t
         const uint j = butterfly_of(from, done, slot);
         local complex_t *first = rows + from.row * PITCH + j / span * (block + pad) + j % span;
         if (in_use(done, slot) && in_use_by(from, done, slot))
-            first[slot % done * span] = v[slot];
+            first[slot % done * span] = joined(v[slot]);
     }
 
     /* Fetched now, while the points take no registers, and hidden behind the barrier. */
@@ -120,7 +125,7 @@ INLINE void next_pass(point *v, local complex_t *rows, const global complex_t *t
         const int m = slot % radix;
         const global complex_t *column = twiddles + butterfly_of(to, radix, slot) % block;
         if (in_use(radix, slot) && m > 0 && looked_up(m))
-            w[slot] = column[twiddle_rows(m) * block];
+            w[slot] = spread(column[twiddle_rows(m) * block]);
     }
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
@@ -129,7 +134,7 @@ INLINE void next_pass(point *v, local complex_t *rows, const global complex_t *t
         const uint j = butterfly_of(to, radix, slot);
         const local complex_t *first = rows + to.row * PITCH + j + j / block * pad;
         if (in_use(radix, slot)) {
-            const point p = first[m * step];
+            const point p = spread(first[m * step]);
             v[slot] = m ? times(p, twiddle_of(w, slot, m)) : p;
         }
     }
@@ -161,7 +166,8 @@ INLINE void chirp_transform(const stage *s, point *v, local complex_t *rows, sea
 {
     EACH(slot, POINTS) {
         if (may_hold(RADIX0, slot, false)) {
-            const point p = times(v[slot], TABLE[CHIRP_AT + point_index(from, RADIX0, slot)]);
+            const point p =
+                times(v[slot], spread(TABLE[CHIRP_AT + point_index(from, RADIX0, slot)]));
             const bool held = holds(from, RADIX0, slot);
             v[slot] = point_of(held ? p.x : 0, held ? p.y : 0);
         } else {
@@ -172,11 +178,12 @@ INLINE void chirp_transform(const stage *s, point *v, local complex_t *rows, sea
     EACH(slot, POINTS) {
         const int k = butterfly_of(to, MIRROR0, slot) + slot % MIRROR0 * (SIZE / MIRROR0);
         if (in_use(MIRROR0, slot))
-            v[slot] = conjugate(times(v[slot], TABLE[FILTER_AT + k]));
+            v[slot] = conjugate(times(v[slot], spread(TABLE[FILTER_AT + k])));
     }
     mirrored_passes(s, v, rows, to, to);
     EACH_HELD(slot, RADIX0, false)
-        v[slot] = times(conjugate(v[slot]), TABLE[CHIRP_AT + point_index(to, RADIX0, slot)]);
+        v[slot] =
+            times(conjugate(v[slot]), spread(TABLE[CHIRP_AT + point_index(to, RADIX0, slot)]));
 }
 
 INLINE void make_ends_real(point *v, seat at)
@@ -199,14 +206,15 @@ INLINE void untangle(const stage *s, point *v, local complex_t *rows, seat at, c
     barrier(CLK_LOCAL_MEM_FENCE);
     EACH_HELD(slot, radix, true)
         if (holds(at, radix, slot))
-            row[point_index(at, radix, slot)] = v[slot];
+            row[point_index(at, radix, slot)] = joined(v[slot]);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     EACH_HELD(slot, radix, !from_spectrum) {
         const int k = point_index(at, radix, slot);
 #ifdef cl_intel_subgroups
-        v[slot] = row[k]; /* Intel's CPU runtime loses the value that was held across the barrier */
+        /* Intel's CPU runtime loses the value that was held across the barrier. */
+        v[slot] = spread(row[k]);
 #endif
-        v[slot] = untangled(v[slot], row[LENGTH - k], TABLE[UNTANGLE_AT + k]);
+        v[slot] = untangled(v[slot], spread(row[LENGTH - k]), TABLE[UNTANGLE_AT + k]);
     }
     if (!from_spectrum)
         make_ends_real(v, at);
