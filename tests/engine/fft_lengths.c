@@ -167,21 +167,22 @@ static void run_in_style(ga_kernel_style style, void (*body)(ga_queue *))
 }
 
 /* Two tests, so that they can run side by side. */
-#define TEST_EACH_STYLE(name)                       \
-    Test(fft_lengths, gpu_style_is_right_at_##name) \
-    {                                               \
-        run_in_style(GA_STYLE_GPU, check_##name);   \
-    }                                               \
-    Test(fft_lengths, cpu_style_is_right_at_##name) \
-    {                                               \
-        run_in_style(GA_STYLE_CPU, check_##name);   \
+/* `tier` is empty, or slow_ for the lengths whose kernels take longest to build. */
+#define TEST_EACH_STYLE(tier, name)                       \
+    Test(fft_lengths, tier##gpu_style_is_right_at_##name) \
+    {                                                     \
+        run_in_style(GA_STYLE_GPU, check_##name);         \
+    }                                                     \
+    Test(fft_lengths, tier##cpu_style_is_right_at_##name) \
+    {                                                     \
+        run_in_style(GA_STYLE_CPU, check_##name);         \
     }
 
-TEST_EACH_STYLE(each_added_pass)
-TEST_EACH_STYLE(the_second_and_third_sweep)
-TEST_EACH_STYLE(the_second_sweep_of_columns)
-TEST_EACH_STYLE(the_second_sweep_of_real_pairs)
-TEST_EACH_STYLE(both_ends_of_bluestein_in_one_sweep)
-TEST_EACH_STYLE(a_seeded_sample)
-TEST_EACH_STYLE(a_second_of_audio)
-TEST_EACH_STYLE(an_image_of_prime_sides)
+TEST_EACH_STYLE(, each_added_pass)
+TEST_EACH_STYLE(slow_, the_second_and_third_sweep)
+TEST_EACH_STYLE(, the_second_sweep_of_columns)
+TEST_EACH_STYLE(slow_, the_second_sweep_of_real_pairs)
+TEST_EACH_STYLE(slow_, both_ends_of_bluestein_in_one_sweep)
+TEST_EACH_STYLE(, a_seeded_sample)
+TEST_EACH_STYLE(, a_second_of_audio)
+TEST_EACH_STYLE(slow_, an_image_of_prime_sides)

@@ -173,7 +173,7 @@ Test(fft_plans, every_length_fits_groups_of_32)
     check_device(DEVICE(GA_STYLE_GPU, 4, 32, 16));
 }
 
-Test(fft_plans, every_length_fits_groups_of_1)
+Test(fft_plans, slow_every_length_fits_groups_of_1)
 {
     check_device(DEVICE(GA_STYLE_GPU, 1, 1, 16));
 }

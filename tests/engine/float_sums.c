@@ -59,7 +59,7 @@ static void check_repeatability(ga_array *x)
         cr_expect_eq(total_of(x), first);
 }
 
-Test(float_sums, long_ones_are_accurate_keep_infinities_and_repeat_exactly)
+Test(float_sums, slow_long_ones_are_accurate_keep_infinities_and_repeat_exactly)
 {
     FOR_EACH_STYLE (q) {
         const ga_scope scope = ga_scope_begin();

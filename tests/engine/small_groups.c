@@ -37,7 +37,7 @@ static void check_gpu_kernels(const char *variable, const char *group_limit)
     ga_queue_free(q);
 }
 
-Test(small_groups, one_work_item_is_enough)
+Test(small_groups, slow_one_work_item_is_enough)
 {
     check_gpu_kernels("POCL_MAX_WORK_GROUP_SIZE", "1");
 }
@@ -62,7 +62,7 @@ Test(small_groups, are_planned_for_a_kernel_that_takes_no_more)
     check_gpu_kernels_with_quirk("QUIRK_KERNEL_GROUP", "32");
 }
 
-Test(small_groups, are_planned_for_a_kernel_that_builds_for_no_more)
+Test(small_groups, slow_are_planned_for_a_kernel_that_builds_for_no_more)
 {
     check_gpu_kernels_with_quirk("QUIRK_BUILD_GROUP", "32");
 }

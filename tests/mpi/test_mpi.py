@@ -18,7 +18,7 @@ LAUNCHERS = {
     ],
     "mpich": ["mpiexec.mpich", "-launcher", "fork", "-iface", "lo", "-genv", "UCX_TLS", "self,sm"],
 }
-each_mpi = pytest.mark.parametrize("mpi", LAUNCHERS)
+each_mpi = pytest.mark.parametrize("mpi", ["ompi-c", pytest.param("mpich", marks=pytest.mark.slow)])
 
 
 @pytest.fixture
@@ -119,6 +119,7 @@ def test_files_pass_to_and_from_numpy(run_groups, tmp_path, mpi):
     assert np.load(tmp_path / "kept.npy").tolist() == [1, 2, 3]
 
 
+@pytest.mark.slow
 def test_poisson_reaches_the_analytic_answer_on_three_ranks(mpiexec):
     output = mpiexec("ompi-c", 3, "examples/poisson_mpi").stdout
     assert float(re.search(r"on 3 ranks .* within (\S+) of the exact", output)[1]) < 1e-5
