@@ -40,6 +40,12 @@ enum {
 
 #define TABLE (MEMORY(TABLE_STREAM, const complex_t))
 
+/* A result of Bluestein's convolution, which was done between conjugates with half the filter. */
+INLINE point dechirped(point halved, point chirp)
+{
+    return times(conjugate(halved), plus(chirp, chirp));
+}
+
 /* Point k of a real signal's spectrum, from points k and LENGTH - k of its pairs' transform. It is
  * their weighted mean, which unlike their sum and difference cannot overflow before the result
  * does. Between conjugates, the same mean leads back. */

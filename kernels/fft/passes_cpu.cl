@@ -104,7 +104,7 @@ OUT_OF_LINE void chirp_transform(point *v, point *spare, const global complex_t 
     fft_passes(v, spare, table, next);
 
     for (long k = 0; k < LENGTH; k++)
-        v[k] = times(conjugate(v[k]), look_up(table, CHIRP_AT + k));
+        v[k] = dechirped(v[k], look_up(table, CHIRP_AT + k));
 }
 
 INLINE void transform(const stage *s, point *v, point *spare, preview next)

@@ -182,8 +182,7 @@ INLINE void chirp_transform(const stage *s, point *v, local complex_t *rows, sea
     }
     mirrored_passes(s, v, rows, to, to);
     EACH_HELD(slot, RADIX0, false)
-        v[slot] =
-            times(conjugate(v[slot]), spread(TABLE[CHIRP_AT + point_index(to, RADIX0, slot)]));
+        v[slot] = dechirped(v[slot], spread(TABLE[CHIRP_AT + point_index(to, RADIX0, slot)]));
 }
 
 INLINE void make_ends_real(point *v, seat at)

@@ -217,9 +217,6 @@ static int lower_fft(ga_lowering *lowering, const ga_node *node, ga_position *fr
     if (!lower_input(lowering, core, from, real_input ? part : ga_dtype_complex(part)))
         return GA_NONE;
 
-    /* Bluestein's partial sums can exceed their results, and must not overflow before them. */
-    const int headroom = ga_fft_is_smooth(fft->length) ? 1 : 2;
-    core->input = scale_by(stage, core->input, 1.0 / headroom);
     int value = core->output;
     if (ga_transform_is_inverse(fft->transform))
         core->input = ga_stage_apply(stage, GA_OP_CONJ, core->input, GA_NONE);
@@ -228,7 +225,7 @@ static int lower_fft(ga_lowering *lowering, const ga_node *node, ga_position *fr
 
     /* Tangling gives the pairs' spectrum, whose inverse sums only half as many points. */
     const bool tangles = fft->transform == GA_TRANSFORM_REAL_INVERSE && !fft->packed;
-    return scale_by(stage, value, fft->scale * headroom * (tangles ? 2 : 1));
+    return scale_by(stage, value, fft->scale * (tangles ? 2 : 1));
 }
 
 /* ---- Any of them ---- */

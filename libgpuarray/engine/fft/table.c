@@ -83,12 +83,14 @@ ga_fft_table_parts ga_fft_table_layout(const ga_fft_table *table)
     return put_parts(&(writer){0}, table);
 }
 
-/* The spectrum of the conjugate chirp, wrapped around, over the size that its inverse brings. */
+/* The spectrum of the conjugate chirp, wrapped around, over the size that its inverse brings.
+ * It is halved too, as the partial sums of that inverse can exceed their results. */
 static ga_status make_filter(long double complex *filter, const long double complex *chirp,
                              const ga_fft_passes *passes)
 {
     for (int k = 0; k < passes->length; k++)
-        filter[k] = filter[(passes->size - k) % passes->size] = conjl(chirp[k]) / passes->size;
+        filter[k] = filter[(passes->size - k) % passes->size] =
+            conjl(chirp[k]) / (2 * passes->size);
     return ga_host_dft(filter, passes->size);
 }
 
