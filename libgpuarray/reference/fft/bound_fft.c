@@ -10,7 +10,7 @@
  * pure tone gets 2 epsilons of its peak in every bin, which is 130 of the RMS. */
 #include "reference/fft/bound_fft.h"
 
-/* A transform's own spurs, in epsilons of its peak. The tested devices reach about 0.6. */
+/* A transform's own spurs, in epsilons of its peak. The tested devices reach a quarter of it. */
 enum { SPUR_EPSILONS = 2 };
 
 static bool needs_bluestein(int64_t length)
