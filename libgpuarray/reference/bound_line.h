@@ -46,8 +46,9 @@ typedef struct ga_tally {
 
     /* For products. */
     double relative_error, log2_of_most;
-    int64_t roundings; /* the terms that are no power of two */
-    bool may_be_zero;
+    int64_t roundings; /* the terms that are no power of two on an axis */
+    bool may_be_zero;  /* a term's bound reaches 0 */
+    bool may_vanish;   /* a term is either near its value or exactly 0, as a subnormal one is */
 } ga_tally;
 
 void ga_tally_add(ga_tally *tally, const ga_estimate *term);

@@ -149,31 +149,45 @@ static ga_estimate sum_estimate(const ga_tally *t, ga_dtype dtype, ga_value valu
 
 /* ---- Products ---- */
 
+static bool is_power_of_two_on_an_axis(ga_value x)
+{
+    int exponent;
+    return (x.re == 0 || x.im == 0) && fabsl(frexpl(x.re + x.im, &exponent)) == 0.5L;
+}
+
+/* Whether the outcomes are 0 and one interval around the value, which is then `rest`. */
+static bool is_zero_or_near(const ga_estimate *x, ga_interval *rest)
+{
+    if (x->outcomes.count != 2 || x->outcomes.has_nan || x->value.re == 0)
+        return false;
+    const ga_interval zero = x->outcomes.intervals[x->value.re < 0];
+    *rest = x->outcomes.intervals[x->value.re > 0];
+    return zero.low == 0 && zero.high == 0;
+}
+
 static void add_to_product(ga_tally *t, const ga_estimate *x, long double size, double limit)
 {
+    ga_interval rest;
+    if (ga_value_is_finite(x->value) && is_zero_or_near(x, &rest)) {
+        t->may_vanish = true;
+        limit = (double)fmaxl(rest.high - x->value.re, x->value.re - rest.low);
+    }
     t->may_be_zero |= limit > 0 && !(limit < size);
     if (size + limit == 0 || !ga_value_is_finite(x->value))
         return;
-    int exponent;
-    t->roundings += limit > 0 || x->value.im != 0 || fabsl(frexpl(x->value.re, &exponent)) != 0.5L;
+    t->roundings += limit > 0 || !is_power_of_two_on_an_axis(x->value);
     t->log2_of_most += log2((double)size + limit);
     t->relative_error += size > 0 ? (double)(limit / size) : 0;
 }
 
 /* The kernels keep exponents apart, so no partial product overflows. The roundings of factors near
  * 1 have a bias, so they are added up in full. */
-static ga_estimate product_estimate(const ga_tally *t, ga_dtype dtype, ga_value value)
+static ga_estimate product_of_finite_floats(const ga_tally *t, ga_dtype dtype, ga_value value)
 {
     const bool is_complex = ga_dtype_is_complex(dtype);
-    const bool is_sure = t->limit_squares == 0;
-    if (t->has_nan || (t->has_zero && !t->has_special && isfinite(t->limit_squares)))
-        return ga_estimate_exact(dtype, value);
-    if (!ga_dtype_is_float(dtype))
-        return (is_sure ? ga_estimate_exact : ga_estimate_unknown)(dtype, value);
-    if (t->has_special)
-        return (is_complex || t->may_be_zero ? ga_estimate_unknown : ga_estimate_exact)(dtype,
-                                                                                        value);
-    if (is_sure && !t->has_fraction && exp2(t->log2_of_most) * epsilon_of(t) <= 1)
+    const bool is_small_and_whole =
+        t->limit_squares == 0 && !t->has_fraction && exp2(t->log2_of_most) * epsilon_of(t) <= 1;
+    if (is_small_and_whole || (t->roundings == 0 && !t->may_be_zero))
         return ga_estimate_exact(dtype, value);
 
     const long double size = ga_modulus(value);
@@ -184,6 +198,21 @@ static ga_estimate product_estimate(const ga_tally *t, ga_dtype dtype, ga_value 
                            size > 2 * ga_precision_of(dtype)->greatest;
     return overflows ? ga_estimate_exact(dtype, value)
                      : ga_estimate_near(dtype, value, (ga_bound){.shared = (double)error});
+}
+
+static ga_estimate product_estimate(const ga_tally *t, ga_dtype dtype, ga_value value)
+{
+    if (t->has_nan || (t->has_zero && !t->has_special && isfinite(t->limit_squares)))
+        return ga_estimate_exact(dtype, value);
+    if (!ga_dtype_is_float(dtype))
+        return (t->limit_squares == 0 ? ga_estimate_exact : ga_estimate_unknown)(dtype, value);
+    if (t->has_special) {
+        const bool is_sure = !ga_dtype_is_complex(dtype) && !t->may_be_zero && !t->may_vanish;
+        return (is_sure ? ga_estimate_exact : ga_estimate_unknown)(dtype, value);
+    }
+    const ga_estimate product = product_of_finite_floats(t, dtype, value);
+    const ga_estimate zero = ga_estimate_exact(dtype, ga_value_real(0));
+    return t->may_vanish ? ga_estimate_either(dtype, &product, &zero) : product;
 }
 
 /* ---- Spreads ---- */

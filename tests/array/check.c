@@ -166,6 +166,14 @@ Test(check, a_product_is_a_number_whatever_its_partial_products_are)
     cr_assert_not(passes(floats(NAN), ga_prod(GA_LAZY, ga_slice(falling, ":, :-1"), GA_AXES(1))));
 }
 
+Test(check, a_product_with_a_subnormal_term_is_itself_or_zero)
+{
+    const ga_array *terms = ga_reshape(floats(-0x1p-140, 0x1p100, 0x3p40), GA_SHAPE(1, -1));
+    const ga_array *product = ga_prod(GA_LAZY, terms, GA_AXES(1));
+    cr_assert(passes(floats(-3), product) && passes(floats(0), product));
+    cr_assert_not(passes(floats(3), product) || passes(floats(-1.5), product));
+}
+
 Test(check, a_long_sum_is_held_to_the_root_of_its_length)
 {
     const ga_array *sum = ga_sum(GA_LAZY, noise(queue, GA_F32, GA_SHAPE(1, 1 << 20)), GA_AXES(1));
