@@ -1,6 +1,7 @@
 /* Every reduction is made of sums, products and extremes, whose partial results combine by the same
  * operation. A variance takes two passes, the first for the mean; so does a position, the first for
- * the extreme, and a product, the first for its exponent. The result is made a chunk at a time, which bounds the memory for partial ones.
+ * the extreme, and a product, the first for its exponent. The result is made a chunk at a time,
+ * which bounds the memory for partial ones.
  *
  * After a failure the arrays here are NULL, which the core's calls pass along. */
 #include <gpuarray/gpuarray.h>
@@ -116,17 +117,22 @@ static ga_array *scaled_product(const reduction *r, const ga_array *a, const ga_
     ga_queue *queue = r->call->team->queue;
     const int rank = r->piece.rank;
     int64_t shape[GA_MAX_RANK + 1], axes[GA_MAX_RANK + 1], count = 1;
-    for (int axis = 0; axis <= rank; axis++)
-        count *= shape[axis] = axis < rank && r->axis_set & GA_AXIS_BIT(axis) ? r->split->part.shape[axis] : 1;
+    for (int axis = 0; axis <= rank; axis++) {
+        const bool is_reduced = axis < rank && r->axis_set & GA_AXIS_BIT(axis);
+        shape[axis] = is_reduced ? r->split->part.shape[axis] : 1;
+        count *= shape[axis];
+    }
     memcpy(axes, r->axes.v, (size_t)r->axes.n * sizeof *axes);
     axes[r->axes.n] = rank;
 
-    const ga_array *term = ga_reshape(ga_arange(GA_LAZY, queue, GA_I64, 0, count, 1), (ga_ints){shape, rank + 1});
+    const ga_array *term =
+        ga_reshape(ga_arange(GA_LAZY, queue, GA_I64, 0, count, 1), (ga_ints){shape, rank + 1});
     const ga_array *slot = ga_arange(GA_LAZY, queue, GA_I64, -1, 2, 1);
     const ga_array *k = ga_eval(GA_LAZY, "term, slot, e, n -> (2 * term + slot - e) // (2 * n)",
                                 GA_ARGS(term, slot, ga_expand_dims(exponent, GA_AXES(-1)), count));
-    const ga_array *factors = ga_where(GA_LAZY, ga_less(GA_LAZY, slot, 0), ga_expand_dims(a, GA_AXES(-1)),
-                                       power_of_two(k, ga_dtype_part(r->working)));
+    const ga_array *factors =
+        ga_where(GA_LAZY, ga_less(GA_LAZY, slot, 0), ga_expand_dims(a, GA_AXES(-1)),
+                 power_of_two(k, ga_dtype_part(r->working)));
     const ga_reduce_opts *all = GA_REDUCE_OPTS(.axes = {axes, r->axes.n + 1}, .keepdims = true);
     return ga_squeeze(ga_reduce(GA_LAZY, GA_REDUCE_PROD, factors, all), GA_AXES(-1));
 }
@@ -136,15 +142,18 @@ static ga_array *float_product_of(const reduction *r, const ga_array *a)
 {
     const ga_dtype real = ga_dtype_part(r->working);
     a = ga_astype(GA_LAZY, a, r->working);
-    const ga_array *logs = ga_eval(GA_LAZY, "a -> log2(abs(a)) if 0 < abs(a) < inf else 0", GA_ARGS(a));
+    const ga_array *logs =
+        ga_eval(GA_LAZY, "a -> log2(abs(a)) if 0 < abs(a) < inf else 0", GA_ARGS(a));
     const ga_reduce_opts *own = GA_REDUCE_OPTS(.axes = r->axes, .keepdims = true);
-    const ga_array *own_exponent = ga_astype(GA_NEW, ga_reduce(GA_LAZY, GA_REDUCE_SUM, logs, own), GA_I64);
+    const ga_array *own_exponent =
+        ga_astype(GA_NEW, ga_reduce(GA_LAZY, GA_REDUCE_SUM, logs, own), GA_I64);
     ga_array *product = total_of(r, GA_REDUCE_PROD, scaled_product(r, a, own_exponent), r->working);
     const ga_array *exponent = total_of(r, GA_REDUCE_SUM, own_exponent, GA_I64);
 
     const int most = real == GA_F32 ? 126 : 1022;
     for (int third = 0; third < 3; third++) {
-        const ga_array *k = ga_eval(GA_LAZY, "e, j, most -> clip((e + j) // 3, -most, most)", GA_ARGS(exponent, third, most));
+        const ga_array *k = ga_eval(GA_LAZY, "e, j, most -> clip((e + j) // 3, -most, most)",
+                                    GA_ARGS(exponent, third, most));
         product = ga_multiply(GA_LAZY, product, power_of_two(k, real));
     }
     return product;
@@ -154,7 +163,8 @@ static ga_array *result_of(const reduction *r, const ga_array *a)
 {
     switch (r->op) {
     case GA_REDUCE_PROD:
-        return ga_dtype_is_float(r->working) ? float_product_of(r, a) : total_of(r, r->op, a, r->working);
+        return ga_dtype_is_float(r->working) ? float_product_of(r, a)
+                                             : total_of(r, r->op, a, r->working);
     case GA_REDUCE_MEAN:
         return mean_of(r, a);
     case GA_REDUCE_VAR:

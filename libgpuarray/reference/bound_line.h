@@ -51,10 +51,10 @@ typedef struct ga_tally {
     bool may_vanish;   /* a term is either near its value or exactly 0, as a subnormal one is */
 } ga_tally;
 
-void ga_tally_add(ga_tally *tally, const ga_estimate *term);
+void ga_tally_add(ga_tally *t, const ga_estimate *x);
 
 /* `value` is the result of the terms so far, unrounded. */
-ga_estimate ga_tally_estimate(const ga_tally *tally, ga_dtype dtype, ga_value value);
+ga_estimate ga_tally_estimate(const ga_tally *t, ga_dtype dtype, ga_value value);
 
 /* Stores the estimate of a line's minimum, its maximum, or the place of either. */
 ga_status ga_set_extreme(ga_host_array *result, int64_t index, ga_reducer reducer, ga_line *line,

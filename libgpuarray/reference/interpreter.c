@@ -146,7 +146,7 @@ static ga_status list_tasks(ga_interpreter *it, visit *path, const ga_node *unro
             continue;
         if (input->source == GA_SOURCE_BUFFER)
             GA_TRY(add_buffer(it, input));
-        else if (input->source == GA_SOURCE_NODE && !task_of(it, input))
+        else if (input->source == GA_SOURCE_NODE && ga_address_find(&it->numbers, input->node) < 0)
             path[++depth] = (visit){.node = input->node};
     }
     return GA_OK;
@@ -211,12 +211,14 @@ static task *root_of(const ga_interpreter *it)
 
 int64_t ga_interpreter_piece_limit(const ga_interpreter *it, int64_t elements)
 {
+    const task *root = root_of(it);
     int64_t largest = 1;
-    for (const task *t = it->tasks; t <= root_of(it); t++) {
+    for (const task *t = it->tasks; t <= root; t++) {
         for (int i = 0; t->node && i < t->node->input_count; i++)
             largest = ga_larger(largest, ga_layout_size(&t->node->inputs[i].layout));
     }
-    const double share = (double)size_of(root_of(it)->node) / (double)largest;
+    const int64_t size = length_of(root->whole) / ga_dtype_bytes(root->dtype);
+    const double share = (double)size / (double)largest;
     return ga_larger((int64_t)(fmin(share, 1) * (double)elements), 1);
 }
 

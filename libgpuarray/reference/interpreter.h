@@ -31,12 +31,12 @@ typedef struct ga_interpreter ga_interpreter;
 /* It borrows the view. NULL with the failure recorded. */
 ga_interpreter *ga_interpreter_new(ga_queue *queue, const ga_view *view, ga_dtype dtype,
                                    ga_interpretation how);
-void ga_interpreter_free(ga_interpreter *interpreter);
+void ga_interpreter_free(ga_interpreter *it);
 
 /* The limit to give ga_box_piece, so that each node's share of a piece is about `elements`. */
-int64_t ga_interpreter_piece_limit(const ga_interpreter *interpreter, int64_t elements);
+int64_t ga_interpreter_piece_limit(const ga_interpreter *it, int64_t elements);
 
 /* Lends an array, until the next call, that has at least the view's elements from `first` to
  * `first + count`. Going through them in order is fastest. */
-ga_status ga_interpreter_compute(ga_interpreter *interpreter, int64_t first, int64_t count,
+ga_status ga_interpreter_compute(ga_interpreter *it, int64_t first, int64_t count,
                                  const ga_host_array **piece);

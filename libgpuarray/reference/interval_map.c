@@ -221,10 +221,10 @@ static bool try_between_points(search *s, unsigned wide)
     }
 }
 
-static bool try_combination(search *s, const pieces *cut, int number)
+static bool try_combination(search *s, const pieces *cut, int arity, int number)
 {
     unsigned wide = 0;
-    for (int i = 0; i < s->operation->op->arity; number /= cut[i++].count) {
+    for (int i = 0; i < arity; number /= cut[i++].count) {
         s->operands[i] = cut[i].v[number % cut[i].count];
         wide |= (unsigned)!s->operands[i].is_point << i;
     }
@@ -237,16 +237,17 @@ static bool try_combination(search *s, const pieces *cut, int number)
 static ga_estimate of_reals(const ga_operation *operation, const ga_estimate *operands,
                             ga_value value)
 {
+    const int arity = operation->op->arity;
     pieces cut[GA_MAX_OPERANDS];
     int64_t combinations = 1;
-    for (int i = 0; i < operation->op->arity; i++) {
+    for (int i = 0; i < arity; i++) {
         cut_operand(&cut[i], &operands[i]);
         combinations *= cut[i].count;
     }
     search s = {.operation = operation};
     bool is_known = combinations <= MOST_COMBINATIONS;
     for (int number = 0; is_known && number < combinations; number++)
-        is_known = try_combination(&s, cut, number);
+        is_known = try_combination(&s, cut, arity, number);
     return is_known ? ga_estimate_among(operation->dtype, value, &s.found)
                     : ga_estimate_unknown(operation->dtype, value);
 }

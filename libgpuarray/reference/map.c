@@ -46,7 +46,7 @@ static ga_status map_estimate(const mapping *m, const int64_t *positions, int64_
     const bool only_moves = id == GA_OP_CAST || id == GA_OP_WHERE;
     const bool computes = id == GA_OP_CAST ? dtypes[0] != m->operation.dtype : id != GA_OP_WHERE;
     ga_estimate operands[GA_MAX_OPERANDS];
-    ga_value values[GA_MAX_OPERANDS];
+    ga_value values[GA_MAX_OPERANDS] = {0};
     for (int i = 0; i < job->node->input_count; i++) {
         operands[i] = ga_estimate_at(dtypes[i], &job->inputs[i], positions[i]);
         values[i] = operands[i].value;
@@ -148,14 +148,14 @@ ga_status ga_evaluate_map(const ga_evaluation *job)
                    : ga_fail(GA_ERR_UNSUPPORTED, "the operation %s has no host function", op->name);
 
     const mapping m = mapping_of(job);
-    const int rank = job->layout.rank;
+    const int rank = job->layout.rank, arity = op->arity;
     const int64_t length = rank > 0 ? job->layout.shape[rank - 1] : 1;
     ga_walk walks[GA_MAX_OPERANDS];
-    for (int i = 0; i < op->arity; i++)
+    for (int i = 0; i < arity; i++)
         walks[i] = ga_walk_along(&job->inputs[i].layout, ga_every_axis(rank) >> 1);
     for (int64_t index = 0; index < job->result->count; index += length) {
         int64_t starts[GA_MAX_OPERANDS] = {0};
-        for (int i = 0; i < op->arity; i++)
+        for (int i = 0; i < arity; i++)
             starts[i] = ga_walk_next(&walks[i]);
         GA_TRY(map_line(&m, starts, index, length));
     }

@@ -59,6 +59,7 @@ static inline number root(const dft *d, int64_t k)
 static inline int64_t place_of(const dft *d, int64_t bin)
 {
     const uint32_t k = (uint32_t)bin, count = d->low_count;
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the count is a product of radices */
     return k < count ? d->low_places[k] : d->low_places[k % count] + d->high_places[k / count];
 }
 

@@ -158,7 +158,7 @@ static void fill_run(row *r, int64_t first, const ga_row_bound *bound)
     for (int k = 0; k < count; k++) {
         const number x = r->points[place_of(r->plan, first + k)];
         run->re[k] = (double)(scale * x.re);
-        run->im[k] = imaginary_scale ? (double)(imaginary_scale * x.im) : 0;
+        run->im[k] = imaginary_scale != 0 ? (double)(imaginary_scale * x.im) : 0;
     }
 #pragma omp simd
     for (int k = 0; k < count; k++) {

@@ -90,7 +90,9 @@ static void check_far_products(void)
     const ga_mpi_split *split = split_of(shape_of(&whole), GA_AXES(0));
     field expected = random_field(GA_F32, GA_SHAPE(3));
     memcpy(expected.bytes, (float[]){0, (float)pow(0x1.1p0, 40), 0x1p40f}, 3 * sizeof(float));
-    expect_field(ga_mpi_reduce(GA_NEW, GA_REDUCE_PROD, upload_part(&whole, split), split, GA_REDUCE_OPTS(.axes = GA_AXES(0))), expected, 1e-5);
+    expect_field(ga_mpi_reduce(GA_NEW, GA_REDUCE_PROD, upload_part(&whole, split), split,
+                               GA_REDUCE_OPTS(.axes = GA_AXES(0))),
+                 expected, 1e-5);
 }
 
 static void check_other_arrays(void)
@@ -138,6 +140,6 @@ void check_reductions(void)
     check_every_set_of_axes();
     check_every_reduction();
     check_far_products();
- check_other_arrays();
- check_overlap();
+    check_other_arrays();
+    check_overlap();
 }
