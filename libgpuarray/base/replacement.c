@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/integer.h"
 #include "base/permissions.h"
 
 enum { MAX_LINKS = 40 }; /* in a row, as in Linux */
@@ -42,7 +43,7 @@ static ga_status descriptor_named(const ga_replacement *file, const char *path, 
     char given[PATH_MAX], folder[PATH_MAX], own[PATH_MAX];
     snprintf(given, sizeof given, "%.*s.", folder_length(path), path);
     const char *const tables[] = {"/proc/self/fd", "/proc/thread-self/fd"};
-    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
+    for (int i = 0; i < GA_LENGTH(tables); i++) {
         if (!realpath(given, folder) || !realpath(tables[i], own))
             return errno == ENOMEM ? ga_fail_on_file("cannot write", file->path) : GA_OK;
         if (strcmp(folder, own) == 0)

@@ -11,6 +11,7 @@
 #include <gpuarray/cache.h>
 
 #include "base/cache.h"
+#include "base/integer.h"
 #include "base/memory.h"
 #include "base/setting.h"
 #include "dispatch/disk_cache.h"
@@ -232,7 +233,7 @@ static ga_status begin_disk_key(ga_text *key, const ga_device *device, const cha
         device->name, device->version,       device->driver_version,
         detail,
     };
-    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+    for (int i = 0; i < GA_LENGTH(fields); i++)
         ga_text_append(key, fields[i], strlen(fields[i]) + 1);
     return key->status;
 }

@@ -28,15 +28,6 @@ __attribute__((destructor)) static void print_totals(void)
 
 /* ---- What the output should hold ---- */
 
-static ga_status leave_unknown(ga_host_array *out)
-{
-    for (int64_t at = 0; at < out->count; at++) {
-        const ga_estimate x = ga_estimate_unknown(out->dtype, ga_host_array_get(out, at).value);
-        GA_TRY(ga_host_array_set(out, at, &x));
-    }
-    return GA_OK;
-}
-
 static ga_status scatter(ga_host_array *out, const ga_job *job, const ga_host_array *values,
                          const ga_host_array *positions)
 {
@@ -45,7 +36,7 @@ static ga_status scatter(ga_host_array *out, const ga_job *job, const ga_host_ar
         const ga_estimate x = ga_host_array_get(values, i);
         const int64_t at = (int64_t)position.value.bits;
         if (!ga_estimate_is_exact(&position))
-            return leave_unknown(out);
+            return ga_host_array_set_unknown(out);
         if (at >= 0 && !(job->keep_greatest && ga_host_array_get(out, at).value.re >= x.value.re))
             GA_TRY(ga_host_array_set(out, at, &x));
     }

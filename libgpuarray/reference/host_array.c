@@ -1,5 +1,6 @@
 #include "reference/host_array.h"
 
+#include "base/error.h"
 #include "base/memory.h"
 #include "reference/bound_map.h"
 
@@ -113,4 +114,12 @@ ga_estimate ga_estimate_at(ga_dtype dtype, const ga_host_view *view, int64_t pos
     x = ga_estimate_cast(dtype, view->dtype, &x);
     ga_estimate_allow_flushing(dtype, &x);
     return x;
+}
+
+ga_status ga_host_array_set_unknown(ga_host_array *array)
+{
+    const ga_estimate x = ga_estimate_unknown(array->dtype, ga_value_real(0));
+    for (int64_t index = 0; index < array->count; index++)
+        GA_TRY(ga_host_array_set(array, index, &x));
+    return GA_OK;
 }

@@ -35,6 +35,9 @@ void ga_host_array_free(ga_host_array *array);
 ga_estimate ga_host_array_get(const ga_host_array *array, int64_t index);
 ga_status ga_host_array_set(ga_host_array *array, int64_t index, const ga_estimate *x);
 
+/* Every element may then be any value of the dtype. */
+ga_status ga_host_array_set_unknown(ga_host_array *array);
+
 static inline void ga_host_array_set_value(ga_host_array *array, int64_t index, ga_value value)
 {
     ga_value_store(array->dtype, array->bytes + index * ga_dtype_bytes(array->dtype), value);

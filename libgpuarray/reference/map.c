@@ -131,20 +131,12 @@ static mapping mapping_of(const ga_evaluation *job)
     return m;
 }
 
-static ga_status leave_unknown(const ga_evaluation *job)
-{
-    const ga_estimate x = ga_estimate_unknown(job->result->dtype, ga_value_real(0));
-    for (int64_t index = 0; index < job->result->count; index++)
-        GA_TRY(ga_host_array_set(job->result, index, &x));
-    return GA_OK;
-}
-
 ga_status ga_evaluate_map(const ga_evaluation *job)
 {
     const ga_op *op = job->node->map.op;
     if (op->id == GA_OP_USER && !ga_user_op_of(op)->host)
         return job->is_lenient
-                   ? leave_unknown(job)
+                   ? ga_host_array_set_unknown(job->result)
                    : ga_fail(GA_ERR_UNSUPPORTED, "the operation %s has no host function", op->name);
 
     const mapping m = mapping_of(job);

@@ -15,6 +15,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/integer.h"
 
 enum { MAX_WORDS = 128, LOG_BYTES = 4096 };
 
@@ -165,7 +166,7 @@ static ga_status compile(job *run, const char *source, const char *flags)
         run->library,
         run->source,
     };
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+    for (int i = 0; i < GA_LENGTH(words); i++)
         GA_TRY(add_word(run, words[i]));
     GA_TRY(add_words(run, run->flags, flags ? flags : ""));
     GA_TRY(add_word(run, "-lm"));

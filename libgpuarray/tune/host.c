@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/integer.h"
 #include "base/memory.h"
 #include "custom/description.h"
 #include "custom/holes.h"
@@ -98,7 +99,7 @@ static ga_status refuse_kernel_options(const ga_kernel_desc *desc, const ga_tune
         {"global", opts->global.n}, {"local", opts->local},
         {"tile", opts->tile},       {"queue", opts->queue},
     };
-    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+    for (int i = 0; i < GA_LENGTH(fields); i++)
         if (fields[i].is_set)
             return ga_fail(GA_ERR_ARGUMENT, "`%s` is for kernels, and %s is a host function",
                            fields[i].name, desc->name);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "array/operand.h"
+#include "base/integer.h"
 #include "base/options.h"
 #include "tune/decimal.h"
 #include "tune/space.h"
@@ -33,7 +34,7 @@ static uint64_t source_fingerprint(const ga_kernel_desc *desc, const ga_tune_opt
     const char *const texts[] = {desc->params,     desc->body,  desc->source,
                                  desc->signatures, opts->flags, desc->debug ? "debug" : NULL};
     uint64_t so_far = GA_FINGERPRINT_START;
-    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+    for (int i = 0; i < GA_LENGTH(texts); i++)
         so_far = with_text(so_far, texts[i]);
     so_far = with_snippets(so_far, desc->helpers);
     so_far = with_snippets(so_far, desc->defines);
@@ -89,7 +90,7 @@ static ga_status add_tolerances(ga_text *text, const ga_check_opts *given)
         {"exact", check.exact},
         {"nans", check.nans},
     };
-    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+    for (int i = 0; i < GA_LENGTH(fields); i++)
         if (fields[i].value != 0)
             ga_text_format(text, "; %s %s", fields[i].name, ga_decimal_exact(fields[i].value).text);
     return text->status;
@@ -126,7 +127,7 @@ ga_status ga_study_key_of(ga_study_key *key, const ga_kernel_desc *desc, const g
     const char **const places[] = {&key->name, &key->source, &key->device, &key->driver,
                                    &key->problem};
     key->fingerprint = GA_FINGERPRINT_START;
-    for (size_t i = 0; i < sizeof texts / sizeof *texts && status == GA_OK; i++) {
+    for (int i = 0; i < GA_LENGTH(texts) && status == GA_OK; i++) {
         key->fingerprint = with_text(key->fingerprint, texts[i]);
         if (!(*places[i] = ga_keep_string(arena, texts[i])))
             status = GA_ERR_MEMORY;

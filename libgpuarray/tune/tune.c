@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/integer.h"
 #include "base/memory.h"
 #include "base/options.h"
 #include "custom/description.h"
@@ -86,7 +87,7 @@ static ga_status keep_options(ga_study *study, const ga_tune_opts *opts)
     *rule = (ga_cover_rule){opts->global.n, opts->local, opts->tile};
     study->objective = opts->objective ? opts->objective : "seconds";
     const char **const texts[] = {&rule->local, &rule->tile, &study->objective};
-    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+    for (int i = 0; i < GA_LENGTH(texts); i++)
         if (*texts[i] && !(*texts[i] = ga_keep_string(&study->arena, *texts[i])))
             return GA_ERR_MEMORY;
     return ga_cover_of(&(ga_cover){0}, rule,

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 
 #include "base/clock.h"
+#include "base/integer.h"
 #include "base/memory.h"
 #include "tune/observers/observers.h"
 
@@ -68,7 +69,7 @@ static ga_status load(meter *self)
         {"nvmlDeviceGetTemperature", (void *)&self->call.temperature},
         {"nvmlDeviceGetClockInfo", (void *)&self->call.clock},
     };
-    for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
+    for (int i = 0; i < GA_LENGTH(functions); i++) {
         const void *address = dlsym(self->library, functions[i].name);
         if (!address)
             return ga_fail(GA_ERR_UNSUPPORTED, LIBRARY " has no %s", functions[i].name);
@@ -186,7 +187,7 @@ static ga_status report(ga_observation *seen)
     const double watts = joules / (self->latest.time - self->first.time);
     GA_TRY(ga_report_number(seen, "joules", watts * seen->seconds / (double)seen->launches));
     GA_TRY(ga_report_number(seen, "watts", watts));
-    for (size_t i = 0; i < sizeof self->readings / sizeof *self->readings; i++)
+    for (int i = 0; i < GA_LENGTH(self->readings); i++)
         if (self->readings[i].name)
             GA_TRY(ga_report_number(seen, self->readings[i].name, self->readings[i].value));
     return GA_OK;
