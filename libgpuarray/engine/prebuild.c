@@ -1,4 +1,5 @@
 /* Building a recorded kernel into the disk cache. */
+#define _GNU_SOURCE /* memmem */
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -31,11 +32,7 @@ static ga_status read_whole(int file, const char *path, char **bytes, size_t *si
 
 static bool holds(ga_bytes source, const char *text)
 {
-    const size_t length = strlen(text);
-    for (size_t at = 0; at + length <= source.size; at++)
-        if (memcmp((const char *)source.start + at, text, length) == 0)
-            return true;
-    return false;
+    return memmem(source.start, source.size, text, strlen(text));
 }
 
 /* A strict context cannot build the guard's test, so its pass goes into the cache with the FFT
