@@ -9,7 +9,7 @@
 #include "base/memory.h"
 #include "layout/rearrange.h"
 #include "layout/slice.h"
-#include "runtime/queue.h"
+#include "runtime/queue/queue.h"
 
 static ga_array *copy_through_host(ga_array *out, const ga_array *src)
 {

@@ -5,7 +5,8 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "layout/shape.h"
-#include "runtime/queue.h"
+#include "runtime/queue/allocate.h"
+#include "runtime/queue/queue.h"
 
 static bool is_of_draft(const ga_view *view)
 {

@@ -3,8 +3,8 @@
 
 #include "array/handle.h"
 #include "base/error.h"
-#include "runtime/command.h"
-#include "runtime/opencl.h"
+#include "runtime/queue/command.h"
+#include "runtime/queue/opencl.h"
 
 cl_mem ga_array_cl(const ga_array *a, size_t *byte_offset)
 {

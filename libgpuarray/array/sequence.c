@@ -11,7 +11,7 @@
 #include "array/operand.h"
 #include "base/error.h"
 #include "layout/shape.h"
-#include "runtime/queue.h"
+#include "runtime/queue/queue.h"
 
 /* first + k * step, for `count` values of k from `first_k`, computed in `dtype`. */
 typedef struct progression {

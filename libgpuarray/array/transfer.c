@@ -11,7 +11,8 @@
 #include "array/transfer.h"
 #include "base/error.h"
 #include "layout/shape.h"
-#include "runtime/event.h"
+#include "runtime/queue/event.h"
+#include "runtime/queue/transfer.h"
 
 ga_status ga_transfer_check(const ga_array *a, ga_direction direction, const void *data,
                             ga_dtype *dtype)

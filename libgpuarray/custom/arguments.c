@@ -7,6 +7,8 @@
 #include "base/error.h"
 #include "base/integer.h"
 #include "custom/match.h"
+#include "runtime/queue/allocate.h"
+#include "runtime/queue/transfer.h"
 
 /* One parameter of one launch. */
 typedef struct pairing {

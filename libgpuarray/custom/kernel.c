@@ -7,7 +7,7 @@
 #include "base/options.h"
 #include "custom/description.h"
 #include "custom/match.h"
-#include "runtime/driver.h"
+#include "runtime/device/driver.h"
 
 GA_ASSERT_ENDS_WITH(ga_kernel_desc, defaults);
 

@@ -4,7 +4,7 @@
 #include "custom/arguments.h"
 #include "custom/match.h"
 #include "dispatch/range.h"
-#include "runtime/command.h"
+#include "runtime/queue/event.h"
 
 GA_ASSERT_ENDS_WITH(ga_launch_opts, released);
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/text.h"
-#include "runtime/profile.h"
-#include "runtime/queue.h"
+#include "runtime/profile/profile.h"
+#include "runtime/queue/queue.h"
 
 /* One kernel, built for one device. Counted; any thread may launch it. */
 typedef struct ga_program ga_program;
@@ -68,7 +68,8 @@ typedef struct ga_grid {
 ga_status ga_dispatch(ga_queue *queue, ga_program *program, const ga_grid *grid,
                       const ga_argument *arguments, int count, const ga_label *label);
 
-/* The same with the events of runtime/command.h, which an empty grid waits for and gives too. */
+/* The same with the events of runtime/queue/event.h, which an empty grid waits for and gives too.
+ */
 struct ga_command_events;
 ga_status ga_dispatch_with(ga_queue *queue, ga_program *program, const ga_grid *grid,
                            const ga_argument *arguments, int count,

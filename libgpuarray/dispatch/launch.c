@@ -1,8 +1,9 @@
 /* The hot path. A kernel keeps its arguments between launches, so only those that changed are set.
  * The command's lock keeps another thread from changing them before the kernel is enqueued. */
 #include "dispatch/program.h"
-#include "runtime/command.h"
-#include "runtime/objects.h"
+#include "runtime/queue/allocate.h"
+#include "runtime/queue/event.h"
+#include "runtime/queue/profiling.h"
 
 static cl_int bind_value(ga_program *program, int index, const void *value, size_t size)
 {
@@ -104,16 +105,16 @@ static ga_label default_label(const ga_program *program, const ga_argument *argu
 static void enqueue(ga_command *command, const ga_program *program, const ga_grid *grid,
                     const ga_argument *arguments, const ga_label *label)
 {
-    ga_queue *queue = command->queue;
-    queue->last_launch = command->number;
+    ga_profiler *profiler = ga_queue_profiler(command->queue);
+    ga_command_note_launch(command);
     cl_event recorded = NULL;
     command->code =
         clEnqueueNDRangeKernel(command->handle, program->kernel, (cl_uint)grid->rank, NULL,
                                grid->global, grid->local[0] ? grid->local : NULL, 0, NULL,
-                               ga_is_recording(&queue->recorder) ? &recorded : command->event);
+                               ga_profiler_is_on(profiler) ? &recorded : command->event);
     if (recorded)
-        ga_recorder_add(&queue->recorder, recorded,
-                        label ? *label : default_label(program, arguments), command->event);
+        ga_profiler_add(profiler, recorded, label ? *label : default_label(program, arguments),
+                        command->event);
 }
 
 /* Inlined, so that a launch with no events tests for none. */
@@ -145,7 +146,7 @@ launch(ga_queue *queue, ga_program *program, const ga_grid *grid, const ga_argum
                        passed, program->entry, ga_driver_code_name(command.code), command.code);
     if (command.code != CL_SUCCESS)
         return fail_to_launch(program, grid, command.code);
-    ga_context_count(queue->context, GA_COUNT_LAUNCHES, 1);
+    ga_context_count(ga_context_of(queue), GA_COUNT_LAUNCHES, 1);
     return GA_OK;
 }
 

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 
 #include "dispatch/dispatch.h"
-#include "runtime/device.h"
+#include "runtime/device/device.h"
 
 /* What one of the kernel's parameters was last set to. */
 typedef struct ga_binding {

@@ -5,6 +5,7 @@
  * until the host next waits, and no launch is held up. That wait must leave no kernel in flight, in
  * any context: PoCL 3.1 aborts at the end of one whose source's binary was asked for as it ran. */
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -17,7 +18,7 @@
 #include "dispatch/disk_cache.h"
 #include "dispatch/dump.h"
 #include "dispatch/record.h"
-#include "runtime/objects.h"
+#include "runtime/device/emulator.h"
 
 enum { DEFAULT_CAPACITY = 512, MAX_SOURCE_BYTES = 256 << 20 };
 enum { MAX_UNSAVED = 256, MAX_UNSAVED_BYTES = 64 << 20 };
@@ -32,6 +33,7 @@ typedef struct unsaved_program {
 typedef struct programs {
     ga_context *context;
     ga_cache *memory;
+    pthread_mutex_t count_lock; /* held while its size is copied to the counter */
     ga_disk_cache disk;
     int dump_folder, record_folder; /* or -1 */
     atomic_bool is_strict;
@@ -124,9 +126,8 @@ bool ga_program_is_cached(const ga_program *program)
 
 void ga_program_note_hit(ga_context *context, ga_program *program)
 {
-    const int64_t earlier =
-        atomic_fetch_add_explicit(&context->counters[GA_COUNT_CACHE_HITS], 1, memory_order_relaxed);
-    atomic_store_explicit(&program->last_use, earlier + 1, memory_order_relaxed);
+    const int64_t hits = ga_counters_add(ga_context_counters(context), GA_COUNT_CACHE_HITS, 1);
+    atomic_store_explicit(&program->last_use, hits, memory_order_relaxed);
 }
 
 static void destroy_programs(void *state)
@@ -140,6 +141,7 @@ static void destroy_programs(void *state)
         close(all->dump_folder);
     if (all->record_folder >= 0)
         close(all->record_folder);
+    pthread_mutex_destroy(&all->count_lock);
     free(all);
 }
 
@@ -166,6 +168,7 @@ static void *create_programs(ga_context *context)
     if (!all)
         return NULL;
     all->context = context;
+    pthread_mutex_init(&all->count_lock, NULL);
     all->disk = ga_disk_cache_open();
     all->dump_folder = all->record_folder = -1;
     bool is_strict = false;
@@ -189,7 +192,7 @@ static ga_status programs_of(ga_queue *queue, programs **all)
     };
     if (!queue)
         return ga_fail_null_argument("q");
-    *all = ga_context_slot(queue->context, GA_SLOT_PROGRAMS, &type);
+    *all = ga_context_slot(ga_context_of(queue), GA_SLOT_PROGRAMS, &type);
     return *all ? GA_OK : ga_last_status();
 }
 
@@ -202,7 +205,7 @@ static bool dumps_results(const programs *all, const ga_device *device)
 static ga_status write_build(const programs *all, const ga_device *device,
                              const ga_program_request *request, ga_build *build)
 {
-    *build = (ga_build){.context = all->context->handle,
+    *build = (ga_build){.context = ga_context_handle(all->context),
                         .device = device,
                         .entry = request->entry,
                         .is_spirv = request->is_spirv};
@@ -270,7 +273,7 @@ ga_status ga_check_may_compile(ga_queue *queue, const char *what, const char *re
 {
     programs *all;
     GA_TRY(programs_of(queue, &all));
-    return check_may_compile(all, queue->device, what, remedy);
+    return check_may_compile(all, ga_queue_device(queue), what, remedy);
 }
 
 static ga_status load_or_compile(programs *all, const ga_build *build, ga_bytes key,
@@ -319,17 +322,18 @@ static ga_status make(programs *all, const ga_device *device, const ga_program_r
     return status;
 }
 
-/* Follows each change to the memory cache. The lock keeps an older count from overwriting a newer.
+/* Call it after each change to the memory cache. The lock keeps an older count from overwriting a
+ * newer.
  */
 static void settle(programs *all, size_t evictions)
 {
     ga_context_count(all->context, GA_COUNT_EVICTIONS, (int64_t)evictions);
     if (evictions > 0)
         ga_context_after_eviction(all->context);
-    pthread_mutex_lock(&all->context->lock);
-    ga_context_set_count(all->context, GA_COUNT_CACHED_KERNELS,
-                         (int64_t)ga_cache_count(all->memory));
-    pthread_mutex_unlock(&all->context->lock);
+    pthread_mutex_lock(&all->count_lock);
+    ga_counters_set(ga_context_counters(all->context), GA_COUNT_CACHED_KERNELS,
+                    (int64_t)ga_cache_count(all->memory));
+    pthread_mutex_unlock(&all->count_lock);
 }
 
 /* A program is built for one device of the context. `*program` may be set even on failure. */
@@ -345,7 +349,8 @@ static ga_status find_or_make(programs *all, const ga_device *device,
     if (status == GA_OK && (*program = ga_cache_find(all->memory, key.bytes, key.length))) {
         ga_program_note_hit(all->context, *program);
     } else if (status == GA_OK && (status = make(all, device, request, program)) == GA_OK) {
-        (*program)->last_use = all->context->counters[GA_COUNT_CACHE_HITS];
+        (*program)->last_use =
+            ga_counters_get(ga_context_counters(all->context), GA_COUNT_CACHE_HITS);
         settle(all, ga_cache_insert(all->memory, key.bytes, key.length, *program));
     }
     ga_text_free(&key);
@@ -376,9 +381,9 @@ ga_status ga_program_get(ga_queue *queue, const ga_program_request *request, ga_
     GA_TRY(programs_of(queue, &all));
 
     ga_program *found = NULL;
-    ga_status status = find_or_make(all, queue->device, request, &found);
+    ga_status status = find_or_make(all, ga_queue_device(queue), request, &found);
     if (status == GA_OK)
-        status = pick_entry(found, queue->device, request->entry, program);
+        status = pick_entry(found, ga_queue_device(queue), request->entry, program);
     ga_program_release(found);
     return status;
 }
@@ -388,7 +393,7 @@ ga_status ga_store_fact(ga_queue *queue, const char *fact)
     programs *all;
     GA_TRY(programs_of(queue, &all));
     ga_text key = {0};
-    const ga_status status = begin_disk_key(&key, queue->device, fact);
+    const ga_status status = begin_disk_key(&key, ga_queue_device(queue), fact);
     if (status == GA_OK)
         ga_disk_cache_store(&all->disk, (ga_bytes){key.bytes, key.length},
                             (ga_bytes){fact, strlen(fact)});
@@ -401,7 +406,7 @@ ga_status ga_recall_fact(ga_queue *queue, const char *fact, bool *is_known)
     programs *all;
     GA_TRY(programs_of(queue, &all));
     ga_text key = {0};
-    const ga_status status = begin_disk_key(&key, queue->device, fact);
+    const ga_status status = begin_disk_key(&key, ga_queue_device(queue), fact);
     size_t size;
     void *entry = status == GA_OK
                       ? ga_disk_cache_load(&all->disk, (ga_bytes){key.bytes, key.length}, &size)

@@ -1,7 +1,7 @@
 /* SPIR-V modules, which a device takes through the extension cl_khr_il_program. */
 #pragma once
 
-#include "runtime/device.h"
+#include "runtime/device/device.h"
 
 /* Checks that the bytes are a header and whole instructions: a driver may trust their lengths. */
 ga_status ga_spirv_check(const void *bytes, size_t size);

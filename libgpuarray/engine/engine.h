@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "recipe/node.h"
-#include "runtime/queue.h"
+#include "runtime/queue/queue.h"
 
 typedef struct ga_job {
     const ga_view *out;   /* over a buffer, with no two elements in one place */

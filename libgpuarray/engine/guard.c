@@ -16,6 +16,8 @@
 #include "engine/fft/method.h"
 #include "layout/value.h"
 #include "reference/interpreter.h"
+#include "runtime/queue/allocate.h"
+#include "runtime/queue/transfer.h"
 
 /* ---- The test ---- */
 

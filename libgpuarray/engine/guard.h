@@ -3,7 +3,7 @@
 #pragma once
 
 #include "layout/dtype.h"
-#include "runtime/queue.h"
+#include "runtime/queue/queue.h"
 
 /* GA_OK if the queue's driver can be trusted with transforms in this precision, c64 or c128, and
  * GA_ERR_DEVICE if it has failed the test. The test runs once in a context, unless the disk cache

@@ -2,7 +2,8 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "engine/plan.h"
-#include "runtime/recorder.h"
+#include "runtime/queue/allocate.h"
+#include "runtime/queue/profiling.h"
 
 static ga_status bake_clfft(ga_plan *plan, ga_step *step, ga_queue *queue)
 {
@@ -55,11 +56,11 @@ static ga_buffer *buffer_of(const run *running, ga_memory memory)
 
 static ga_status launch_clfft(const run *running, const ga_step *step)
 {
-    cl_event opening = ga_recorder_open_span(running->queue);
+    cl_event opening = ga_queue_open_span(running->queue);
     const ga_status status = ga_clfft_enqueue(
         running->queue, step->clfft, buffer_of(running, step->memories[0]),
         buffer_of(running, step->memories[1]), buffer_of(running, step->memories[2]));
-    ga_recorder_close_span(running->queue, opening, (ga_label){step->description, step->bytes});
+    ga_queue_close_span(running->queue, opening, (ga_label){step->description, step->bytes});
     return status;
 }
 

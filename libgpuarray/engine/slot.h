@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/cache.h"
-#include "runtime/context.h"
+#include "runtime/queue/context.h"
 
 static inline void ga_clear_cache_slot(void *cache)
 {

@@ -10,8 +10,8 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "layout/rearrange.h"
-#include "runtime/command.h"
-#include "runtime/opencl.h"
+#include "runtime/queue/command.h"
+#include "runtime/queue/opencl.h"
 
 static DLDataType type_of(ga_dtype dtype)
 {

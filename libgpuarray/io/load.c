@@ -10,6 +10,7 @@
 #include "io/npy_source.h"
 #include "io/piece.h"
 #include "layout/rearrange.h"
+#include "runtime/queue/transfer.h"
 
 static ga_status upload(const ga_npy_source *file, const ga_array *a, unsigned char *piece)
 {

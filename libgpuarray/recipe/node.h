@@ -7,7 +7,7 @@
 #include "layout/dtype.h"
 #include "layout/layout.h"
 #include "recipe/op.h"
-#include "runtime/buffer.h"
+#include "runtime/memory/buffer.h"
 
 typedef struct ga_node ga_node;
 

@@ -13,6 +13,7 @@
 #include "layout/rearrange.h"
 #include "layout/shape.h"
 #include "reference/evaluator.h"
+#include "runtime/queue/transfer.h"
 
 typedef struct stretch {
     int64_t begin, end; /* in bytes, as a view may see them as another dtype */

@@ -7,7 +7,8 @@
 #include "reference/arithmetic.h"
 #include "reference/run.h"
 #include "reference/walk.h"
-#include "runtime/queue.h"
+#include "runtime/queue/faults.h"
+#include "runtime/queue/queue.h"
 
 typedef struct mapping {
     const ga_evaluation *job;

@@ -1,30 +1,5 @@
-library_sources += files(
-  'command.c',
-  'context.c',
-  'device.c',
-  'driver.c',
-  'emulator.c',
-  'event.c',
-  'faults.c',
-  'filter.c',
-  'host_buffer.c',
-  'knobs.c',
-  'opencl.c',
-  'partition.c',
-  'pinned.c',
-  'pool.c',
-  'profile.c',
-  'profile_table.c',
-  'profile_trace.c',
-  'queue.c',
-  'recorder.c',
-  'relay.c',
-  'slots.c',
-  'staging.c',
-  'tested.c',
-  'throttle.c',
-  'traits.c',
-  'transfer.c',
-  'tuned.c',
-  'wait.c',
-)
+# The parts of this layer, lowest first: each includes and calls only those before it.
+subdir('device')
+subdir('profile')
+subdir('memory')
+subdir('queue')

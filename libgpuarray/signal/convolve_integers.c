@@ -12,7 +12,7 @@
 
 #include "base/error.h"
 #include "base/integer.h"
-#include "runtime/queue.h"
+#include "runtime/queue/queue.h"
 #include "signal/convolution.h"
 
 /* Sums of up to this many bits come out within 0.5 while the error is under 32 roundings of the

@@ -4,8 +4,9 @@
 
 #include "array/operand.h"
 #include "base/memory.h"
-#include "runtime/command.h"
-#include "runtime/objects.h"
+#include "runtime/queue/allocate.h"
+#include "runtime/queue/command.h"
+#include "runtime/queue/queue_private.h"
 
 /* A copy of host memory begins as far into a page as the original, for its alignment's sake. */
 enum { PAGE_BYTES = 4096 };

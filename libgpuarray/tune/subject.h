@@ -5,7 +5,7 @@
 #include <gpuarray/tune.h>
 
 #include "custom/kernel.h"
-#include "runtime/device.h"
+#include "runtime/device/device.h"
 
 /* Launches that follow one another. */
 typedef struct ga_batch {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "array/fixture.h"
-#include "runtime/queue.h"
+#include "runtime/queue/queue.h"
 #include "support/fourier.h"
 
 ARRAY_SUITE(fft);

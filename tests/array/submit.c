@@ -1,5 +1,5 @@
 #include "array/fixture.h"
-#include "runtime/objects.h"
+#include "runtime/queue/queue_private.h"
 
 ARRAY_SUITE(submit);
 

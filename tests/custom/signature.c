@@ -1,5 +1,5 @@
 #include "custom/samples.h"
-#include "runtime/queue.h"
+#include "runtime/queue/queue.h"
 
 KERNEL_SUITE(signature);
 

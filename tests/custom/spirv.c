@@ -1,7 +1,7 @@
 #include "dispatch/spirv.h"
 
 #include "custom/samples.h"
-#include "runtime/queue.h"
+#include "runtime/queue/queue.h"
 
 KERNEL_SUITE(spirv);
 

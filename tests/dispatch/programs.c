@@ -5,7 +5,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "runtime/device.h"
+#include "runtime/device/device.h"
+#include "runtime/queue/allocate.h"
+#include "runtime/queue/transfer.h"
 #include "support/kernels.h"
 
 TestSuite(programs, .init = silence_errors);

@@ -7,7 +7,7 @@
 #include "array/handle.h"
 #include "base/integer.h"
 #include "layout/value.h"
-#include "runtime/queue.h"
+#include "runtime/queue/queue.h"
 #include "support/cast.h"
 #include "support/fourier.h"
 #include "tune/builtin/probes.h"

@@ -3,7 +3,7 @@
 #include <pthread.h>
 
 #include "base/integer.h"
-#include "runtime/objects.h"
+#include "runtime/queue/queue_private.h"
 #include "support/support.h"
 
 static const char wrong_real_transforms[] = "UNTANGLE_AT + k|UNTANGLE_AT + 0";

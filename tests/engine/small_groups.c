@@ -1,4 +1,4 @@
-#include "runtime/queue.h"
+#include "runtime/queue/queue.h"
 #include "support/fourier.h"
 #include "support/support.h"
 

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "injector.h"
-#include "runtime/objects.h"
+#include "runtime/queue/queue_private.h"
 
 /* That element i of `a` is first + i * step. */
 static void expect_ramp(const ga_array *a, float first, float step)
@@ -90,7 +90,7 @@ static void play_transfers(const stage *on)
 
 static void round_trip(ga_queue *q, int64_t bytes)
 {
-    static uint8_t sent[GA_RELAY_BYTES], received[GA_RELAY_BYTES];
+    static uint8_t sent[GA_BOUNCE_BYTES], received[GA_BOUNCE_BYTES];
     for (int64_t i = 0; i < bytes; i += 4096)
         sent[i]++;
     note(ga_read(received, (size_t)bytes, GA_AUTO, ga_from_host(q, GA_U8, GA_SHAPE(bytes), sent)));
@@ -106,11 +106,12 @@ static void play_large_transfers(const stage *on)
 }
 
 /* The paths of a device with memory of its own, whatever the device is. */
-static void play_relayed_transfers(const stage *on)
+static void play_bounced_transfers(const stage *on)
 {
-    on->queue->relays = true;
-    on->queue->context->pool.is_host_memory = false;
-    round_trip(on->queue, GA_RELAY_BYTES);
+    on->queue->uses_bounce_buffer = true;
+    ((ga_pool_traits *)ga_pool_traits_of(ga_context_pool(on->queue->context)))->is_host_memory =
+        false;
+    round_trip(on->queue, GA_BOUNCE_BYTES);
 }
 
 static void play_two_queues(const stage *on)
@@ -375,7 +376,7 @@ const scene scenes[] = {
     {"contexts", .play = play_contexts},
     {"transfers", .play = play_transfers},
     {"large-transfers", .play = play_large_transfers},
-    {"relayed-transfers", .play = play_relayed_transfers},
+    {"bounced-transfers", .play = play_bounced_transfers},
     {"two-queues", .play = play_two_queues},
     {"profile", .play = play_profile},
     {"opencl-objects", .play = play_opencl_objects},

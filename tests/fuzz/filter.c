@@ -1,7 +1,7 @@
 /* Device filters, over made-up devices. Neither case nor a later alternative changes a choice. */
 #include "base/text.h"
 #include "fuzz.h"
-#include "runtime/device.h"
+#include "runtime/device/device.h"
 
 static const ga_device devices[] = {
     {.type = GA_DEVICE_GPU, .name = "NVIDIA GeForce RTX 4090", .platform_name = "NVIDIA CUDA"},

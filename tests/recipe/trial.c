@@ -7,6 +7,8 @@
 #include "base/integer.h"
 #include "dispatch/dispatch.h"
 #include "recipe/emit.h"
+#include "runtime/queue/allocate.h"
+#include "runtime/queue/transfer.h"
 #include "support/support.h"
 
 /* ---- The kernel ---- */

@@ -1,19 +1,19 @@
 test_sources += files(
-  'context.c',
-  'device.c',
-  'emulator.c',
-  'event.c',
-  'faults.c',
-  'filter.c',
-  'opencl.c',
-  'ordering.c',
-  'pool.c',
-  'profile.c',
-  'queue.c',
-  'throttle.c',
-  'transfer.c',
-  'tuned.c',
+  'device/device.c',
+  'device/emulator.c',
+  'device/filter.c',
+  'device/tuned.c',
+  'memory/pool.c',
+  'profile/profile.c',
+  'queue/context.c',
+  'queue/event.c',
+  'queue/faults.c',
+  'queue/opencl.c',
+  'queue/ordering.c',
+  'queue/queue.c',
+  'queue/throttle.c',
+  'queue/transfer.c',
 )
 
-# For context.c, which plays the driver's part.
+# For queue/context.c, which plays the driver's part.
 test_link_args += ['-Wl,--wrap=clCreateContext']

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/integer.h"
-#include "runtime/objects.h"
+#include "runtime/queue/queue_private.h"
 #include "support/support.h"
 
 static ga_queue *q;

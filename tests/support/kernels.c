@@ -2,6 +2,9 @@
 
 #include <stdio.h>
 
+#include "runtime/queue/allocate.h"
+#include "runtime/queue/transfer.h"
+
 const ga_grid probe_grid = {.rank = 1, .global = {COUNT}, .local = {1}};
 
 typedef struct probe {

@@ -5,9 +5,9 @@
 
 #include <gpuarray/opencl.h>
 
-#include "runtime/device.h"
-#include "runtime/emulator.h"
-#include "runtime/queue.h"
+#include "runtime/device/device.h"
+#include "runtime/device/emulator.h"
+#include "runtime/queue/queue.h"
 
 static const char style_variable[] = "GPUARRAY_KERNEL_STYLE";
 static const char *const style_names[] = {[GA_STYLE_GPU] = "gpu", [GA_STYLE_CPU] = "cpu"};

@@ -8,7 +8,7 @@
 
 #include <gpuarray/gpuarray.h>
 
-#include "runtime/traits.h"
+#include "runtime/device/traits.h"
 
 /* Whether this is the build of tools/sanitize, where frames are larger and code is far slower. */
 #ifdef __SANITIZE_ADDRESS__

@@ -7,7 +7,7 @@
 
 #include <gpuarray/gpuarray.h>
 
-#include "runtime/profile.h"
+#include "runtime/profile/profile.h"
 
 int main(int argc, char **argv)
 {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "runtime/device.h"
+#include "runtime/device/device.h"
 #include "tune/fixture.h"
 
 SAMPLE_SUITE(observers);

@@ -8,7 +8,8 @@
 #include "base/hush.h"
 #include "base/memory.h"
 #include "engine/fft/method.h"
-#include "runtime/command.h"
+#include "runtime/queue/allocate.h"
+#include "runtime/queue/command.h"
 
 enum { LONGEST_FLOAT = 1 << 24, LONGEST_DOUBLE = 1 << 22, GREATEST_PRIME = 13 };
 

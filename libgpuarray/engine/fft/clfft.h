@@ -2,7 +2,7 @@
  * ga_fft_rewrite does the rest around it. clfft_absent.c stands in where it is not installed. */
 #pragma once
 
-#include "runtime/queue.h"
+#include "runtime/queue/queue.h"
 
 typedef struct ga_clfft_rows {
     int64_t count, length;

@@ -4,7 +4,7 @@
 
 #include "base/integer.h"
 #include "engine/hardware.h"
-#include "runtime/knobs.h"
+#include "runtime/device/knobs.h"
 
 /* The sizes in kernels/fft/butterflies.cl, falling. */
 static const int butterflies[] = {32, 30, 28, 25, 24, 21, 20, 18, 16, 15, 14, 13,

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "recipe/node.h"
-#include "runtime/traits.h"
+#include "runtime/device/traits.h"
 
 enum {
     GA_MAX_PASSES = 6,

@@ -1,6 +1,6 @@
 #include "base/integer.h"
 #include "engine/fft/seating.h"
-#include "runtime/knobs.h"
+#include "runtime/device/knobs.h"
 
 enum {
     BUNDLES_BYTES = 256 << 10, /* within the second-level cache */

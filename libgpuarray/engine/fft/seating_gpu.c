@@ -1,7 +1,7 @@
 #include "base/integer.h"
 #include "engine/fft/seating.h"
 #include "engine/hardware.h"
-#include "runtime/knobs.h"
+#include "runtime/device/knobs.h"
 
 /* Pads rows so that work-items that run together meet different banks. */
 static int choose_pitch(const ga_seating *seating, bool across)

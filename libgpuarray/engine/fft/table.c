@@ -8,6 +8,8 @@
 #include "engine/slot.h"
 #include "layout/value.h"
 #include "reference/dft.h"
+#include "runtime/queue/allocate.h"
+#include "runtime/queue/transfer.h"
 
 enum { CACHED_TABLES = 64, CACHED_TABLE_BYTES = 64 << 20 };
 

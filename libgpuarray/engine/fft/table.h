@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/fft/method.h"
-#include "runtime/queue.h"
+#include "runtime/queue/queue.h"
 
 /* Compared as bytes: it has no padding. */
 typedef struct ga_fft_table {

@@ -8,7 +8,7 @@
 #include "engine/map/joined.h"
 #include "engine/map/tile.h"
 #include "kernels/embedded.h"
-#include "runtime/knobs.h"
+#include "runtime/device/knobs.h"
 
 static const ga_kernel_files files[] = {
     {"map", GA_STYLE_GPU, {ga_cl_map_map_gpu}},

@@ -3,7 +3,7 @@
 #include "base/integer.h"
 #include "engine/blueprint.h"
 #include "engine/hardware.h"
-#include "runtime/knobs.h"
+#include "runtime/device/knobs.h"
 
 enum {
     THIN = 16,            /* a set this short gets a tile of just its size */

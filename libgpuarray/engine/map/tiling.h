@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/stage.h"
-#include "runtime/traits.h"
+#include "runtime/device/traits.h"
 
 typedef struct ga_tiling {
     /* Given. */

@@ -6,7 +6,7 @@
 #include "engine/hardware.h"
 #include "engine/reduce/reducer.h"
 #include "kernels/embedded.h"
-#include "runtime/knobs.h"
+#include "runtime/device/knobs.h"
 
 static const ga_kernel_files files[] = {
     {"reduce", GA_STYLE_GPU, {GA_REDUCER_FILES, ga_cl_reduce_reduce, ga_cl_reduce_reduce_gpu}},

@@ -9,8 +9,8 @@
 #include "base/files.h"
 #include "base/integer.h"
 #include "base/options.h"
-#include "runtime/queue.h"
-#include "runtime/tuned.h"
+#include "runtime/device/tuned.h"
+#include "runtime/queue/queue.h"
 #include "tune/builtin/duel.h"
 
 GA_ASSERT_ENDS_WITH(ga_tune_device_opts, log);

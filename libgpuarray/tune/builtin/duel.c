@@ -7,7 +7,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/integer.h"
-#include "runtime/queue.h"
+#include "runtime/queue/queue.h"
 #include "tune/median.h"
 
 enum { BATCH_NANOSECONDS = 5000000, MOST_CALLS = 100 };

@@ -4,7 +4,7 @@
 
 #include "base/integer.h"
 #include "layout/dtype.h"
-#include "runtime/queue.h"
+#include "runtime/queue/queue.h"
 
 static ga_array *fill(const ga_array *x, ga_ints axes)
 {

@@ -3,7 +3,7 @@
 
 #include <gpuarray/types.h>
 
-#include "runtime/knobs.h"
+#include "runtime/device/knobs.h"
 
 typedef struct ga_probe {
     ga_knob_family family;

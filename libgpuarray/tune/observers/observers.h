@@ -4,7 +4,7 @@
 #include <gpuarray/observer.h>
 
 #include "base/text.h"
-#include "runtime/driver.h"
+#include "runtime/device/driver.h"
 
 extern const ga_observer ga_time_observer, ga_memory_observer, ga_registers_observer;
 

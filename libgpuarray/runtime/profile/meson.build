@@ -1,0 +1,6 @@
+library_sources += files(
+  'profile.c',
+  'profiler.c',
+  'table.c',
+  'trace.c',
+)

@@ -1,0 +1,15 @@
+library_sources += files(
+  'allocate.c',
+  'command.c',
+  'context.c',
+  'event.c',
+  'faults.c',
+  'host_alloc.c',
+  'opencl.c',
+  'profiling.c',
+  'queue.c',
+  'throttle.c',
+  'timeline.c',
+  'transfer.c',
+  'wait.c',
+)
