@@ -48,8 +48,8 @@ typedef ga_status ga_observer_callback(ga_observation *seen);
 struct ga_observer {
     size_t struct_size;
 
-    /* A C identifier, and not another's of the study, nor "time". A stored trial that it did not
-     * watch is made again. */
+    /* A C identifier, and not another's of the study, nor "time". Adding an observer reruns the
+     * stored trials that passed. */
     const char *name;
     void *user;
 

@@ -4,12 +4,12 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "array/deliver.h"
 #include "array/handle.h"
 #include "array/numerals.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/plain_locale.h"
+#include "base/text.h"
 
 /* NumPy's default print options. */
 enum { THRESHOLD = 1000, EDGE_ITEMS = 3, LINE_WIDTH = 75 };
@@ -148,7 +148,7 @@ int64_t ga_format(char *buffer, size_t size, const ga_array *a)
 {
     GA_ENTER();
     ga_text text = {0};
-    return ga_text_deliver(&text, add_array(&text, a), buffer, size);
+    return ga_text_copy_out(&text, add_array(&text, a), buffer, size);
 }
 
 ga_status ga_print(FILE *stream, const ga_array *a)

@@ -1,8 +1,8 @@
 #include <gpuarray/recipe.h>
 
-#include "array/deliver.h"
 #include "array/submit.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "engine/engine.h"
 
 /* The job that ga_copy(out, recipe) would run. */
@@ -52,5 +52,5 @@ int64_t ga_explain(char *buffer, size_t size, const ga_array *out, const ga_arra
 {
     GA_ENTER();
     ga_text text = {0};
-    return ga_text_deliver(&text, describe(&text, out, recipe), buffer, size);
+    return ga_text_copy_out(&text, describe(&text, out, recipe), buffer, size);
 }

@@ -75,7 +75,8 @@ static ga_array *make_recipe(ga_queue *queue, const ga_view *value)
     return ga_handle_new(queue, &copied);
 }
 
-static ga_array *deliver(ga_array *out, const ga_view *value, ga_casting casting, ga_queue *queue)
+static ga_array *produce_result(ga_array *out, const ga_view *value, ga_casting casting,
+                                ga_queue *queue)
 {
     if (out == GA_NEW)
         return run_into_new(queue, value);
@@ -113,7 +114,7 @@ ga_array *ga_submit(ga_array *out, const ga_view *value, ga_casting casting,
     ga_queue *queue;
     if (ga_submit_queue(out, inputs, input_count, &queue) != GA_OK)
         return NULL;
-    return deliver(out, value, casting, queue);
+    return produce_result(out, value, casting, queue);
 }
 
 static ga_status check_exact(const ga_array *out, const ga_layout *result)

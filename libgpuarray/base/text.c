@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/error.h"
 #include "base/memory.h"
 
 bool ga_text_reserve(ga_text *text, size_t extra)
@@ -50,4 +51,19 @@ void ga_text_free(ga_text *text)
     if (!text->borrowed)
         free(text->bytes);
     *text = (ga_text){0};
+}
+
+int64_t ga_text_copy_out(ga_text *text, ga_status status, char *buffer, size_t size)
+{
+    if (status == GA_OK && !buffer && size > 0)
+        status = ga_fail(GA_ERR_ARGUMENT, "the buffer is NULL, but its size is %zu", size);
+    const size_t length = status == GA_OK ? text->length : 0;
+    if (buffer && size > 0) {
+        const size_t copied = length < size ? length : size - 1;
+        if (copied > 0)
+            memcpy(buffer, text->bytes, copied);
+        buffer[copied] = '\0';
+    }
+    ga_text_free(text);
+    return status == GA_OK ? (int64_t)length : -1;
 }

@@ -31,3 +31,8 @@ static inline void ga_text_append(ga_text *text, const void *bytes, size_t lengt
 void ga_text_add(ga_text *text, const char *string);
 void ga_text_format(ga_text *text, const char *format, ...) GA_PRINTF_(2, 3);
 void ga_text_free(ga_text *text);
+
+/* Copies as much of the text as fits into a caller's buffer, as snprintf does, and frees the text.
+ * `status` says whether writing the text succeeded. Returns the text's full length. On failure it
+ * returns -1, and leaves an empty string in the buffer. */
+int64_t ga_text_copy_out(ga_text *text, ga_status status, char *buffer, size_t size);

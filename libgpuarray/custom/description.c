@@ -6,8 +6,8 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "custom/holes.h"
 #include "custom/parameters.h"
+#include "custom/placeholders.h"
 #include "dispatch/spirv.h"
 #include "layout/dtype.h"
 

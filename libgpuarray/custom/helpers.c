@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "custom/holes.h"
 #include "custom/outline.h"
+#include "custom/placeholders.h"
 
 typedef struct search {
     ga_text *code;

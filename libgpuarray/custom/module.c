@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "custom/description.h"
 #include "custom/helpers.h"
-#include "custom/holes.h"
+#include "custom/placeholders.h"
 #include "custom/preamble.h"
 #include "custom/rewrite.h"
 #include "layout/dtype.h"

@@ -84,7 +84,7 @@ typedef struct specifiers {
     bool has_sign, is_unsigned, is_const, is_pointer;
 } specifiers;
 
-/* Filling a hole may have left a #line anywhere. */
+/* Filling a placeholder may have left a #line anywhere. */
 static void move_to(reader *in, const char *at)
 {
     in->token = ga_token_at(at);

@@ -8,7 +8,6 @@
 #include "base/integer.h"
 #include "base/memory.h"
 #include "io/npy_source.h"
-#include "io/piece.h"
 #include "layout/rearrange.h"
 #include "runtime/queue/transfer.h"
 

@@ -26,3 +26,7 @@ ga_status ga_npy_header_parse(const char *bytes, size_t size, const char *name,
 
 /* Writes a valid header as NumPy does, and gives its size. */
 size_t ga_npy_header_format(char bytes[GA_NPY_MAX_HEADER_BYTES], const ga_npy_header *header);
+
+/* The most bytes of an array that the host holds at once while it loads or saves one. It is a
+ * multiple of every element size. */
+enum { GA_PIECE_BYTES = 4 << 20 };

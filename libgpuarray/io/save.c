@@ -10,7 +10,6 @@
 #include "base/memory.h"
 #include "base/replacement.h"
 #include "io/npy_header.h"
-#include "io/piece.h"
 #include "layout/box.h"
 #include "layout/rearrange.h"
 

@@ -54,7 +54,7 @@ void ga_broadcast(ga_collective *call, void *bytes, size_t size, int root)
     ga_note(call, ga_request_await(code, &request));
 }
 
-void ga_find_least(ga_collective *call, int64_t *values, int count)
+void ga_allreduce_min(ga_collective *call, int64_t *values, int count)
 {
     MPI_Request request;
     const int code = MPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_MIN,
@@ -90,7 +90,7 @@ static ga_status fail_on_terms(ga_collective *call)
     uint64_t first_hash = call->hash;
     ga_broadcast(call, &first_hash, sizeof first_hash, 0);
     int64_t dissenter = call->hash != first_hash ? team->rank : team->size - 1;
-    ga_find_least(call, &dissenter, 1);
+    ga_allreduce_min(call, &dissenter, 1);
 
     char terms[2][GA_TERMS_BYTES];
     for (int i = 0; i < 2; i++) {
@@ -113,7 +113,7 @@ bool ga_all_agree(ga_collective *call, ga_status status)
     const char *message = ga_last_error();
     const uint64_t hash = failed ? ga_hash(call->status, message, strlen(message)) : call->hash;
     int64_t least[] = {failed ? team->rank : team->size, (int64_t)hash, (int64_t)~hash};
-    ga_find_least(call, least, GA_LENGTH(least));
+    ga_allreduce_min(call, least, GA_LENGTH(least));
     const bool any_failed = least[0] < team->size, unanimous = least[1] == ~least[2];
 
     /* A failure of this library that all the ranks have word for word needs no rank added. */

@@ -45,4 +45,4 @@ static inline bool ga_is_sound(const ga_collective *call)
 bool ga_all_agree(ga_collective *call, ga_status status);
 
 void ga_broadcast(ga_collective *call, void *bytes, size_t size, int root);
-void ga_find_least(ga_collective *call, int64_t *values, int count);
+void ga_allreduce_min(ga_collective *call, int64_t *values, int count);

@@ -39,27 +39,29 @@ ga_share ga_share_of(int64_t extent, int shares, int index)
     return (ga_share){least * index + ga_lesser(index, longer), least + (index < longer)};
 }
 
-ga_crew ga_crew_along(const ga_distribution *d, int rank, ga_axes axes)
+ga_subgroup ga_subgroup_along(const ga_distribution *d, int rank, ga_axes axes)
 {
     const int rows = d->grid[0], columns = d->grid[1];
     const bool spans_rows = divided_by(d, 0) & axes, spans_columns = divided_by(d, 1) & axes;
-    return (ga_crew){
+    return (ga_subgroup){
         .first = (spans_rows ? 0 : rank - rank % columns) + (spans_columns ? 0 : rank % columns),
         .stride = spans_columns ? 1 : columns,
         .count = (spans_rows ? rows : 1) * (spans_columns ? columns : 1),
     };
 }
 
-bool ga_crew_has(ga_crew crew, int rank)
+bool ga_subgroup_has(ga_subgroup subgroup, int rank)
 {
-    const int distance = rank - crew.first;
-    return distance >= 0 && distance % crew.stride == 0 && distance / crew.stride < crew.count;
+    const int distance = rank - subgroup.first;
+    return distance >= 0 && distance % subgroup.stride == 0 &&
+           distance / subgroup.stride < subgroup.count;
 }
 
 bool ga_supplies(const ga_distribution *d, int from, int to)
 {
-    return d->root == GA_NO_ROOT ? ga_crew_has(ga_crew_along(d, to, ga_divided_axes(d)), from)
-                                 : from == d->root;
+    return d->root == GA_NO_ROOT
+               ? ga_subgroup_has(ga_subgroup_along(d, to, ga_divided_axes(d)), from)
+               : from == d->root;
 }
 
 ga_box ga_part_box(const ga_distribution *d, int rank)
@@ -71,9 +73,9 @@ ga_box ga_part_box(const ga_distribution *d, int rank)
         const int axis = d->axes[side];
         if (axis == GA_NO_AXIS)
             continue;
-        const ga_crew crew = ga_crew_along(d, rank, GA_AXIS_BIT(axis));
-        const ga_share share =
-            ga_share_of(d->whole.shape[axis], crew.count, (rank - crew.first) / crew.stride);
+        const ga_subgroup subgroup = ga_subgroup_along(d, rank, GA_AXIS_BIT(axis));
+        const ga_share share = ga_share_of(d->whole.shape[axis], subgroup.count,
+                                           (rank - subgroup.first) / subgroup.stride);
         part.start[axis] = share.start;
         part.shape[axis] = share.count;
     }

@@ -35,14 +35,14 @@ ga_box ga_part_box(const ga_distribution *d, int rank);
 ga_box ga_largest_part(const ga_distribution *d);
 
 /* The ranks whose parts differ from that of `rank` only along some axes: `count` of them, `stride`
- * apart from `first`. Of ranks that hold copies it has one. */
-typedef struct ga_crew {
+ * apart from `first`. Where several ranks hold copies of a part, only one of them is a member. */
+typedef struct ga_subgroup {
     int first, stride, count;
-} ga_crew;
-ga_crew ga_crew_along(const ga_distribution *d, int rank, ga_axes axes);
-bool ga_crew_has(ga_crew crew, int rank);
+} ga_subgroup;
+ga_subgroup ga_subgroup_along(const ga_distribution *d, int rank, ga_axes axes);
+bool ga_subgroup_has(ga_subgroup subgroup, int rank);
 
-/* Whether `to` looks to `from` for what that holds, rather than to a rank with a copy of it. */
+/* Whether `to` gets the part of `from` from that rank, rather than from another that has a copy. */
 bool ga_supplies(const ga_distribution *d, int from, int to);
 
 /* Elements that go from one array to another, by their indices in each. */

@@ -1,11 +1,11 @@
-/* Blocks travel in chunks, through a ring of berths in each direction:
+/* Blocks travel in chunks, through a ring of slots in each direction:
  *
- *   out   pack and download -> send    -> the berth is free
- *   in    receive -> upload and unpack -> the berth is free
+ *   out   pack and download -> send    -> the slot is free
+ *   in    receive -> upload and unpack -> the slot is free
  *
  * In step s of a wave a rank sends to rank + s, and receives from rank - s. So all the ranks take
- * their messages in one order, of wave, step and chunk. The first that has not ended is at the head
- * of both its rings, and nothing can deadlock. */
+ * their messages in one order, of wave, step and chunk. The earliest unfinished message is
+ * therefore at the head of both its sender's and its receiver's ring, so nothing can deadlock. */
 #include "mpi/exchange.h"
 
 #include <gpuarray/copy.h>
@@ -16,7 +16,7 @@
 enum { TAG = 0 };
 
 typedef struct chunk {
-    const ga_berth *berth;
+    const ga_channel_slot *slot;
     int peer;
     ga_box box;          /* in this rank's array */
     MPI_Request request; /* it waits for this, for `event`, or for nothing */
@@ -26,17 +26,17 @@ typedef struct chunk {
 
 typedef struct flow {
     bool sends;
-    const ga_lane *lane;
+    const ga_channel *channel;
 
-    /* The block in hand, and how many of its pieces have begun. */
+    /* The current block, and how many of its pieces have begun. */
     int64_t wave;
     int step, peer;
     ga_box block;
     int64_t pieces, pieces_begun;
 
-    /* Counts of the chunks that have come so far. */
+    /* How many chunks have reached each stage. */
     int64_t begun, halfway, ended;
-    chunk ring[GA_BERTHS];
+    chunk ring[GA_CHANNEL_SLOTS];
 } flow;
 
 typedef struct progress {
@@ -96,9 +96,10 @@ static void start_transfer(progress *p, const flow *f, chunk *c)
         return;
     const ga_scope scope = ga_scope_begin();
     if (f->sends)
-        ga_lane_download(f->lane, c->berth, ga_box_view(p->source, &c->box), &c->event);
+        ga_channel_download(f->channel, c->slot, ga_box_view(p->source, &c->box), &c->event);
     else
-        ga_lane_upload(f->lane, c->berth, ga_box_view(p->exchange->target, &c->box), &c->event);
+        ga_channel_upload(f->channel, c->slot, ga_box_view(p->exchange->target, &c->box),
+                          &c->event);
     ga_note(p->call, ga_scope_end(scope));
     c->ticket = p->tickets++;
 }
@@ -109,9 +110,9 @@ static void start_message(progress *p, const flow *f, chunk *c)
     MPI_Comm comm = p->call->team->comm;
     const int bytes = (int)(ga_box_size(&c->box) * p->element_bytes);
     const int code =
-        f->sends ? MPI_Isend(c->berth->host, ga_is_sound(p->call) ? bytes : 0, MPI_BYTE, c->peer,
+        f->sends ? MPI_Isend(c->slot->host, ga_is_sound(p->call) ? bytes : 0, MPI_BYTE, c->peer,
                              TAG, comm, &c->request)
-                 : MPI_Irecv(c->berth->host, bytes, MPI_BYTE, c->peer, TAG, comm, &c->request);
+                 : MPI_Irecv(c->slot->host, bytes, MPI_BYTE, c->peer, TAG, comm, &c->request);
     if (code != MPI_SUCCESS)
         c->request = MPI_REQUEST_NULL;
     ga_note(p->call, ga_mpi_status(code, "start a message"));
@@ -138,7 +139,7 @@ static bool is_at_rest(progress *p, chunk *c)
 
 static chunk *chunk_at(flow *f, int64_t count)
 {
-    return &f->ring[count % GA_BERTHS];
+    return &f->ring[count % GA_CHANNEL_SLOTS];
 }
 
 /* Moves one chunk one stage on, if any is ready. */
@@ -152,11 +153,11 @@ static bool advance(progress *p, flow *f)
         f->ended++;
         return true;
     }
-    if (f->begun - f->ended == GA_BERTHS || !has_more(p, f))
+    if (f->begun - f->ended == GA_CHANNEL_SLOTS || !has_more(p, f))
         return false;
     chunk *c = chunk_at(f, f->begun);
     *c = (chunk){
-        .berth = &f->lane->berths[f->begun++ % GA_BERTHS],
+        .slot = &f->channel->slots[f->begun++ % GA_CHANNEL_SLOTS],
         .peer = f->peer,
         .box = ga_box_piece(&f->block, p->chunk_elements, f->pieces_begun++),
         .request = MPI_REQUEST_NULL,
@@ -168,8 +169,8 @@ static bool advance(progress *p, flow *f)
 static chunk *first_with_event(progress *p)
 {
     chunk *first = NULL;
-    for (int i = 0; i < 2 * GA_BERTHS; i++) {
-        chunk *c = chunk_at(i < GA_BERTHS ? &p->out : &p->in, i);
+    for (int i = 0; i < 2 * GA_CHANNEL_SLOTS; i++) {
+        chunk *c = chunk_at(i < GA_CHANNEL_SLOTS ? &p->out : &p->in, i);
         if (c->event && (!first || c->ticket < first->ticket))
             first = c;
     }
@@ -185,8 +186,8 @@ void ga_exchange_run(ga_collective *call, const ga_exchange *exchange)
         .source = exchange->source,
         .element_bytes = element_bytes,
         .chunk_elements = call->team->chunk_bytes / element_bytes,
-        .out = {.sends = true, .lane = &call->team->outgoing},
-        .in = {.sends = false, .lane = &call->team->incoming},
+        .out = {.sends = true, .channel = &call->team->outgoing},
+        .in = {.sends = false, .channel = &call->team->incoming},
     };
     for (int64_t idle_since = 0;;) {
         const bool received = advance(&p, &p.in), sent = advance(&p, &p.out);

@@ -86,10 +86,10 @@ static ga_status access_chunk(const traffic *t, const ga_box *chunk, void *bytes
                    t->writes ? "write" : "read", done, size, (long long)at, t->file->name);
 }
 
-/* Between exchanges the lanes are idle, so one lends its pinned memory. */
+/* Between exchanges the channels are idle, so one lends its pinned memory. */
 static ga_status transfer_chunk(const traffic *t, const ga_box *chunk, ga_array *elements)
 {
-    void *bytes = t->call->team->outgoing.berths[0].host;
+    void *bytes = t->call->team->outgoing.slots[0].host;
     const size_t size = ga_bytes_in(elements);
     if (t->writes) {
         GA_TRY(ga_read(bytes, size, GA_AUTO, elements));

@@ -30,7 +30,7 @@ static bool route_halo(const void *plan, int64_t wave, int from, int to, ga_bloc
     const halo *h = plan;
     const ga_distribution *d = h->distribution;
     const int axis = h->axis;
-    if (!ga_crew_has(ga_crew_along(d, to, GA_AXIS_BIT(axis)), from))
+    if (!ga_subgroup_has(ga_subgroup_along(d, to, GA_AXIS_BIT(axis)), from))
         return false;
 
     const ga_box sender = ga_part_box(d, from), receiver = ga_part_box(d, to);

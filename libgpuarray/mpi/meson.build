@@ -19,24 +19,24 @@ if not has_mpi
   subdir_done()
 endif
 
-mpi_geometry = files('distribution.c', 'itinerary.c')
+mpi_geometry = files('distribution.c', 'reshape_plan.c')
 mpi_sources = mpi_geometry + files(
+  'allreduce.c',
+  'channel.c',
   'collective.c',
   'device.c',
   'exchange.c',
   'fft.c',
   'file.c',
   'halo.c',
-  'journey.c',
-  'lane.c',
   'npy.c',
   'operand.c',
   'redistribute.c',
   'reduce.c',
   'request.c',
+  'reshape_run.c',
   'split.c',
   'team.c',
-  'total.c',
 )
 
 # The core exports none of its helpers, so those that hold no state are compiled in again.

@@ -1,14 +1,14 @@
 /* Scatter and gather are redistributions, from and to an array that is all on one rank. */
-#include "mpi/journey.h"
 #include "mpi/operand.h"
+#include "mpi/reshape_run.h"
 #include "mpi/split.h"
 
 static void move(ga_collective *call, ga_array *out, const ga_distribution *to, const ga_array *a,
                  const ga_distribution *from)
 {
-    ga_journey journey;
-    ga_journey_direct(&journey, to, from, ga_dtype_of(out));
-    ga_journey_run(call, &journey, out, a);
+    ga_reshape_run run;
+    ga_reshape_run_direct(&run, to, from, ga_dtype_of(out));
+    ga_reshape_execute(call, &run, out, a);
 }
 
 static ga_status take_root(ga_collective *call, int root)

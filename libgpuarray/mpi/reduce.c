@@ -13,9 +13,9 @@
 #include "base/options.h"
 #include "layout/dtype.h"
 #include "layout/shape.h"
+#include "mpi/allreduce.h"
 #include "mpi/operand.h"
 #include "mpi/split.h"
-#include "mpi/total.h"
 
 typedef struct reduction {
     ga_collective *call;
@@ -25,7 +25,7 @@ typedef struct reduction {
     int64_t axis_list[GA_MAX_RANK];
     ga_ints axes;
     ga_axes axis_set;
-    ga_crew crew;
+    ga_subgroup subgroup;
     int64_t terms;    /* behind each element of the result */
     ga_dtype working; /* of the first pass */
     ga_box kept;      /* this rank's result, with `keepdims` */
@@ -43,8 +43,8 @@ static ga_operand neutral_for(ga_reduction op, ga_dtype dtype)
 }
 
 /* `op` of the whole array's `terms`, for the piece in hand. */
-static ga_array *total_of(const reduction *r, ga_reduction op, const ga_array *terms,
-                          ga_dtype dtype)
+static ga_array *allreduced(const reduction *r, ga_reduction op, const ga_array *terms,
+                            ga_dtype dtype)
 {
     ga_collective *call = r->call;
     ga_array *partial = NULL;
@@ -60,13 +60,14 @@ static ga_array *total_of(const reduction *r, ga_reduction op, const ga_array *t
         ga_note(call, ga_status_of(partial));
     }
     const ga_reduction joins = op == GA_REDUCE_COUNT_NONZERO ? GA_REDUCE_SUM : op;
-    ga_total_up(call, &(ga_total){r->crew, joins, dtype, ga_box_size(&r->piece)}, partial);
+    ga_allreduce_run(call, &(ga_allreduce){r->subgroup, joins, dtype, ga_box_size(&r->piece)},
+                     partial);
     return ga_is_sound(call) ? partial : NULL;
 }
 
 static ga_array *mean_of(const reduction *r, const ga_array *a)
 {
-    return ga_divide(GA_LAZY, total_of(r, GA_REDUCE_SUM, a, r->working), (double)r->terms);
+    return ga_divide(GA_LAZY, allreduced(r, GA_REDUCE_SUM, a, r->working), (double)r->terms);
 }
 
 static ga_array *variance_of(const reduction *r, const ga_array *a)
@@ -74,7 +75,7 @@ static ga_array *variance_of(const reduction *r, const ga_array *a)
     const ga_array *mean = ga_copy(GA_NEW, mean_of(r, a));
     const ga_array *squares =
         ga_abs2(GA_LAZY, ga_subtract(GA_LAZY, ga_astype(GA_LAZY, a, r->working), mean));
-    return ga_divide(GA_LAZY, total_of(r, GA_REDUCE_SUM, squares, ga_dtype_part(r->working)),
+    return ga_divide(GA_LAZY, allreduced(r, GA_REDUCE_SUM, squares, ga_dtype_part(r->working)),
                      fmax((double)r->terms - r->options.correction, 0));
 }
 
@@ -95,12 +96,12 @@ static ga_array *positions(const reduction *r)
 /* If there is a NaN it is the extreme, and nothing equals that. */
 static ga_array *position_of(const reduction *r, ga_reduction extreme, const ga_array *a)
 {
-    const ga_array *best = total_of(r, extreme, a, r->working);
+    const ga_array *best = allreduced(r, extreme, a, r->working);
     const ga_array *winners =
         best ? ga_eval(GA_LAZY, "a, best, at, last -> at if (a == best) | (a != a) else last",
                        GA_ARGS(a, best, positions(r), INT64_MAX))
              : NULL;
-    return total_of(r, GA_REDUCE_MIN, winners, GA_I64);
+    return allreduced(r, GA_REDUCE_MIN, winners, GA_I64);
 }
 
 /* Exactly 2^k, for each k that gives a normal number. */
@@ -147,8 +148,9 @@ static ga_array *float_product_of(const reduction *r, const ga_array *a)
     const ga_reduce_opts *own = GA_REDUCE_OPTS(.axes = r->axes, .keepdims = true);
     const ga_array *own_exponent =
         ga_astype(GA_NEW, ga_reduce(GA_LAZY, GA_REDUCE_SUM, logs, own), GA_I64);
-    ga_array *product = total_of(r, GA_REDUCE_PROD, scaled_product(r, a, own_exponent), r->working);
-    const ga_array *exponent = total_of(r, GA_REDUCE_SUM, own_exponent, GA_I64);
+    ga_array *product =
+        allreduced(r, GA_REDUCE_PROD, scaled_product(r, a, own_exponent), r->working);
+    const ga_array *exponent = allreduced(r, GA_REDUCE_SUM, own_exponent, GA_I64);
 
     const int most = real == GA_F32 ? 126 : 1022;
     for (int third = 0; third < 3; third++) {
@@ -164,7 +166,7 @@ static ga_array *result_of(const reduction *r, const ga_array *a)
     switch (r->op) {
     case GA_REDUCE_PROD:
         return ga_dtype_is_float(r->working) ? float_product_of(r, a)
-                                             : total_of(r, r->op, a, r->working);
+                                             : allreduced(r, r->op, a, r->working);
     case GA_REDUCE_MEAN:
         return mean_of(r, a);
     case GA_REDUCE_VAR:
@@ -176,7 +178,7 @@ static ga_array *result_of(const reduction *r, const ga_array *a)
     case GA_REDUCE_ARGMAX:
         return position_of(r, GA_REDUCE_MAX, a);
     default:
-        return total_of(r, r->op, a, r->working);
+        return allreduced(r, r->op, a, r->working);
     }
 }
 
@@ -206,7 +208,7 @@ static ga_status take_axes(reduction *r)
     GA_TRY(ga_axes_resolve(r->options.axes, rank, ga_every_axis(rank), &list));
     r->axes = (ga_ints){r->axis_list, list.count};
     r->axis_set = list.set;
-    r->crew = ga_crew_along(&split->distribution, r->call->team->rank, list.set);
+    r->subgroup = ga_subgroup_along(&split->distribution, r->call->team->rank, list.set);
     r->kept = ga_box_of(rank, split->part.shape);
     r->terms = 1;
     for (int i = 0; i < list.count; i++) {
@@ -269,7 +271,7 @@ ga_array *ga_mpi_reduce(ga_array *out, ga_reduction op, const ga_array *a,
     reduction r = {.call = &call, .split = split, .op = op};
     ga_array *result = out;
     if (ga_all_agree(&call, prepare(&r, &result, &a, opts))) {
-        if (r.crew.count > 1 && r.terms > 0)
+        if (r.subgroup.count > 1 && r.terms > 0)
             reduce_across_ranks(&r, result, a);
         else
             ga_note(&call, ga_status_of(ga_reduce(result, op, a, &r.options)));

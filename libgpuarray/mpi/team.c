@@ -89,18 +89,18 @@ static ga_status configure(ga_collective *call, const ga_mpi_team_opts *opts, ga
     return GA_OK;
 }
 
-static ga_status open_lanes(ga_collective *call)
+static ga_status open_channels(ga_collective *call)
 {
     ga_mpi_team *team = call->team;
-    ga_find_least(call, &team->chunk_bytes, 1);
-    GA_TRY(ga_lane_open(&team->outgoing, team->queue, team->chunk_bytes));
-    return ga_lane_open(&team->incoming, team->queue, team->chunk_bytes);
+    ga_allreduce_min(call, &team->chunk_bytes, 1);
+    GA_TRY(ga_channel_open(&team->outgoing, team->queue, team->chunk_bytes));
+    return ga_channel_open(&team->incoming, team->queue, team->chunk_bytes);
 }
 
 static void disband(ga_mpi_team *team)
 {
-    ga_lane_close(&team->outgoing);
-    ga_lane_close(&team->incoming);
+    ga_channel_close(&team->outgoing);
+    ga_channel_close(&team->incoming);
     int finalised;
     MPI_Finalized(&finalised);
     if (!finalised)
@@ -117,7 +117,7 @@ ga_mpi_team *ga_mpi_team_new(MPI_Comm comm, const ga_mpi_team_opts *opts)
 
     ga_queue *opened = NULL;
     if (ga_all_agree(&call, configure(&call, opts, &opened)))
-        ga_note(&call, open_lanes(&call));
+        ga_note(&call, open_channels(&call));
     if (ga_is_sound(&call))
         ga_note(&call, ga_status_of(team = ga_duplicate(&draft, sizeof draft)));
     if (ga_collective_end(&call) != GA_OK) {

@@ -109,8 +109,8 @@ static ga_estimate extreme_estimate(ga_dtype dtype, const contest *c, ga_value v
 ga_status ga_set_extreme(ga_host_array *result, int64_t index, ga_reducer reducer, ga_line *line,
                          ga_value value)
 {
-    const bool is_least = reducer == GA_REDUCER_MIN || reducer == GA_REDUCER_ARGMIN;
-    const contest c = contest_of(line, is_least);
+    const bool is_min = reducer == GA_REDUCER_MIN || reducer == GA_REDUCER_ARGMIN;
+    const contest c = contest_of(line, is_min);
     if (!c.is_sure && (reducer == GA_REDUCER_ARGMIN || reducer == GA_REDUCER_ARGMAX))
         return set_place(result, index, &c, value);
     const ga_estimate x =

@@ -27,7 +27,7 @@ static inline ga_estimate ga_line_estimate(ga_line *l)
 
 enum { GA_SKETCHES = 8 };
 
-/* What the estimate of a sum, a mean, a product or a spread needs to know of its terms so far.
+/* What the estimate of a sum, a mean, a product or a variance needs to know of its terms so far.
  * Begin with only `how` set. Sizes count only the terms that are finite. */
 typedef struct ga_tally {
     const ga_reduce_node *how;
@@ -39,7 +39,7 @@ typedef struct ga_tally {
 
     /* For sums. A term's weight is the error that it brings and causes, but for its shared bound.
      */
-    long double weight_squares, partial_re, partial_im, greatest_partial;
+    long double weight_squares, partial_re, partial_im, max_partial;
     double sketches[GA_SKETCHES];
     bool has_outcomes, may_be_nan, may_be_negative, may_be_positive;
     long double low, high; /* the sums of the ends of outcomes, and of the other terms' values */

@@ -1,4 +1,4 @@
-/* The estimates of sums, means, products and spreads. */
+/* The estimates of sums, means, products and variances. */
 #include "base/integer.h"
 #include "reference/bound_line.h"
 
@@ -63,7 +63,7 @@ static void add_to_sum(ga_tally *t, const ga_estimate *x, long double size)
     t->partial_re += x->value.re;
     t->partial_im += x->value.im;
     const long double partial = t->partial_re * t->partial_re + t->partial_im * t->partial_im;
-    t->greatest_partial = partial > t->greatest_partial ? partial : t->greatest_partial;
+    t->max_partial = partial > t->max_partial ? partial : t->max_partial;
 }
 
 /* The part of the terms' weights that does not cancel. */
@@ -78,7 +78,7 @@ static long double surviving_part(const ga_tally *t, long double weights)
 
     /* An error in proportion to the signal, as of a common factor, cancels no more than that does.
      */
-    const long double proportional = t->sizes > 0 ? sqrtl(t->greatest_partial) / t->sizes : 1;
+    const long double proportional = t->sizes > 0 ? sqrtl(t->max_partial) / t->sizes : 1;
     return fminl((random + GA_BIAS * t->bounds.rounding) / weights + proportional, 1);
 }
 
@@ -215,10 +215,10 @@ static ga_estimate product_estimate(const ga_tally *t, ga_dtype dtype, ga_value 
     return t->may_vanish ? ga_estimate_either(dtype, &product, &zero) : product;
 }
 
-/* ---- Spreads ---- */
+/* ---- Variances ---- */
 
 /* A deviation moves no further than its terms do. */
-static ga_estimate spread_estimate(const ga_tally *t, ga_dtype dtype, ga_value value)
+static ga_estimate variance_estimate(const ga_tally *t, ga_dtype dtype, ga_value value)
 {
     const ga_precision *precision = ga_precision_of(t->how->accumulator);
     const long double freedom = (long double)t->count - t->how->correction;
@@ -284,7 +284,7 @@ ga_estimate ga_tally_estimate(const ga_tally *t, ga_dtype dtype, ga_value value)
         return product_estimate(t, dtype, value);
     case GA_REDUCER_VAR:
     case GA_REDUCER_STD:
-        return spread_estimate(t, dtype, value);
+        return variance_estimate(t, dtype, value);
     default:
         return sum_estimate(t, dtype, value);
     }

@@ -1,11 +1,11 @@
 /* What the signal functions share. Those that give an array build it in the caller's scope, and
- * pass a NULL array on: see array/compose.h. */
+ * pass a NULL array on: see array/ops/compose.h. */
 #pragma once
 
 #include <gpuarray/array.h>
 #include <gpuarray/move.h>
 
-#include "array/compose.h"
+#include "array/ops/compose.h"
 #include "layout/dtype.h"
 
 /* Checks a request for `length` real numbers, and settles GA_AUTO. */

@@ -1,5 +1,5 @@
 /* The methods behind ga_convolve. They build recipes in the caller's scope, and pass a NULL array
- * on: see array/compose.h. */
+ * on: see array/ops/compose.h. */
 #pragma once
 
 #include "layout/shape.h"

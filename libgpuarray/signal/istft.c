@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "array/gather.h"
+#include "array/ops/gather.h"
 #include "base/error.h"
 #include "base/integer.h"
 #include "layout/shape.h"

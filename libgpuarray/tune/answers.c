@@ -135,7 +135,8 @@ static ga_status ask_reference(ga_answers *answers, ga_args args, const ga_opera
 
 /* ---- Judging ---- */
 
-/* A verdict is dear. Bytes that equal the answer need none, nor do those that passed last. */
+/* Comparing is slow, so it is skipped for bytes that equal the answer or the last output that
+ * passed. */
 static bool passes(ga_answer *answer, const char *got, ga_comparison *comparison)
 {
     *comparison = answer->blank;
@@ -154,7 +155,7 @@ static bool passes(ga_answer *answer, const char *got, ga_comparison *comparison
     return true;
 }
 
-/* Gives the first of `outputs` that is wrong, with its verdict, or else -1. */
+/* Gives the first of `outputs` that is wrong, with its comparison, or else -1. */
 static ga_status find_wrong(ga_answers *answers, const ga_operand *outputs, int *wrong,
                             ga_comparison *comparison)
 {

@@ -19,7 +19,8 @@ typedef struct ga_answers {
     ga_answer v[GA_MAX_KERNEL_PARAMS];
     char *room; /* for the largest argument */
 
-    /* Of the answers and of the arguments that are only read: what a verdict holds for. Never 0. */
+    /* A hash of the answers and the read-only arguments, never 0. A stored comparison is valid only
+     * for the same hash. */
     uint64_t fingerprint;
 
 } ga_answers;

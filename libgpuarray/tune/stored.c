@@ -1,6 +1,7 @@
-/* Which stored trials count. A verdict holds for one set of inputs and answers, here called its
- * data, so its line names their fingerprint. A search takes the verdicts for its own data. A study
- * that only reads has no answers, and takes those for the data that the store names last. */
+/* Decides which stored trials count. A trial's comparison is valid for one set of inputs and
+ * answers, here called its data, so its line holds their fingerprint. A search takes the trials of
+ * its own data. A study that only reads the store has no answers, so it takes the trials of the
+ * data that the store names last. */
 #include "base/error.h"
 #include "custom/description.h"
 #include "tune/callback.h"
@@ -19,10 +20,10 @@ ga_status ga_tuner_admits(const ga_tuner *self, int64_t index, bool *is_admitted
     return ga_callback_end(&begun, GA_OK, "the options", "admits");
 }
 
-static bool was_watched_by_all(const ga_line *line, const ga_watch *watch)
+static bool was_seen_by_all(const ga_line *line, const ga_observer_set *observers)
 {
-    for (int i = 0; i < watch->count; i++)
-        if (ga_find_name(line->observers, line->observer_count, watch->names[i]) < 0)
+    for (int i = 0; i < observers->count; i++)
+        if (ga_find_name(line->observers, line->observer_count, observers->names[i]) < 0)
             return false;
     return true;
 }
@@ -36,14 +37,15 @@ static ga_status note_data(void *context, const ga_line *line)
     return GA_OK;
 }
 
-/* Whether a stored trial says what this study would find. One that did not run had no verdict. */
+/* Whether a stored trial says what this study would find. A trial that did not run was never
+ * compared, so it is valid for any data. */
 static bool is_current(const ga_tuner *self, const ga_line *line)
 {
     const ga_status status = line->trial.status;
     if (status != GA_OK && status != GA_ERR_MISMATCH)
         return true;
     return (line->data ? line->data : self->first_data) == self->data &&
-           (status != GA_OK || was_watched_by_all(line, &self->bench.watch));
+           (status != GA_OK || was_seen_by_all(line, &self->bench.observers));
 }
 
 static ga_status take_line(void *context, const ga_line *line)
@@ -117,9 +119,9 @@ ga_status ga_tuner_load(ga_tuner *self)
 
 ga_status ga_tuner_keep(ga_tuner *self, const ga_trial *trial)
 {
-    const ga_watch *watch = &self->bench.watch;
+    const ga_observer_set *observers = &self->bench.observers;
     GA_TRY(ga_store_add(&self->store,
-                        (ga_line){GA_LINE_TRIAL, 0, *trial, watch->names,
-                                  trial->status == GA_OK ? watch->count : 0, self->data}));
+                        (ga_line){GA_LINE_TRIAL, 0, *trial, observers->names,
+                                  trial->status == GA_OK ? observers->count : 0, self->data}));
     return ga_study_put(self->study, ga_config_index(&self->study->space, trial->config), trial);
 }

@@ -18,8 +18,8 @@ ga_status ga_bench_take_answers(ga_bench *bench)
         return GA_OK;
     ga_subject *subject = bench->subject;
     GA_TRY(subject->type->prepare(subject));
-    GA_TRY(ga_copies_make(&bench->copies, subject));
-    GA_TRY(ga_answers_make(&bench->answers, subject, bench->copies.args, bench->opts));
+    GA_TRY(ga_trial_args_make(&bench->arguments, subject));
+    GA_TRY(ga_answers_make(&bench->answers, subject, bench->arguments.args, bench->opts));
     bench->has_answers = true;
     return GA_OK;
 }
@@ -34,35 +34,35 @@ ga_status ga_bench_prepare(ga_bench *bench, const ga_kernel_desc *desc)
         GA_TRY(ga_check_may_compile(subject->queue, "each configuration",
                                     "tune with a cache that is not"));
     GA_TRY(ga_answers_check_unmet(&bench->answers, subject));
-    GA_TRY(ga_copies_restore(&bench->copies));
-    bench->watch.shown = (ga_observation){
+    GA_TRY(ga_trial_args_restore(&bench->arguments));
+    bench->observers.shown = (ga_observation){
         .device = ga_queue_device(subject->queue),
         .language = bench->opts->language,
         .desc = desc,
         .opts = bench->opts,
-        .args = bench->copies.args,
+        .args = bench->arguments.args,
     };
-    GA_TRY(ga_watch_set_up(&bench->watch));
+    GA_TRY(ga_observer_set_begin(&bench->observers));
     bench->is_prepared = true;
     return GA_OK;
 }
 
 void ga_bench_free(ga_bench *bench)
 {
-    ga_watch_end(&bench->watch);
+    ga_observer_set_end(&bench->observers);
     ga_answers_free(&bench->answers);
-    ga_copies_free(&bench->copies);
+    ga_trial_args_free(&bench->arguments);
     if (bench->subject)
         bench->subject->type->free(bench->subject);
 }
 
 /* ---- Runs ---- */
 
-static ga_status watch_batch(ga_bench *bench, const ga_batch *batch)
+static ga_status observe_batch(ga_bench *bench, const ga_batch *batch)
 {
-    bool has_ended = !ga_watch_has_during(&bench->watch);
+    bool has_ended = !ga_observer_set_has_during(&bench->observers);
     while (!has_ended) {
-        GA_TRY(ga_watch_tell(&bench->watch, GA_AT_DURING));
+        GA_TRY(ga_observer_set_notify(&bench->observers, GA_AT_DURING));
         GA_TRY(bench->subject->type->poll(bench->subject, batch, &has_ended));
         if (!has_ended)
             nanosleep(&(struct timespec){.tv_nsec = POLL_NANOSECONDS}, NULL);
@@ -74,7 +74,7 @@ static ga_status watch_batch(ga_bench *bench, const ga_batch *batch)
 static ga_status see_out(ga_bench *bench, ga_batch *batch, ga_status status, double *seconds)
 {
     if (status == GA_OK)
-        status = watch_batch(bench, batch);
+        status = observe_batch(bench, batch);
     const ga_status finished = bench->subject->type->finish(bench->subject, batch, seconds);
     return status != GA_OK ? status : finished;
 }
@@ -99,7 +99,7 @@ static ga_status launch_on_and_on(ga_bench *bench, ga_observation *shown)
     GA_TRY(subject->type->start(subject, &older));
     ga_status status = GA_OK;
     int64_t launches = blank.launches;
-    while (status == GA_OK && ga_watch_sustains(&bench->watch)) {
+    while (status == GA_OK && ga_observer_set_sustains(&bench->observers)) {
         ga_batch newer = blank;
         if ((status = subject->type->start(subject, &newer)) != GA_OK)
             break;
@@ -126,15 +126,15 @@ static ga_status verify(ga_bench *bench, bool is_first_run)
 /* The launches of a sustained run work on one another's results, so one more is verified. */
 static ga_status run(ga_bench *bench, bool is_sustained)
 {
-    ga_observation *shown = &bench->watch.shown;
+    ga_observation *shown = &bench->observers.shown;
     shown->is_sustained = is_sustained;
-    GA_TRY(ga_copies_restore(&bench->copies));
-    GA_TRY(ga_watch_tell(&bench->watch, GA_AT_BEFORE_START));
+    GA_TRY(ga_trial_args_restore(&bench->arguments));
+    GA_TRY(ga_observer_set_notify(&bench->observers, GA_AT_BEFORE_START));
     GA_TRY(is_sustained ? launch_on_and_on(bench, shown) : launch_once(bench, shown));
-    GA_TRY(ga_watch_tell(&bench->watch, GA_AT_AFTER_FINISH));
+    GA_TRY(ga_observer_set_notify(&bench->observers, GA_AT_AFTER_FINISH));
     if (!is_sustained)
         return ga_answers_judge(&bench->answers, false);
-    GA_TRY(ga_copies_restore(&bench->copies));
+    GA_TRY(ga_trial_args_restore(&bench->arguments));
     return verify(bench, false);
 }
 
@@ -146,7 +146,7 @@ static ga_status build(ga_bench *bench, ga_config config, const ga_cover *cover)
     ga_status status = ga_config_write_defines(config, &before, &after);
     if (status == GA_OK)
         status = bench->subject->type->build(bench->subject, before.bytes, after.bytes, cover,
-                                             bench->copies.args);
+                                             bench->arguments.args);
     ga_text_free(&before);
     ga_text_free(&after);
     return status;
@@ -154,17 +154,17 @@ static ga_status build(ga_bench *bench, ga_config config, const ga_cover *cover)
 
 static ga_status observe(ga_bench *bench, ga_config config)
 {
-    ga_watch *watch = &bench->watch;
-    watch->shown.config = config;
-    watch->shown.source = bench->subject->source.bytes;
-    watch->shown.kernel = bench->subject->handle;
-    watch->shown.is_sustained = false;
-    GA_TRY(ga_watch_tell(watch, GA_AT_CONFIGURE));
+    ga_observer_set *observers = &bench->observers;
+    observers->shown.config = config;
+    observers->shown.source = bench->subject->source.bytes;
+    observers->shown.kernel = bench->subject->handle;
+    observers->shown.is_sustained = false;
+    GA_TRY(ga_observer_set_notify(observers, GA_AT_CONFIGURE));
     for (int64_t left = bench->opts->runs ? bench->opts->runs : DEFAULT_RUNS; left > 0; left--)
         GA_TRY(run(bench, false));
-    if (ga_watch_sustains(watch))
+    if (ga_observer_set_sustains(observers))
         GA_TRY(run(bench, true));
-    return ga_watch_tell(watch, GA_AT_RESULTS);
+    return ga_observer_set_notify(observers, GA_AT_RESULTS);
 }
 
 /* `blame` gets the trial's status for a failure at the step that was reached. The first run also
@@ -186,17 +186,18 @@ static ga_status attempt(ga_bench *bench, ga_config config, ga_trial_depth depth
 ga_status ga_bench_try(ga_bench *bench, ga_config config, ga_trial_depth depth, ga_trial *trial)
 {
     /* If the last trial has broken the device, that shows here, and is not this one's fault. */
-    GA_TRY(ga_copies_restore(&bench->copies));
+    GA_TRY(ga_trial_args_restore(&bench->arguments));
 
     ga_status blame;
     const bool was_muted = ga_mute_failures(true);
     const ga_status status = attempt(bench, config, depth, &blame);
     ga_mute_failures(was_muted);
     if (status == GA_OK) {
-        *trial = (ga_trial){config, GA_OK, "", bench->watch.metrics, bench->watch.metric_count};
+        *trial =
+            (ga_trial){config, GA_OK, "", bench->observers.metrics, bench->observers.metric_count};
         return GA_OK;
     }
-    if (bench->watch.has_failed)
+    if (bench->observers.has_failed)
         return status;
 
     snprintf(bench->cause, sizeof bench->cause, "%s", ga_muted_cause());

@@ -2,22 +2,22 @@
 #pragma once
 
 #include "tune/answers.h"
-#include "tune/copies.h"
 #include "tune/cover.h"
-#include "tune/watch.h"
+#include "tune/observer_set.h"
+#include "tune/trial_args.h"
 
 /* All that trials share. It points into itself, so it must stay where it is. */
 typedef struct ga_bench {
     const ga_tune_opts *opts;
     ga_subject *subject;
-    ga_watch watch;
-    ga_copies copies;
+    ga_observer_set observers;
+    ga_trial_args arguments;
     ga_answers answers;
     bool has_answers, is_prepared;
     char cause[GA_MAX_TUNE_TEXT + 1];
 } ga_bench;
 
-/* These need the options, the subject and the watch's observers, and do nothing a second time. The
+/* These need the options, the subject and the observers, and do nothing a second time. The
  * first copies the arguments and makes the answers. The second does all that trials need. */
 ga_status ga_bench_take_answers(ga_bench *bench);
 ga_status ga_bench_prepare(ga_bench *bench, const ga_kernel_desc *desc);

@@ -102,7 +102,7 @@ static ga_status read_call(ga_tuner *self, const ga_kernel_desc *desc, const ga_
     GA_TRY(ga_options_read(&self->opts, sizeof self->opts, given));
     GA_TRY(ga_search_space_read(&study->space, opts->params, &study->arena));
     GA_TRY(check_options(opts, study->space.size));
-    GA_TRY(ga_watch_read(&self->bench.watch, opts->observers));
+    GA_TRY(ga_observer_set_read(&self->bench.observers, opts->observers));
     GA_TRY(read_description(self, desc));
     ga_subject_maker *make = opts->language == GA_LANGUAGE_C ? ga_host_subject : ga_opencl_subject;
     GA_TRY(make(&self->desc, opts, args, &self->bench.subject));

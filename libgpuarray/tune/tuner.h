@@ -13,7 +13,7 @@ typedef struct ga_tuner {
     ga_study *study;
     ga_bench bench;
     ga_store store;
-    uint64_t data;       /* the fingerprint of the inputs and answers whose verdicts count */
+    uint64_t data;       /* the fingerprint of the inputs and answers whose stored trials count */
     uint64_t first_data; /* that the store names; lines that name none are taken to have it */
     int64_t suspect;     /* the configuration of the store's last lines that begin a trial */
     int deaths;          /* and how many of those follow one another */

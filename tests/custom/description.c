@@ -33,7 +33,7 @@ Test(description, names_the_kernels_that_its_source_has)
     assert_description_fails(GA_ERR_UNSUPPORTED, "#include", EMPTY, .source = "# include <a.h>");
 }
 
-Test(description, with_an_unfilled_hole_is_refused_with_its_line)
+Test(description, with_an_unfilled_placeholder_is_refused_with_its_line)
 {
     assert_description_fails(GA_ERR_FORMAT, "k:2: `holes` has no text for ${b}", .name = "k",
                              .params = "", .body = "${a}\n${b}", .holes = GA_SNIPPETS({"a", "\n"}));

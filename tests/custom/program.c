@@ -25,7 +25,7 @@ static const char *dumped(const char *folder)
     return text;
 }
 
-Test(kernel_program, has_its_helpers_defines_aliases_and_holes)
+Test(kernel_program, has_its_helpers_defines_aliases_and_placeholders)
 {
     const char *folder = temporary_folder();
     setenv("GPUARRAY_DUMP", folder, 1);

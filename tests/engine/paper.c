@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "array/draft.h"
-#include "array/elementwise.h"
+#include "array/ops/elementwise.h"
 #include "layout/rearrange.h"
 #include "layout/slice.h"
 

@@ -3,7 +3,7 @@
 
 #include "ledger.h"
 
-#define SPREAD(...) __VA_ARGS__
+#define UNPACK(...) __VA_ARGS__
 
 #define PLAIN(name, parameters, arguments)                        \
     WRAP(name);                                                   \
@@ -14,8 +14,8 @@
     }
 
 #define QUERY(name, parameters, arguments)                                                   \
-    PLAIN(name, (SPREAD parameters, cl_uint what, size_t size, void *value, size_t *needed), \
-          (SPREAD arguments, what, size, value, needed))
+    PLAIN(name, (UNPACK parameters, cl_uint what, size_t size, void *value, size_t *needed), \
+          (UNPACK arguments, what, size, value, needed))
 
 /* A wait that fails has still waited: of work that may or may not go on, nothing can be asked. */
 #define WAIT(name, parameters, arguments)                          \
@@ -28,12 +28,12 @@
 
 #define ENQUEUE(name, uses_device_memory, parameters, arguments)                   \
     WRAP(name);                                                                    \
-    cl_int wrapped_##name(SPREAD parameters, cl_uint count, const cl_event *after, \
+    cl_int wrapped_##name(UNPACK parameters, cl_uint count, const cl_event *after, \
                           cl_event *event)                                         \
     {                                                                              \
         cl_int code = injected(#name, uses_device_memory);                         \
         if (code == CL_SUCCESS)                                                    \
-            code = real_##name(SPREAD arguments, count, after, event);             \
+            code = real_##name(UNPACK arguments, count, after, event);             \
         if (code == CL_SUCCESS && event)                                           \
             ledger_add(*event, 0, #name);                                          \
         return code;                                                               \
@@ -41,11 +41,11 @@
 
 #define CREATE(type, name, bytes, parameters, arguments) \
     WRAP(name);                                          \
-    type wrapped_##name(SPREAD parameters, cl_int *code) \
+    type wrapped_##name(UNPACK parameters, cl_int *code) \
     {                                                    \
         if (refuses(#name, (bytes) > 0, code))           \
             return NULL;                                 \
-        type made = real_##name(SPREAD arguments, code); \
+        type made = real_##name(UNPACK arguments, code); \
         ledger_add(made, bytes, #name);                  \
         return made;                                     \
     }

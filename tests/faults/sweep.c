@@ -33,8 +33,8 @@ static int complaints;
 /* The failures of one playing. */
 static struct {
     unsigned allowed;
-    ga_status foreseen; /* until it has come */
-    int unforeseen;
+    ga_status expected; /* until it has come */
+    int unexpected;
 } failures;
 
 bool complain(const char *format, ...)
@@ -64,11 +64,11 @@ void note(ga_status status)
 static void on_failure(ga_status status, const char *message, void *user)
 {
     (void)user;
-    if (status == failures.foreseen) {
-        failures.foreseen = GA_OK;
+    if (status == failures.expected) {
+        failures.expected = GA_OK;
         return;
     }
-    failures.unforeseen++;
+    failures.unexpected++;
     if (!(failures.allowed & BIT(status)) || strncmp(message, "ga_", 3) != 0)
         complain("a failure of the wrong kind, %d: %s", status, message);
 }
@@ -76,14 +76,14 @@ static void on_failure(ga_status status, const char *message, void *user)
 static void play(const scene *played, const stage *on, unsigned allowed)
 {
     failures.allowed = allowed;
-    failures.foreseen = played->ends_with;
-    failures.unforeseen = 0;
+    failures.expected = played->ends_with;
+    failures.unexpected = 0;
     const ga_scope scope = ga_scope_begin();
     played->play(on);
     const bool has_failed = ga_scope_end(scope) != GA_OK;
-    if (has_failed != (failures.unforeseen > 0 || failures.foreseen != played->ends_with))
+    if (has_failed != (failures.unexpected > 0 || failures.expected != played->ends_with))
         complain("the scope and the handler disagree on whether it failed");
-    if (failures.foreseen != GA_OK && failures.unforeseen == 0)
+    if (failures.expected != GA_OK && failures.unexpected == 0)
         complain("it did not end with status %d", played->ends_with);
     failures.allowed = 0;
     ga_clear_error();
@@ -150,8 +150,8 @@ static bool run_trial(const scene *played, fault planned)
 
     /* Running out of device memory once is always met by a second try. */
     const bool is_hidden = !struck || (planned.kind == DEVICE_MEMORY && !planned.persists);
-    if (failures.unforeseen > !is_hidden && !(struck && planned.persists))
-        complain("%d failures came of %s", failures.unforeseen, struck ? struck : "no fault");
+    if (failures.unexpected > !is_hidden && !(struck && planned.persists))
+        complain("%d failures came of %s", failures.unexpected, struck ? struck : "no fault");
 
     if (played->is_first_use)
         on = set_stage();

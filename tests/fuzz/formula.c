@@ -22,10 +22,10 @@ static void check_steps(const ga_formula *formula, const char *text)
             formula->result == formula->step_count - 1);
     const int length = (int)strlen(text);
     for (int at = 0; at < formula->step_count; at++) {
-        const ga_step *step = &formula->steps[at];
-        require((step->kind == GA_STEP_ARGUMENT) == (at < formula->argument_count));
+        const ga_formula_step *step = &formula->steps[at];
+        require((step->kind == GA_FORMULA_ARGUMENT) == (at < formula->argument_count));
         require(step->column >= 1 && step->column <= length);
-        for (int i = 0; step->kind == GA_STEP_OPERATION && i < step->op->arity; i++)
+        for (int i = 0; step->kind == GA_FORMULA_OPERATION && i < step->op->arity; i++)
             require(step->operands[i] >= 0 && step->operands[i] < at);
     }
 }

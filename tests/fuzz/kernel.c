@@ -1,5 +1,6 @@
-/* Kernel descriptions: holes, helpers, the outline, parameters, rewriting, signatures and defaults.
- * The input is fields that end with a zero byte, each after a letter that says which it is. */
+/* Kernel descriptions: placeholders, helpers, the outline, parameters, rewriting, signatures and
+ * defaults. The input is fields that end with a zero byte, each after a letter that says which it
+ * is. */
 #include "custom/kernel.h"
 
 #include "custom/preamble.h"

@@ -61,7 +61,7 @@ static void drop(void *object)
     free(dropped);
 }
 
-/* ---- The verdict ---- */
+/* ---- The report ---- */
 
 static void check(int status, void *unused)
 {

@@ -65,13 +65,13 @@ Test(distribution, sends_each_rank_its_part_once_past_2_to_the_32)
     }
 }
 
-Test(distribution, has_crews_along_rows_columns_or_both)
+Test(distribution, has_subgroups_along_rows_columns_or_both)
 {
     const ga_distribution d = divided(GA_SHAPE(9, 9, 9), 3, 4, 0, 2);
-    const ga_crew expected[] = {{6, 4, 1}, {2, 4, 3},  {6, 4, 1}, {2, 4, 3},
-                                {4, 1, 4}, {0, 1, 12}, {4, 1, 4}, {0, 1, 12}};
+    const ga_subgroup expected[] = {{6, 4, 1}, {2, 4, 3},  {6, 4, 1}, {2, 4, 3},
+                                    {4, 1, 4}, {0, 1, 12}, {4, 1, 4}, {0, 1, 12}};
     for (ga_axes axes = 0; axes < 8; axes++) {
-        const ga_crew crew = ga_crew_along(&d, 6, axes);
-        cr_assert(memcmp(&crew, &expected[axes], sizeof crew) == 0, "axes %u", axes);
+        const ga_subgroup subgroup = ga_subgroup_along(&d, 6, axes);
+        cr_assert(memcmp(&subgroup, &expected[axes], sizeof subgroup) == 0, "axes %u", axes);
     }
 }

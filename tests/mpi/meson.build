@@ -2,7 +2,7 @@ if not has_mpi
   subdir_done()
 endif
 
-test_sources += mpi_geometry + files('distribution.c', 'itinerary.c')
+test_sources += mpi_geometry + files('distribution.c', 'reshape_plan.c')
 
 # Plain programs, which test_mpi.py runs under each implementation's mpiexec.
 rank_sources = files(

@@ -1,8 +1,8 @@
 #include <math.h>
 
 #include "array/draft.h"
-#include "array/elementwise.h"
 #include "array/fixture.h"
+#include "array/ops/elementwise.h"
 
 ARRAY_SUITE(reference);
 

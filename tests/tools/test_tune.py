@@ -19,7 +19,7 @@ def test_tuning_a_family_stores_its_winners_and_keeps_the_others(gpuarray, cache
 
     trials = re.findall(r"^(cpu\.\S+) +(\d+)  (kept|no gain|no: .* more$)", log, re.MULTILINE)
     assert [trial[:2] for trial in trials] == [("cpu.map.run", "128"), ("cpu.map.run", "2048")]
-    winner = [f"{name} {value}" for name, value, verdict in trials if verdict == "kept"][-1:]
+    winner = [f"{name} {value}" for name, value, outcome in trials if outcome == "kept"][-1:]
     assert store.read_text().splitlines() == ["gpuarray tuned 1", *winner, "cpu.fft.radix 4", "end"]
     assert log.endswith(f"stored in {store}\n")
 

@@ -1,14 +1,14 @@
 test_sources += files(
+  'ab_test.c',
   'answers.c',
-  'duel.c',
   'fixture.c',
   'host.c',
   'nvml.c',
+  'observer_set.c',
   'results.c',
   'search.c',
   'store.c',
   'tune.c',
-  'watch.c',
 )
 
 nvml_stand_in = shared_library('nvidia-ml', 'nvml_stand_in.c', soversion: '1')

@@ -314,7 +314,7 @@ static void shift_answer(const sample *tuned, int by)
     assert_ok(ga_write(tuned->answer, answer, sizeof answer, GA_I32));
 }
 
-Test(tune_store, verdicts_hold_only_for_their_answers_and_inputs)
+Test(tune_store, comparisons_hold_only_for_their_answers_and_inputs)
 {
     sample *tuned = make_stored_sample();
     shift_answer(tuned, 1);

@@ -4,9 +4,9 @@
 #include <stdio.h>
 
 #include "array/draft.h"
-#include "array/elementwise.h"
 #include "array/formula/fold.h"
 #include "array/formula/parse.h"
+#include "array/ops/elementwise.h"
 #include "array/submit.h"
 #include "base/error.h"
 #include "base/memory.h"
@@ -60,7 +60,7 @@ static ga_status finish_draft(evaluation *e, int at)
 /* As ga_astype, or for a weak number as ga_scalar. */
 static ga_status cast(evaluation *e, int at)
 {
-    const ga_step *step = &e->formula.steps[at];
+    const ga_formula_step *step = &e->formula.steps[at];
     const ga_operand *operand = &e->outcomes[step->operands[0]].operand;
     ga_view *input = &e->draft.inputs[0];
     GA_TRY(ga_operand_view(input, operand, step->dtype));
@@ -76,7 +76,7 @@ static ga_status cast(evaluation *e, int at)
 
 static ga_status operate(evaluation *e, int at)
 {
-    const ga_step *step = &e->formula.steps[at];
+    const ga_formula_step *step = &e->formula.steps[at];
     ga_operand operands[GA_MAX_STEP_OPERANDS];
     bool all_weak = true, any_float = false;
     int bools = 0;
@@ -101,11 +101,11 @@ static ga_status operate(evaluation *e, int at)
 static ga_status run_steps(evaluation *e)
 {
     for (int at = 0; at < e->formula.step_count; at++) {
-        const ga_step *step = &e->formula.steps[at];
+        const ga_formula_step *step = &e->formula.steps[at];
         snprintf(e->place, PLACE_BYTES, "ga_eval: column %d", step->column);
-        if (step->kind == GA_STEP_OPERATION) {
+        if (step->kind == GA_FORMULA_OPERATION) {
             GA_TRY(step->op->id == GA_OP_CAST ? cast(e, at) : operate(e, at));
-        } else if (step->kind == GA_STEP_NUMBER) {
+        } else if (step->kind == GA_FORMULA_NUMBER) {
             e->outcomes[at].operand = step->number;
         } else {
             GA_TRY(ga_operand_check(&e->args.v[at], "the argument"));

@@ -205,7 +205,7 @@ static bool looks_like_power(const joint *caret)
 static ga_status check_comparison(parser *p, const joint *comparison, bool chained, int left,
                                   int right)
 {
-    ga_step *steps = p->formula->steps;
+    ga_formula_step *steps = p->formula->steps;
     if (chained && steps[left].is_compared)
         return ga_fail(GA_ERR_FORMAT, "column %d: " GA_BRACKETS_ADVICE, steps[left].column);
     steps[left].is_compared = is_bitwise(comparison->left);
@@ -215,7 +215,7 @@ static ga_status check_comparison(parser *p, const joint *comparison, bool chain
 
 /* ---- Expressions ---- */
 
-static int add_step(parser *p, ga_step step)
+static int add_step(parser *p, ga_formula_step step)
 {
     p->formula->steps[p->formula->step_count] = step;
     return p->formula->step_count++;
@@ -223,7 +223,8 @@ static int add_step(parser *p, ga_step step)
 
 static int add_operation(parser *p, int at, ga_op_id id, int a, int b, int c)
 {
-    return add_step(p, (ga_step){GA_STEP_OPERATION, at, .op = ga_op_of(id), .operands = {a, b, c}});
+    return add_step(
+        p, (ga_formula_step){GA_FORMULA_OPERATION, at, .op = ga_op_of(id), .operands = {a, b, c}});
 }
 
 static ga_status read_expression(parser *p, level loosest, int *value);
@@ -236,7 +237,7 @@ static ga_status read_call(parser *p, ga_word name, int at, int *value)
     if (!op)
         return ga_fail(GA_ERR_FORMAT, "column %d: there is no function \"%.*s\"%s", at, name.length,
                        name.start, ga_hint_for_name(name).text);
-    ga_step call = {GA_STEP_OPERATION, at, .op = op, .dtype = dtype};
+    ga_formula_step call = {GA_FORMULA_OPERATION, at, .op = op, .dtype = dtype};
     int count = 0;
     for (; !take(p, ")"); count++) {
         GA_TRY(read_expression(p, CONDITIONAL, &call.operands[count % GA_MAX_STEP_OPERANDS]));
@@ -271,7 +272,8 @@ static ga_status read_name(parser *p, int *value)
     *value = argument_named(p, name);
     for (int i = 0; *value < 0 && i < GA_LENGTH(constants); i++)
         if (ga_word_is(name, constants[i].name))
-            *value = add_step(p, (ga_step){GA_STEP_NUMBER, at, .number = constants[i].number});
+            *value = add_step(
+                p, (ga_formula_step){GA_FORMULA_NUMBER, at, .number = constants[i].number});
     if (*value < 0)
         return ga_fail(GA_ERR_FORMAT,
                        "column %d: \"%.*s\" is not among the names before the arrow%s", at,
@@ -281,7 +283,7 @@ static ga_status read_name(parser *p, int *value)
 
 static ga_status read_literal(parser *p, int *value)
 {
-    ga_step step = {GA_STEP_NUMBER, .column = column(p)};
+    ga_formula_step step = {GA_FORMULA_NUMBER, .column = column(p)};
     p->literal.start = p->at;
     GA_TRY(ga_literal_read(&p->at, step.column, &step.number));
     p->literal.length = (int)(p->at - p->literal.start);
@@ -392,7 +394,7 @@ static ga_status read_argument_name(parser *p)
         return ga_fail(GA_ERR_LIMIT, "column %d: a formula has at most %d arguments", column(p),
                        GA_MAX_FORMULA_ARGS);
     p->names[p->formula->argument_count++] = name;
-    add_step(p, (ga_step){GA_STEP_ARGUMENT, .column = column(p)});
+    add_step(p, (ga_formula_step){GA_FORMULA_ARGUMENT, .column = column(p)});
     advance(p, (size_t)name.length);
     return GA_OK;
 }
@@ -415,7 +417,7 @@ ga_status ga_formula_parse(const char *text, ga_formula *formula)
         return ga_fail(GA_ERR_LIMIT, "the formula is over %d bytes long", GA_MAX_FORMULA_LENGTH);
 
     /* No byte makes more steps than the two of a chained comparison. */
-    *formula = (ga_formula){.steps = ga_reallocate(NULL, 2 * length, sizeof(ga_step))};
+    *formula = (ga_formula){.steps = ga_reallocate(NULL, 2 * length, sizeof(ga_formula_step))};
     if (!formula->steps)
         return GA_ERR_MEMORY;
     parser p = {.text = text, .at = ga_past_spaces(text), .literal = {text, 0}, .formula = formula};

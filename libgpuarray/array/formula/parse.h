@@ -7,21 +7,25 @@
 
 enum { GA_MAX_STEP_OPERANDS = 3 };
 
-typedef enum ga_step_kind { GA_STEP_ARGUMENT, GA_STEP_NUMBER, GA_STEP_OPERATION } ga_step_kind;
+typedef enum ga_formula_step_kind {
+    GA_FORMULA_ARGUMENT,
+    GA_FORMULA_NUMBER,
+    GA_FORMULA_OPERATION
+} ga_formula_step_kind;
 
-typedef struct ga_step {
-    ga_step_kind kind;
+typedef struct ga_formula_step {
+    ga_formula_step_kind kind;
     int column;
     ga_operand number;
     const ga_op *op;
     ga_dtype dtype;                     /* that a GA_OP_CAST gives */
     int operands[GA_MAX_STEP_OPERANDS]; /* earlier steps */
     bool is_compared; /* an &, | or ^ that stands beside a comparison, with no brackets */
-} ga_step;
+} ga_formula_step;
 
 /* The first steps are the arguments, in their order. An operation that is the result is last. */
 typedef struct ga_formula {
-    ga_step *steps; /* release with free() */
+    ga_formula_step *steps; /* release with free() */
     int step_count, argument_count, result;
 } ga_formula;
 

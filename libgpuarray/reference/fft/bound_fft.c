@@ -33,7 +33,7 @@ static long double place_shared(const ga_fft_node *fft, ga_sharing input, const 
 {
     const long double length = (long double)fft->length, sum = norms->shared_sum;
     const long double gathered = sqrtl(length * norms->shared_squares);
-    const bool is_even = length * norms->greatest_shared <= 1.001L * sum;
+    const bool is_even = length * norms->max_shared <= 1.001L * sum;
     if (input.offset_axes & GA_AXIS_BIT(fft->axis) && is_even &&
         fft->transform != GA_TRANSFORM_REAL_INVERSE) {
         bound->shared_in_bin_0 = sum;
@@ -42,7 +42,7 @@ static long double place_shared(const ga_fft_node *fft, ga_sharing input, const 
     }
     /* The transform that undoes another spreads out what that one has gathered. */
     if (input.transform != GA_NO_TRANSFORM && input.transform != ga_direction_of(fft))
-        return 1.5L * sqrtl(length) * norms->greatest_shared;
+        return 1.5L * sqrtl(length) * norms->max_shared;
 
     /* A few uncertain elements leave a small error in every bin, and a later transform gathers it.
      */

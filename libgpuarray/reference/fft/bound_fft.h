@@ -9,7 +9,7 @@ typedef struct ga_row_norms {
     long double sizes, squares; /* of the input's values */
     long double error_squares;  /* of its noise and rounding bounds together */
     long double rounding_sum, rounding_squares;
-    long double shared_sum, shared_squares, greatest_shared;
+    long double shared_sum, shared_squares, max_shared;
 
     /* The square of the greatest error that is out of proportion to its own value: see
      * GA_OUTLIER_RATIO. */

@@ -31,7 +31,7 @@ static inline real larger(real a, real b)
 
 /* Of a run's worth of values that are not negative. It halves them, so that no step waits for the
  * one before. */
-static real greatest_of(real *values, int count)
+static real max_of(real *values, int count)
 {
     memset(values + count, 0, (size_t)(GA_RUN_LENGTH - count) * sizeof *values);
     for (int half = GA_RUN_LENGTH / 2; half > 0; half /= 2) {
@@ -87,7 +87,7 @@ static void add_norms(ga_row_norms *norms, const ga_run *run, long double weight
     norms->shared_squares += weight * shared;
     for (int k = 0; shared > 0 && k < count; k++) {
         norms->shared_sum += weight * run->shared[k];
-        norms->greatest_shared = fmaxl(norms->greatest_shared, run->shared[k]);
+        norms->max_shared = fmaxl(norms->max_shared, run->shared[k]);
     }
 }
 
@@ -123,7 +123,7 @@ static real find_outlier(row *r)
             const real error = (real)run->noise[k] + run->rounding[k], square = error * error;
             outliers[k] = square <= ratio * square_of(run->re[k], run->im[k]) ? 0 : square;
         }
-        greatest = larger(greatest, greatest_of(outliers, count));
+        greatest = larger(greatest, max_of(outliers, count));
     }
     return greatest;
 }
@@ -137,7 +137,7 @@ static real find_peak(const row *r)
 #pragma omp simd
         for (int k = 0; k < count; k++)
             squares[k] = square_of(r->points[first + k].re, r->points[first + k].im);
-        greatest = larger(greatest, greatest_of(squares, count));
+        greatest = larger(greatest, max_of(squares, count));
     }
     return greatest;
 }

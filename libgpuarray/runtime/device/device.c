@@ -8,6 +8,13 @@
 #include "base/integer.h"
 #include "base/memory.h"
 
+const char *const ga_device_type_names[GA_DEVICE_TYPES] = {
+    [GA_DEVICE_GPU] = "gpu",
+    [GA_DEVICE_ACCELERATOR] = "accelerator",
+    [GA_DEVICE_CPU] = "cpu",
+    [GA_DEVICE_OTHER] = "other",
+};
+
 enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64, NVIDIA_VENDOR_ID = 0x10de };
 
 static ga_device devices[MAX_DEVICES];
@@ -220,7 +227,7 @@ static cl_int find_devices(void)
     for (int i = 0; i < device_count; i++) {
         ga_device *device = &devices[i];
         snprintf(device->filter, sizeof device->filter, "opencl:%s:%d",
-                 ga_device_type_name(device->type), numbers[device->type]++);
+                 ga_device_type_names[device->type], numbers[device->type]++);
         addresses[i] = device;
     }
     return device_count > 0 ? CL_SUCCESS : asking.shortage;

@@ -45,7 +45,9 @@ ga_device_list ga_all_devices(void);
  * with a reference to the handle, until the process ends. NULL with the failure recorded. */
 const ga_device *ga_device_adopt(cl_device_id handle);
 
-const char *ga_device_type_name(ga_device_type type);
+/* As a filter spells them. */
+enum { GA_DEVICE_TYPES = 4 };
+extern const char *const ga_device_type_names[GA_DEVICE_TYPES];
 
 /* Refuses a device that has a lack. */
 ga_status ga_check_device_fits(const ga_device *device);

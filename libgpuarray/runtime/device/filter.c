@@ -9,18 +9,6 @@
 
 enum { NONE = -1, EMULATOR = -2, MAX_FILTER_BYTES = 1024 };
 
-static const char *const type_names[] = {
-    [GA_DEVICE_GPU] = "gpu",
-    [GA_DEVICE_ACCELERATOR] = "accelerator",
-    [GA_DEVICE_CPU] = "cpu",
-    [GA_DEVICE_OTHER] = "other",
-};
-
-const char *ga_device_type_name(ga_device_type type)
-{
-    return type_names[type];
-}
-
 /* Alone, one of these would pass for a part of a name. */
 static const char *const foreign_backends[] = {"cuda", "hip", "level_zero", "metal", "vulkan"};
 
@@ -104,7 +92,7 @@ static selector parse_selector(span text)
         const span part = take_until(&text, ':');
         if (part.length == 0 || (first && is_word(part, "opencl")))
             continue;
-        const int type = index_among(part, type_names, GA_LENGTH(type_names));
+        const int type = index_among(part, ga_device_type_names, GA_DEVICE_TYPES);
         const int number = number_of(part);
         if (type != NONE && parsed.type == NONE && parsed.number == NONE)
             parsed.type = type;
@@ -175,11 +163,11 @@ static ga_status match_alternative(ga_device_list list, span text, const char *o
 static ga_status fail_listing_devices(ga_device_list list, const char *filter, const char *origin)
 {
     ga_text listing = {0};
-    int numbers[GA_LENGTH(type_names)] = {0};
+    int numbers[GA_DEVICE_TYPES] = {0};
     for (int i = 0; i < list.count; i++) {
         const ga_device *device = &list.devices[i];
         ga_text_format(&listing, "%s opencl:%s:%d \"%s\" (%s)", i ? "," : "",
-                       type_names[device->type], numbers[device->type]++, device->name,
+                       ga_device_type_names[device->type], numbers[device->type]++, device->name,
                        device->platform_name);
     }
     ga_record_failure(GA_ERR_NO_DEVICE, "no device matches %s \"%s\"; the devices are:%s", origin,

@@ -1,15 +1,10 @@
 #include "runtime/profile/profile.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#include "base/error.h"
-#include "base/files.h"
 #include "base/hash.h"
 #include "base/integer.h"
-#include "base/replacement.h"
 
 static const char others[] = "(others)";
 
@@ -98,60 +93,4 @@ void ga_profile_rank(ga_profile *profile)
 const ga_profile_row *ga_profile_row_at(const ga_profile *profile, int index)
 {
     return profile && index >= 0 && index < profile->row_count ? profile->ranking[index] : NULL;
-}
-
-ga_status ga_profile_print(const ga_profile *profile, FILE *stream)
-{
-    GA_ENTER();
-    if (!profile)
-        return ga_fail_null_argument("the profile");
-    if (!stream)
-        return ga_fail(GA_ERR_ARGUMENT, "the stream is NULL");
-    if (ga_profile_write_table(profile, stream))
-        return GA_OK;
-    const ga_status status = ga_status_of_errno(errno);
-    char cause[128] = "";
-    strerror_r(errno, cause, sizeof cause);
-    return ga_fail(status, "cannot write the table: %s", cause);
-}
-
-/* A pipe or a terminal has no old content to keep, and cannot be replaced. */
-static bool is_stream(const char *path)
-{
-    struct stat facts;
-    return stat(path, &facts) == 0 && (S_ISFIFO(facts.st_mode) || S_ISCHR(facts.st_mode));
-}
-
-static ga_status stream_trace(const ga_profile *profile, const char *path)
-{
-    FILE *stream = fopen(path, "we");
-    if (!stream)
-        return ga_fail_on_file("cannot write", path);
-    const bool written = ga_profile_write_trace(profile, stream);
-    return fclose(stream) == 0 && written ? GA_OK : ga_fail_on_file("cannot write", path);
-}
-
-ga_status ga_check_trace_path(const char *path)
-{
-    if (is_stream(path))
-        return GA_OK;
-    ga_replacement file;
-    GA_TRY(ga_replacement_begin(&file, path));
-    ga_replacement_end(&file, GA_ERR_IO); /* deletes the draft */
-    return GA_OK;
-}
-
-ga_status ga_profile_save_trace(const ga_profile *profile, const char *path)
-{
-    GA_ENTER();
-    if (!profile)
-        return ga_fail_null_argument("the profile");
-    if (!path)
-        return ga_fail(GA_ERR_ARGUMENT, "the path is NULL");
-    if (is_stream(path))
-        return stream_trace(profile, path);
-    ga_replacement file;
-    GA_TRY(ga_replacement_begin(&file, path));
-    const bool written = ga_profile_write_trace(profile, file.stream);
-    return ga_replacement_end(&file, written ? GA_OK : ga_fail_on_file("cannot write", path));
 }

@@ -1,5 +1,5 @@
-/* The inside of a profile. Nothing here locks or calls OpenCL, and only what gives a status
- * records a failure, so the rest may run under a command's lock and at exit. */
+/* The inside of a profile. These functions take no lock, call no OpenCL and record no failure, so
+ * they may run under a command's lock and at exit. */
 #pragma once
 
 #include <gpuarray/profile.h>
@@ -23,9 +23,9 @@ struct ga_profile {
     int row_count;
     ga_profile_row rows[GA_MAX_PROFILE_ROWS];
     const ga_profile_row *ranking[GA_MAX_PROFILE_ROWS]; /* as of ga_profile_rank */
-    int16_t index[2 * GA_MAX_PROFILE_ROWS];             /* a row plus 1, near its name's hash */
+    int16_t index[2 * GA_MAX_PROFILE_ROWS];             /* a hash table of names: a row plus 1 */
 
-    int64_t span_count; /* ever added; each is at its number, modulo GA_MAX_PROFILE_SPANS */
+    int64_t span_count; /* all that were ever added; `spans` is a ring of the latest */
     ga_span *spans;
     int64_t missing; /* work that was enqueued, and has not been added */
 
@@ -38,10 +38,3 @@ int ga_profile_add_track(ga_profile *profile, const char *device);
 void ga_profile_add(ga_profile *profile, int track, ga_label label, int64_t start,
                     int64_t duration);
 void ga_profile_rank(ga_profile *profile);
-
-/* Each takes a ranked profile, and tells whether all was written. */
-bool ga_profile_write_table(const ga_profile *profile, FILE *stream);
-bool ga_profile_write_trace(const ga_profile *profile, FILE *stream);
-
-/* Whether ga_profile_save_trace could write there. It leaves any file as it is. */
-ga_status ga_check_trace_path(const char *path);

@@ -11,6 +11,8 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/setting.h"
+#include "runtime/profile/table.h"
+#include "runtime/profile/trace.h"
 
 typedef struct ga_pending_work {
     struct ga_pending_work *next;

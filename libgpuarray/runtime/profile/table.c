@@ -1,7 +1,10 @@
+#include "runtime/profile/table.h"
+
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
-#include "runtime/profile/profile.h"
+#include "base/error.h"
 
 static const char full_bar[] = "####################";
 enum { BAR_WIDTH = sizeof full_bar - 1 };
@@ -56,4 +59,19 @@ bool ga_profile_write_table(const ga_profile *profile, FILE *stream)
         fprintf(stream, "%9" PRId64 " more had not been waited for, or could not be timed\n",
                 profile->missing);
     return fflush(stream) == 0 && !ferror(stream);
+}
+
+ga_status ga_profile_print(const ga_profile *profile, FILE *stream)
+{
+    GA_ENTER();
+    if (!profile)
+        return ga_fail_null_argument("the profile");
+    if (!stream)
+        return ga_fail(GA_ERR_ARGUMENT, "the stream is NULL");
+    if (ga_profile_write_table(profile, stream))
+        return GA_OK;
+    const ga_status status = ga_status_of_errno(errno);
+    char cause[128] = "";
+    strerror_r(errno, cause, sizeof cause);
+    return ga_fail(status, "cannot write the table: %s", cause);
 }

@@ -1,9 +1,14 @@
+#include "runtime/profile/trace.h"
+
 /* Chrome's trace format: a "complete" event for each span, on a thread for each queue. */
 #include <inttypes.h>
+#include <sys/stat.h>
 
+#include "base/error.h"
+#include "base/files.h"
 #include "base/integer.h"
 #include "base/json.h"
-#include "runtime/profile/profile.h"
+#include "base/replacement.h"
 
 static void write_microseconds(FILE *stream, const char *key, int64_t nanoseconds)
 {
@@ -52,4 +57,45 @@ bool ga_profile_write_trace(const ga_profile *profile, FILE *stream)
             "\n],\"displayTimeUnit\":\"ns\",\"otherData\":{\"left out\":\"%" PRId64 "\"}}\n",
             profile->span_count - kept + profile->missing);
     return fflush(stream) == 0 && !ferror(stream);
+}
+
+/* A pipe or a terminal has no old content to keep, and cannot be replaced. */
+static bool is_stream(const char *path)
+{
+    struct stat facts;
+    return stat(path, &facts) == 0 && (S_ISFIFO(facts.st_mode) || S_ISCHR(facts.st_mode));
+}
+
+static ga_status stream_trace(const ga_profile *profile, const char *path)
+{
+    FILE *stream = fopen(path, "we");
+    if (!stream)
+        return ga_fail_on_file("cannot write", path);
+    const bool written = ga_profile_write_trace(profile, stream);
+    return fclose(stream) == 0 && written ? GA_OK : ga_fail_on_file("cannot write", path);
+}
+
+ga_status ga_check_trace_path(const char *path)
+{
+    if (is_stream(path))
+        return GA_OK;
+    ga_replacement file;
+    GA_TRY(ga_replacement_begin(&file, path));
+    ga_replacement_end(&file, GA_ERR_IO); /* deletes the draft */
+    return GA_OK;
+}
+
+ga_status ga_profile_save_trace(const ga_profile *profile, const char *path)
+{
+    GA_ENTER();
+    if (!profile)
+        return ga_fail_null_argument("the profile");
+    if (!path)
+        return ga_fail(GA_ERR_ARGUMENT, "the path is NULL");
+    if (is_stream(path))
+        return stream_trace(profile, path);
+    ga_replacement file;
+    GA_TRY(ga_replacement_begin(&file, path));
+    const bool written = ga_profile_write_trace(profile, file.stream);
+    return ga_replacement_end(&file, written ? GA_OK : ga_fail_on_file("cannot write", path));
 }

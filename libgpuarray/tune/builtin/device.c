@@ -11,7 +11,7 @@
 #include "base/options.h"
 #include "runtime/device/tuned.h"
 #include "runtime/queue/queue.h"
-#include "tune/builtin/duel.h"
+#include "tune/builtin/ab_test.h"
 
 GA_ASSERT_ENDS_WITH(ga_tune_device_opts, log);
 
@@ -22,11 +22,12 @@ static const char *const family_names[GA_FAMILIES] = {
     [GA_FAMILY_FFT] = "fft",
 };
 
-/* A setting must pass a short heat and then a long one, so that chance seldom lets it through. */
-static const struct heat {
+/* A setting must pass a short screening and then a long one, so that chance seldom lets it through.
+ */
+static const struct screening {
     int rounds;
-    double best, worst; /* ratios that some probe, and that each, must not exceed */
-} heats[] = {{5, 0.97, 1.04}, {GA_MAX_ROUNDS, 0.97, 1.005}};
+    double best, worst; /* limits on the best and the worst of the probes' time ratios */
+} screenings[] = {{5, 0.97, 1.04}, {GA_MAX_ROUNDS, 0.97, 1.005}};
 
 typedef struct session {
     ga_tune_device_opts options;
@@ -44,21 +45,21 @@ typedef struct outcome {
     bool wins;
 } outcome;
 
-static outcome run_heat(const session *s, ga_knob_family family, ga_tuning challenger,
-                        const struct heat *heat)
+static outcome run_screening(const session *s, ga_knob_family family, ga_tuning candidate,
+                             const struct screening *screening)
 {
-    const ga_duel duel = {s->input, s->tuning, challenger, heat->rounds};
+    const ga_ab_test test = {s->input, s->tuning, candidate, screening->rounds};
     outcome best = {.ratio = INFINITY};
     for (const ga_probe *probe = ga_probes; probe < ga_probes + GA_PROBES; probe++) {
         if (probe->family != family || !ga_probe_applies(probe, s->input))
             continue;
         outcome this = {.probe = probe};
-        this.failure = ga_duel_over(&duel, probe, &this.ratio);
-        if (this.failure != GA_OK || this.ratio > heat->worst)
+        this.failure = ga_ab_test_run(&test, probe, &this.ratio);
+        if (this.failure != GA_OK || this.ratio > screening->worst)
             return this;
         best = this.ratio < best.ratio ? this : best;
     }
-    best.wins = best.ratio <= heat->best;
+    best.wins = best.ratio <= screening->best;
     return best;
 }
 
@@ -81,11 +82,11 @@ static void log_trial(FILE *log, const ga_knob *knob, int setting, const outcome
 /* A device may refuse a setting's kernel, which only rules the setting out. */
 static ga_status try_setting(session *s, ga_knob_id id, int setting)
 {
-    const ga_tuning challenger = ga_knob_turned(s->tuning, id, setting);
+    const ga_tuning candidate = ga_knob_turned(s->tuning, id, setting);
     outcome result = {.wins = true};
     const bool was_muted = ga_mute_failures(true);
-    for (int k = 0; k < GA_LENGTH(heats) && result.wins; k++)
-        result = run_heat(s, ga_knobs[id].family, challenger, &heats[k]);
+    for (int k = 0; k < GA_LENGTH(screenings) && result.wins; k++)
+        result = run_screening(s, ga_knobs[id].family, candidate, &screenings[k]);
     ga_mute_failures(was_muted);
 
     if (result.failure == GA_ERR_MEMORY || result.failure == GA_ERR_DEVICE)
@@ -94,7 +95,7 @@ static ga_status try_setting(session *s, ga_knob_id id, int setting)
                        result.probe->name, ga_knobs[id].name, ga_knobs[id].values[setting]);
     if (s->options.log)
         log_trial(s->options.log, &ga_knobs[id], setting, &result);
-    s->tuning = result.wins ? challenger : s->tuning;
+    s->tuning = result.wins ? candidate : s->tuning;
     return GA_OK;
 }
 

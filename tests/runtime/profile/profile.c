@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "runtime/profile/trace.h"
 #include "runtime/queue/allocate.h"
 #include "runtime/queue/queue_private.h"
 #include "runtime/queue/transfer.h"

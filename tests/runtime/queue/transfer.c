@@ -41,7 +41,7 @@ Test(transfer, consumes_the_data_at_every_size_and_offset)
     }
 }
 
-Test(transfer, of_many_pieces_is_relayed_whole)
+Test(transfer, of_many_pieces_is_bounced_whole)
 {
     enum { BYTES = 2 * GA_BOUNCE_BYTES + 12345, OFFSET = 7 };
     queue->uses_bounce_buffer = true;
