@@ -2,6 +2,7 @@
 #include "base/hush.h"
 #include "base/integer.h"
 #include "base/memory.h"
+#include "dispatch/large_stack.h"
 #include "dispatch/log.h"
 #include "dispatch/program.h"
 #include "dispatch/spirv.h"
@@ -97,15 +98,29 @@ static cl_int make_kernel(ga_program *program, const ga_device *device)
     return program->bindings ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }
 
+typedef struct compilation {
+    cl_program handle;
+    const ga_build *build;
+    cl_int code;
+} compilation;
+
+static void run_compiler(void *subject)
+{
+    compilation *c = subject;
+    c->code = clBuildProgram(c->handle, 1, &c->build->device->handle, c->build->options.bytes, NULL, NULL);
+}
+
 static cl_int build_handle(cl_program handle, const ga_build *build)
 {
-    const char *options = build->options.bytes;
-    if (strstr(options, " -w"))
-        return clBuildProgram(handle, 1, &build->device->handle, options, NULL, NULL);
+    compilation c = {handle, build, CL_SUCCESS};
+    if (strstr(build->options.bytes, " -w")) {
+        ga_call_with_large_stack(run_compiler, &c);
+        return c.code;
+    }
     const ga_hush hush = ga_hush_begin();
-    const cl_int code = clBuildProgram(handle, 1, &build->device->handle, options, NULL, NULL);
+    ga_call_with_large_stack(run_compiler, &c);
     ga_hush_end(hush);
-    return code;
+    return c.code;
 }
 
 static cl_int build_kernel(ga_program *program, const ga_build *build)
@@ -212,7 +227,7 @@ ga_program *ga_program_load(const ga_build *build, const void *binary, size_t si
 }
 
 /* The driver lists a binary for each device of the context, and all but one are empty. */
-void *ga_program_binary(const ga_program *program, size_t *size)
+static void *query_binary(const ga_program *program, size_t *size)
 {
     size_t list_bytes = 0;
     clGetProgramInfo(program->handle, CL_PROGRAM_BINARY_SIZES, 0, NULL, &list_bytes);
@@ -234,6 +249,27 @@ void *ga_program_binary(const ga_program *program, size_t *size)
     free(sizes);
     free((void *)binaries);
     return binary;
+}
+
+typedef struct binary_query {
+    const ga_program *program;
+    void *binary;
+    size_t size;
+} binary_query;
+
+static void run_binary_query(void *subject)
+{
+    binary_query *query = subject;
+    query->binary = query_binary(query->program, &query->size);
+}
+
+/* PoCL runs its compiler again to answer this. */
+void *ga_program_binary(const ga_program *program, size_t *size)
+{
+    binary_query query = {.program = program};
+    ga_call_with_large_stack(run_binary_query, &query);
+    *size = query.size;
+    return query.binary;
 }
 
 ga_status ga_program_log(const ga_program *program, const ga_device *device, char **log)

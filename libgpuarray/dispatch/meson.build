@@ -2,6 +2,7 @@ library_sources += files(
   'build.c',
   'disk_cache.c',
   'dump.c',
+  'large_stack.c',
   'launch.c',
   'log.c',
   'programs.c',

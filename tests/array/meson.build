@@ -18,6 +18,7 @@ test_sources += files(
   'properties.c',
   'recipe.c',
   'scope.c',
+  'small_stack.c',
   'submit.c',
   'transfer.c',
   'view.c',

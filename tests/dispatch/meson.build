@@ -1,5 +1,6 @@
 test_sources += files(
   'disk_cache.c',
+  'large_stack.c',
   'launch.c',
   'log.c',
   'programs.c',

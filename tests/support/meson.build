@@ -2,7 +2,7 @@
 test_sources += files('environment.c')
 
 test_support = static_library('support',
-  files('failures.c', 'files.c', 'kernels.c', 'locale.c', 'queues.c', 'random.c'),
+  files('failures.c', 'files.c', 'kernels.c', 'locale.c', 'queues.c', 'random.c', 'small_stack.c'),
   dependencies: test_dependencies,
   include_directories: test_includes,
 )

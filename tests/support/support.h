@@ -48,6 +48,11 @@ void lift_hold(queue_hold *hold);
 ga_devices two_devices(void);
 const ga_device *divisible_device(void);
 
+/* ---- The stack ---- */
+
+/* Runs the function on a thread with 128 KiB of stack, or 1 MiB under the sanitizers. */
+void run_on_small_stack(void (*test)(void));
+
 /* ---- Failures ---- */
 
 void silence_errors(void);

@@ -8,6 +8,7 @@
 #include "array/submit.h"
 #include "base/error.h"
 #include "base/integer.h"
+#include "base/memory.h"
 #include "base/options.h"
 #include "engine/fft/clfft.h"
 #include "layout/shape.h"
@@ -93,7 +94,7 @@ static ga_status make_chain(const ga_view *input, ga_transform transform,
     return GA_OK;
 }
 
-/* A spectrum's extent is the same for an even length and the next, and `out` does not choose. */
+/* An even length and the odd one after it have spectra of the same extent. The default is the even one, whatever the shape of `out`, so this explains that mismatch. */
 static ga_status check_odd_length(const ga_array *out, const ga_fft_node *last)
 {
     if (!ga_is_handle(out) || last->axis >= out->view.layout.rank ||
@@ -106,30 +107,59 @@ static ga_status check_odd_length(const ga_array *out, const ga_fft_node *last)
         last->axis, last->length, ga_layout_text(&out->view.layout).text);
 }
 
-static ga_array *submit_links(ga_array *out, const ga_array *a, const ga_view *input,
-                              const chain *c, int index)
+/* A link's node, and the view of its result that the next link reads. */
+typedef struct drafted_link {
+    ga_node node;
+    ga_view value;
+} drafted_link;
+
+static ga_status draft_link(drafted_link *draft, const ga_view *input, const chain *c, int index)
 {
     const ga_fft_node *link = &c->links[index];
     ga_layout shape = input->layout;
     shape.shape[link->axis] =
         link->transform == GA_TRANSFORM_REAL_FORWARD ? link->length / 2 + 1 : link->length;
-    if (ga_shape_check(ga_layout_shape(&shape)) != GA_OK)
-        return NULL;
+    GA_TRY(ga_shape_check(ga_layout_shape(&shape)));
 
     const bool is_real = link->transform == GA_TRANSFORM_REAL_INVERSE;
-    ga_node draft;
-    ga_view value;
-    ga_draft(&draft, &value, GA_NODE_FFT, is_real ? c->precision : ga_dtype_complex(c->precision),
-             &shape, input, 1);
-    draft.fft = *link;
-    if (index == c->count - 1)
-        return ga_submit_exact(out, &value, GA_CASTING_SAME_KIND, a);
-    if (out != GA_LAZY)
-        return submit_links(out, a, &value, c, index + 1);
+    ga_draft(&draft->node, &draft->value, GA_NODE_FFT,
+             is_real ? c->precision : ga_dtype_complex(c->precision), &shape, input, 1);
+    draft->node.fft = *link;
+    return GA_OK;
+}
 
-    value.node = ga_node_new(&draft);
-    out = value.node ? submit_links(out, a, &value, c, index + 1) : NULL;
-    ga_node_release(value.node);
+/* A recipe outlives the drafts, so its inner links become counted nodes. Each holds the one before,
+ * so this keeps a reference only to the latest. */
+static ga_array *submit_links(ga_array *out, const ga_array *a, const chain *c, drafted_link *drafts)
+{
+    ga_node *counted = NULL;
+    ga_status status = draft_link(&drafts[0], &a->view, c, 0);
+    for (int k = 1; k < c->count && status == GA_OK; k++) {
+        drafted_link *previous = &drafts[k - 1];
+        if (out == GA_LAZY) {
+            previous->value.node = ga_node_new(&previous->node);
+            ga_node_release(counted);
+            counted = previous->value.node;
+            if (!counted)
+                return NULL;
+        }
+        status = draft_link(&drafts[k], &previous->value, c, k);
+    }
+    const ga_view *value = &drafts[c->count - 1].value;
+    out = status == GA_OK ? ga_submit_exact(out, value, GA_CASTING_SAME_KIND, a) : NULL;
+    ga_node_release(counted);
+    return out;
+}
+
+/* A draft takes about a kilobyte, so only a short chain keeps its drafts on the stack. */
+static ga_array *submit_chain(ga_array *out, const ga_array *a, const chain *c)
+{
+    drafted_link room[4];
+    if (c->count <= GA_LENGTH(room))
+        return submit_links(out, a, c, room);
+    drafted_link *drafts = ga_reallocate(NULL, (size_t)c->count, sizeof *drafts);
+    out = drafts ? submit_links(out, a, c, drafts) : NULL;
+    free(drafts);
     return out;
 }
 
@@ -146,7 +176,7 @@ static ga_array *transform_array(ga_array *out, const ga_array *a, const ga_fft_
         check_odd_length(out, &c.links[c.count - 1]) != GA_OK)
         return NULL;
     if (c.count > 0)
-        return submit_links(out, a, &a->view, &c, 0);
+        return submit_chain(out, a, &c);
 
     ga_node draft;
     ga_view value;

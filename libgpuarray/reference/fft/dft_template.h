@@ -153,15 +153,10 @@ static void split_by_rader(const dft *d, const factor *f, number *x, int64_t tur
     }
 }
 
-/* The block of the bins that leave `residue` when they are divided by the number of blocks. */
-static void split(const dft *d, const factor *f, number *x, int64_t residue)
+/* Not inlined, because its arrays take kilobytes of stack, and `split` recurses once a factor. */
+__attribute__((noinline)) static void split_by_odd_prime(const dft *d, const factor *f, number *x, int64_t turn)
 {
-    const int64_t turn = residue * f->part;
-    if (f->radix == 4)
-        split_in_four(d, x, f->part, turn);
-    else if (f->radix == 2)
-        split_in_two(d, x, f->part, turn);
-    else if (f->radix == 3) /* the compiler unrolls these two */
+    if (f->radix == 3) /* the compiler unrolls these two */
         split_by_sums(d, f, 3, x, turn);
     else if (f->radix == 5)
         split_by_sums(d, f, 5, x, turn);
@@ -169,6 +164,18 @@ static void split(const dft *d, const factor *f, number *x, int64_t residue)
         split_by_sums(d, f, (int)f->radix, x, turn);
     else
         split_by_rader(d, f, x, turn);
+}
+
+/* Computes the block of the bins whose index, modulo the number of blocks, is `residue`. */
+static void split(const dft *d, const factor *f, number *x, int64_t residue)
+{
+    const int64_t turn = residue * f->part;
+    if (f->radix == 4)
+        split_in_four(d, x, f->part, turn);
+    else if (f->radix == 2)
+        split_in_two(d, x, f->part, turn);
+    else
+        split_by_odd_prime(d, f, x, turn);
 
     for (int64_t r = 0; f->part > 1 && r < f->radix; r++) {
         if (f->part == 4) /* most blocks are these */
@@ -192,7 +199,7 @@ static number exact_root(int64_t k, int64_t n)
     return number_of((real)creall(w), (real)cimagl(w));
 }
 
-/* w^(k step) for k < count. Sines are dear, so most are products of two others. */
+/* w^(k step) for k < count. Sines are expensive, so most are products of two others. */
 static number *new_roots(int64_t count, int64_t step, int64_t n)
 {
     enum { EXACT = 32 };
