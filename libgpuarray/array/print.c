@@ -27,7 +27,7 @@ static bool is_abbreviated(const ga_layout *layout, int axis)
     return ga_layout_size(layout) > THRESHOLD && layout->shape[axis] > 2 * EDGE_ITEMS;
 }
 
-/* The two ends of an abbreviated axis are two windows on it. */
+/* An abbreviated axis is split in two axes, to view its first and last elements as two windows. */
 static ga_status select_shown(ga_layout *shown, const ga_layout *layout)
 {
     int64_t count = 1;
@@ -38,7 +38,8 @@ static ga_status select_shown(ga_layout *shown, const ga_layout *layout)
                        "shape %s would show %" PRId64 " elements, past the limit of %d",
                        ga_layout_text(layout).text, count, GA_MAX_PRINTED);
 
-    /* So few elements leave room for the new axes, once those of extent 1 are gone. */
+    /* The number of printed elements is limited, so the new axes fit the rank limit once the axes
+     * of extent 1 are dropped. */
     shown->rank = 0;
     for (int axis = 0; axis < layout->rank; axis++) {
         const int64_t extent = layout->shape[axis], stride = layout->strides[axis];

@@ -73,7 +73,8 @@ ga_status ga_write(ga_array *dst, const void *data, size_t nbytes, ga_dtype dtyp
     return status;
 }
 
-/* The event marks the end of the borrowing. The kernel that follows is ordered like any other. */
+/* The event ends when the host's memory is no longer needed. The kernel that follows is ordered
+ * like any other. */
 static ga_status write_staged_async(ga_array *dst, const ga_view *staged, const void *data,
                                     size_t nbytes, ga_event **done)
 {

@@ -50,7 +50,8 @@ static ga_program *new_program(const char *entry)
     return program;
 }
 
-/* Before any argument is set, which would add to the local memory. */
+/* Call it before any argument is set, since local arguments would add to the reported local memory.
+ */
 static cl_int query_limits(ga_program *program, const ga_device *device)
 {
     size_t reported = 1, *required = program->required_group;
@@ -107,7 +108,8 @@ typedef struct compilation {
 static void run_compiler(void *subject)
 {
     compilation *c = subject;
-    c->code = clBuildProgram(c->handle, 1, &c->build->device->handle, c->build->options.bytes, NULL, NULL);
+    c->code = clBuildProgram(c->handle, 1, &c->build->device->handle, c->build->options.bytes, NULL,
+                             NULL);
 }
 
 static cl_int build_handle(cl_program handle, const ga_build *build)
@@ -194,7 +196,8 @@ static ga_status make_sibling(const ga_program *first, const ga_device *device, 
     return conclude(made, &(ga_build){.device = device}, code, sibling);
 }
 
-/* The chain only grows, and at its end. A thread that loses the race for that goes on looking. */
+/* The chain of siblings only grows at its end. A thread that loses the race to append goes on
+ * searching. */
 ga_status ga_program_sibling(ga_program *first, const ga_device *device, const char *entry,
                              ga_program **sibling)
 {

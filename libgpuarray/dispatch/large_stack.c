@@ -39,7 +39,8 @@ static void *run(void *argument)
     return NULL;
 }
 
-/* The thread takes none of the program's signals, but a crash in it still reaches their handlers. */
+/* The thread takes none of the program's signals, but a crash in it still reaches their handlers.
+ */
 static bool start(pthread_t *thread, call *c)
 {
     static const int crashes[] = {SIGBUS, SIGFPE, SIGILL, SIGSEGV};

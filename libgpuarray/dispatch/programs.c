@@ -3,7 +3,7 @@
  * PoCL compiles a kernel's machine code at its first launch, and only a binary that is asked for
  * after that holds it. Asking also costs a further compilation. So there, programs stay unsaved
  * until the host next waits, and no launch is held up. That wait must leave no kernel in flight, in
- * any context: PoCL 3.1 aborts at the end of one whose source's binary was asked for as it ran. */
+ * any context: PoCL 3.1 aborts at the end of a kernel if its binary was requested while it ran. */
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -196,7 +196,7 @@ static ga_status programs_of(ga_queue *queue, programs **all)
     return *all ? GA_OK : ga_last_status();
 }
 
-/* Only NVIDIA's log tells of a good build: its registers and spills. */
+/* Only NVIDIA's log says anything about a successful build: its registers and spills. */
 static bool dumps_results(const programs *all, const ga_device *device)
 {
     return all->dump_folder >= 0 && device->traits.is_nvidia && !all->is_strict;

@@ -107,7 +107,7 @@ bool ga_all_agree(ga_collective *call, ga_status status)
     if (call->abandoned)
         return false;
 
-    /* The least of a number's complement gives its greatest. */
+    /* The minimum of the numbers' complements gives their maximum. */
     const ga_mpi_team *team = call->team;
     const bool failed = !ga_is_sound(call);
     const char *message = ga_last_error();
@@ -116,7 +116,7 @@ bool ga_all_agree(ga_collective *call, ga_status status)
     ga_allreduce_min(call, least, GA_LENGTH(least));
     const bool any_failed = least[0] < team->size, unanimous = least[1] == ~least[2];
 
-    /* A failure of this library that all the ranks have word for word needs no rank added. */
+    /* If all the ranks have the same message from this library, it need not name a rank. */
     if (any_failed && !(unanimous && begins_with(message, "ga_mpi_")))
         call->status = fail_as_rank(call, (int)least[0]);
     else if (!unanimous)
@@ -127,7 +127,7 @@ bool ga_all_agree(ga_collective *call, ga_status status)
 
 ga_status ga_collective_end(ga_collective *call)
 {
-    /* The scope has swallowed any failure, which the caller's scope is to see. */
+    /* Ending the scope cleared any failure, so it is recorded again for the caller's scope. */
     return ga_all_agree(call, ga_scope_end(call->scope)) ? GA_OK
                                                          : ga_fail_null_argument("the result");
 }

@@ -21,8 +21,8 @@ typedef struct ga_collective {
     char terms[GA_TERMS_BYTES];
 } ga_collective;
 
-/* Opens a scope, which one of the two ends closes. Without a team, or without MPI, it fails alone,
- * and nothing is to be ended. */
+/* Opens a scope, which either of the two functions below closes. Without a team or without MPI, it
+ * fails on this rank only, and the caller must not end the call. */
 ga_status ga_collective_begin(ga_collective *call, const char *name, ga_mpi_team *team);
 
 /* Agrees, unless the call is abandoned. The second hands on `result`, which is `out` or new. */

@@ -13,7 +13,7 @@ enum { GA_GRID_SIDES = 2, GA_NO_AXIS = -1, GA_NO_ROOT = -1 };
 typedef struct ga_distribution {
     ga_box whole;
     int grid[GA_GRID_SIDES];
-    int axes[GA_GRID_SIDES]; /* GA_NO_AXIS for a side of one rank, so that equal means the same */
+    int axes[GA_GRID_SIDES]; /* always GA_NO_AXIS for a side of one rank, to ease comparing */
     int root;                /* unless GA_NO_ROOT, the one rank that holds anything */
 } ga_distribution;
 

@@ -157,7 +157,7 @@ static void run(traffic t, const ga_array *read, ga_array *written)
         for (; t.round < ga_share_of(t.chunks, call->team->size, 0).count; t.round++)
             run_round(&t, read, written);
 
-        /* The ranks meet first, since MPI may spin in these two. */
+        /* The ranks synchronise first, since MPI may busy-wait in these two calls. */
         if (ga_all_agree(call, GA_OK) && t.writes)
             ga_note(call, status_of(&t, MPI_File_sync(t.handle)));
         const int code = MPI_File_close(&t.handle);

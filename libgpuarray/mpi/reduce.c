@@ -32,7 +32,7 @@ typedef struct reduction {
     ga_box piece;     /* of that, in hand */
 } reduction;
 
-/* What changes no extreme. A cast to an integer saturates. */
+/* The identity of min or max. Casting it to an integer saturates. */
 static ga_operand neutral_for(ga_reduction op, ga_dtype dtype)
 {
     const double far = op == GA_REDUCE_MIN ? INFINITY : -INFINITY;
@@ -42,7 +42,7 @@ static ga_operand neutral_for(ga_reduction op, ga_dtype dtype)
                                                        : ga_operand_real(far));
 }
 
-/* `op` of the whole array's `terms`, for the piece in hand. */
+/* `op` of the whole array's `terms`, for the current piece. */
 static ga_array *allreduced(const reduction *r, ga_reduction op, const ga_array *terms,
                             ga_dtype dtype)
 {
@@ -93,7 +93,7 @@ static ga_array *positions(const reduction *r)
     return ga_box_view(ga_reshape(all, ga_box_shape(&whole)), &own);
 }
 
-/* If there is a NaN it is the extreme, and nothing equals that. */
+/* If there is a NaN it is the extreme, but it does not compare equal to itself. */
 static ga_array *position_of(const reduction *r, ga_reduction extreme, const ga_array *a)
 {
     const ga_array *best = allreduced(r, extreme, a, r->working);
@@ -138,7 +138,8 @@ static ga_array *scaled_product(const reduction *r, const ga_array *a, const ga_
     return ga_squeeze(ga_reduce(GA_LAZY, GA_REDUCE_PROD, factors, all), GA_AXES(-1));
 }
 
-/* A rank's own product may overflow where the whole does not, so its exponent travels apart. */
+/* A rank's own product may overflow where the whole does not, so its exponent is reduced
+ * separately. */
 static ga_array *float_product_of(const reduction *r, const ga_array *a)
 {
     const ga_dtype real = ga_dtype_part(r->working);
@@ -220,7 +221,8 @@ static ga_status take_axes(reduction *r)
     return GA_OK;
 }
 
-/* The core judges the same reduction of the whole array, and gives the dtypes. */
+/* Has the core library check the same reduction of the whole array, and takes the dtypes from it.
+ */
 static ga_status find_dtypes(reduction *r, const ga_array *a, ga_dtype *result)
 {
     const ga_array *whole = ga_stand_in(a, &r->split->distribution);

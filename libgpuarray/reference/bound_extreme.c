@@ -77,7 +77,8 @@ static ga_bound greater_parts(ga_bound a, ga_bound b)
                       fmax(a.shared, b.shared)};
 }
 
-/* A real extreme moves no further than its contenders do. A complex one may jump between them. */
+/* The error of a real extreme is at most that of its contenders. A complex extreme may jump from
+ * one contender to another. */
 static ga_estimate extreme_estimate(ga_dtype dtype, const contest *c, ga_value value)
 {
     ga_bound bound = {0};

@@ -76,13 +76,14 @@ static long double surviving_part(const ga_tally *t, long double weights)
                               epsilon_of(t) * t->squares;
     const long double random = sqrtl(t->weight_squares + plain + 2 * sketch_squares / GA_SKETCHES);
 
-    /* An error in proportion to the signal, as of a common factor, cancels no more than that does.
+    /* An error that is proportional to the signal, such as that of a common factor, cancels only as
+     * much as the signal does.
      */
     const long double proportional = t->sizes > 0 ? sqrtl(t->max_partial) / t->sizes : 1;
     return fminl((random + GA_BIAS * t->bounds.rounding) / weights + proportional, 1);
 }
 
-/* Whatever uses a sum many times shares the error that it has made. */
+/* Every use of a sum sees the same error, so its error counts as shared. */
 static ga_bound sum_bound(const ga_tally *t)
 {
     /* Small whole numbers add up exactly in any order. */
@@ -217,7 +218,7 @@ static ga_estimate product_estimate(const ga_tally *t, ga_dtype dtype, ga_value 
 
 /* ---- Variances ---- */
 
-/* A deviation moves no further than its terms do. */
+/* The error of a standard deviation is at most that of its terms. */
 static ga_estimate variance_estimate(const ga_tally *t, ga_dtype dtype, ga_value value)
 {
     const ga_precision *precision = ga_precision_of(t->how->accumulator);

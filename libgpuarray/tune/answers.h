@@ -30,7 +30,7 @@ typedef struct ga_answers {
 ga_status ga_answers_make(ga_answers *answers, const ga_subject *subject, ga_args args,
                           const ga_tune_opts *opts);
 
-/* Fails if the caller's own outputs are right already. */
+/* Fails if the caller's outputs match the answers before any run. */
 ga_status ga_answers_check_unmet(ga_answers *answers, const ga_subject *subject);
 
 /* Judges the outputs as they are now. A failure says if it was not the first run. */

@@ -59,7 +59,8 @@ static ga_status take_line(void *context, const ga_line *line)
     if (line->kind != GA_LINE_TRIAL || index < 0 || !is_current(self, line))
         return GA_OK;
 
-    /* Studies that ran at once may disagree, as over a kernel with a race. Wrong once is wrong. */
+    /* Concurrent studies may disagree, for example about a kernel with a race. A configuration that
+     * was wrong in any of them counts as wrong. */
     const ga_trial *earlier = ga_study_find(self->study, index);
     if (earlier && earlier->status == GA_ERR_MISMATCH)
         return GA_OK;
@@ -82,7 +83,8 @@ static ga_status name_data(ga_tuner *self, uint64_t data)
     return ga_store_add(&self->store, line);
 }
 
-/* Trials that name no data are taken to be for this study's, if their winner is right for it. */
+/* Stored trials with no fingerprint count for this study's data if their best configuration passes
+ * on it. */
 static ga_status identify_unnamed_data(ga_tuner *self)
 {
     GA_TRY(load_trials(self));

@@ -17,7 +17,7 @@ typedef struct ga_bench {
     char cause[GA_MAX_TUNE_TEXT + 1];
 } ga_bench;
 
-/* These need the options, the subject and the observers, and do nothing a second time. The
+/* Both need the options, the subject and the observers. Calling one again does nothing. The
  * first copies the arguments and makes the answers. The second does all that trials need. */
 ga_status ga_bench_take_answers(ga_bench *bench);
 ga_status ga_bench_prepare(ga_bench *bench, const ga_kernel_desc *desc);
@@ -25,9 +25,9 @@ ga_status ga_bench_prepare(ga_bench *bench, const ga_kernel_desc *desc);
 /* How far a trial goes. Only a whole one has metrics, and needs more than the answers. */
 typedef enum ga_trial_depth { GA_TRIAL_BUILD, GA_TRIAL_ONE_RUN, GA_TRIAL_WHOLE } ga_trial_depth;
 
-/* A fault of the configuration goes into the trial, which borrows from the bench until the next.
- * Any other is a failure. */
+/* A failure that the configuration caused is stored in the trial, and any other is returned. The
+ * trial borrows from the bench until the next trial. */
 ga_status ga_bench_try(ga_bench *bench, ga_config config, ga_trial_depth depth, ga_trial *trial);
 
-/* Frees all that it holds, from a zeroed one on. */
+/* Frees what the bench holds. It may be zeroed, or only partly set up. */
 void ga_bench_free(ga_bench *bench);

@@ -11,7 +11,7 @@
 /* Submits the recipe as a result that does not broadcast, and ends the scope. */
 ga_array *ga_compose_end(ga_scope scope, ga_array *out, const ga_array *recipe);
 
-/* An i64 recipe whose elements are their own places in the layout. */
+/* An i64 recipe whose elements are their own positions in the layout. */
 ga_array *ga_places(ga_queue *queue, const ga_layout *layout);
 
 /* `count` integers from `first` along an axis, with `later_axes` of extent 1 after it. */
@@ -26,5 +26,5 @@ ga_array *ga_zeros_shaped(const ga_array *a, const ga_layout *like);
 /* An array of any layout in another shape of its size, as a view or else as a recipe. */
 ga_array *ga_reshaped(const ga_array *a, ga_ints shape);
 
-/* Elements `start` to `start + count` along an axis, which must be there. */
+/* Elements `start` to `start + count` along an axis. The caller must keep them in bounds. */
 ga_array *ga_narrowed(const ga_array *a, int axis, int64_t start, int64_t count);

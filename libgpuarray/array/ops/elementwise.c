@@ -18,7 +18,8 @@ static ga_status type_views(const ga_op *op, const ga_view *views, ga_signature 
     return ga_op_signature(op, types, signature);
 }
 
-/* Field by field, as clearing the unused extents would be much of a small call's cost. */
+/* The fields are set one by one, because zeroing the unused extents would be much of a small call's
+ * cost. */
 ga_status ga_draft_map(ga_map_draft *draft, const ga_op *op, const ga_signature *signature)
 {
     ga_node *node = &draft->node;
@@ -54,7 +55,7 @@ static bool overflows(const ga_operand *operand, ga_dtype dtype)
            !ga_value_fits(dtype, ga_operand_value(operand));
 }
 
-/* u8 < 300 has an answer: the number keeps 64 bits. */
+/* A comparison such as u8 < 300 is valid, so a number out of range keeps its 64 bits. */
 static ga_status widen_comparison(const ga_op *op, const ga_operand *operands, ga_type *types,
                                   ga_signature *signature)
 {
@@ -74,7 +75,7 @@ static void clamp_bounds(ga_operand *bounds, ga_dtype dtype)
         bounds[1] = ga_operand_uint(ga_dtype_highest(dtype));
 }
 
-/* Refuses what NumPy refuses, and spares the commonest power its logarithm. */
+/* Refuses what NumPy refuses, and turns the commonest power, the square, into a multiplication. */
 static ga_status settle_power(const ga_op **op, const ga_operand *exponent, ga_signature *signature)
 {
     if (ga_array_in(exponent))

@@ -94,7 +94,8 @@ static ga_status make_chain(const ga_view *input, ga_transform transform,
     return GA_OK;
 }
 
-/* An even length and the odd one after it have spectra of the same extent. The default is the even one, whatever the shape of `out`, so this explains that mismatch. */
+/* An even length and the odd one after it have spectra of the same extent. The default is the even
+ * one, whatever the shape of `out`, so this explains that mismatch. */
 static ga_status check_odd_length(const ga_array *out, const ga_fft_node *last)
 {
     if (!ga_is_handle(out) || last->axis >= out->view.layout.rank ||
@@ -130,7 +131,8 @@ static ga_status draft_link(drafted_link *draft, const ga_view *input, const cha
 
 /* A recipe outlives the drafts, so its inner links become counted nodes. Each holds the one before,
  * so this keeps a reference only to the latest. */
-static ga_array *submit_links(ga_array *out, const ga_array *a, const chain *c, drafted_link *drafts)
+static ga_array *submit_links(ga_array *out, const ga_array *a, const chain *c,
+                              drafted_link *drafts)
 {
     ga_node *counted = NULL;
     ga_status status = draft_link(&drafts[0], &a->view, c, 0);

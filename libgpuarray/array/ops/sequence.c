@@ -77,7 +77,7 @@ static ga_status count_terms(const interval *range, int64_t *count)
     return GA_OK;
 }
 
-/* The terms are computed modulo 2^64, so only they need to fit, and not the step. */
+/* The terms are computed modulo 2^64, so they must fit the dtype but the step need not. */
 static ga_status plan_integers(progression *terms, const interval *range, ga_dtype dtype)
 {
     const long double first = truncl(range->start.re);
@@ -163,15 +163,15 @@ static double step_of(const spacing *line)
     return (line->stop - line->start) / (double)line->steps;
 }
 
-/* Whether the ends, and the step with all its digits, are floats. */
+/* Whether single precision can hold both ends, and the step without losing digits. */
 static bool suits_floats(const spacing *line)
 {
     return fabs(line->start) <= FLT_MAX && fabs(line->stop) <= FLT_MAX &&
            (fabs(step_of(line)) >= FLT_MIN || line->start == line->stop);
 }
 
-/* Floats have no digits to spare, so each is counted from its nearer end. A single step is never
- * taken, and may be too large for a float. */
+/* To limit rounding in single precision, each term is computed from the nearer end. With only two
+ * terms the step is never used, and it may be too large for a float. */
 static ga_array *spaced_from_both_ends(ga_queue *queue, const spacing *line)
 {
     const ga_operand step = ga_operand_real(line->steps > 1 ? step_of(line) : 0);

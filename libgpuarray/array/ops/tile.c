@@ -53,7 +53,8 @@ static ga_status plan_tiling(const ga_layout *layout, ga_ints repeats, ga_layout
     return GA_OK;
 }
 
-/* Splitting the output's axes instead of merging the value's leaves a plain strided copy. */
+/* This splits the output's axes rather than merging the value's, so the work is a plain strided
+ * copy. */
 static bool tile_into(const ga_array *out, const ga_view *split, const ga_array *a)
 {
     ga_array target = {.view = out->view, .queue = out->queue, .read_only = out->read_only};

@@ -154,7 +154,8 @@ static void split_by_rader(const dft *d, const factor *f, number *x, int64_t tur
 }
 
 /* Not inlined, because its arrays take kilobytes of stack, and `split` recurses once a factor. */
-__attribute__((noinline)) static void split_by_odd_prime(const dft *d, const factor *f, number *x, int64_t turn)
+__attribute__((noinline)) static void split_by_odd_prime(const dft *d, const factor *f, number *x,
+                                                         int64_t turn)
 {
     if (f->radix == 3) /* the compiler unrolls these two */
         split_by_sums(d, f, 3, x, turn);

@@ -29,8 +29,8 @@ typedef struct adopted_device {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static adopted_device *adopted;
 
-/* A query that fails leaves zero, or an empty text. That is the answer of a driver that does not
- * know the question, but not of one that is short of resources. */
+/* A query that fails leaves zero or an empty text. That is acceptable if the driver does not know
+ * the query, but a shortage of resources is reported. */
 typedef struct survey {
     cl_device_id device;
     cl_int shortage;
@@ -96,7 +96,7 @@ static bool has_opencl_c_1_2(survey *asking)
     return strcmp(version, "OpenCL C 1.2") >= 0;
 }
 
-/* They are optional only in the embedded profile. */
+/* 64-bit integers are optional only in the embedded profile. */
 static bool has_64_bit_integers(survey *asking)
 {
     char profile[GA_DEVICE_TEXT_BYTES] = "", extensions[16 << 10] = "";
@@ -212,7 +212,8 @@ static void add_devices_of(cl_platform_id platform, survey *asking)
     }
 }
 
-/* A broken driver may claim a shortage for ever, so one counts only if it leaves no device. */
+/* A broken driver may always claim to be short of resources, so a shortage is reported only if no
+ * device was found. */
 static cl_int find_devices(void)
 {
     survey asking = {0};

@@ -20,8 +20,8 @@ struct ga_device {
     bool is_usable;   /* it is available, and has a compiler */
     bool shares_host_memory;
     bool rounds_divide_and_sqrt; /* correctly, in float, if a build asks for it */
-    bool compiles_at_launch;     /* so a binary is whole only after the kernel has run */
-    bool is_mesa;                /* rusticl, which compiles only the GPU style rightly */
+    bool compiles_at_launch;     /* so a binary is complete only after the kernel has run */
+    bool is_mesa;                /* rusticl, which compiles only the GPU style correctly */
     bool is_emulator;            /* that of runtime/device/emulator.h */
     char filter[32];
     char name[GA_DEVICE_TEXT_BYTES];
@@ -32,11 +32,12 @@ struct ga_device {
     char platform_version[GA_DEVICE_TEXT_BYTES];
 };
 
-/* The devices that are available and have a compiler, best first. Those with a lack come last. */
+/* The devices that are available and have a compiler, best first. Those that lack a feature that
+ * the kernels need come last. */
 typedef struct ga_device_list {
     const ga_device *devices;
     int count;
-    cl_int shortage; /* the driver's, if that left the list empty; the next call then looks again */
+    cl_int shortage; /* the driver's error, if that emptied the list; the next call retries */
 } ga_device_list;
 
 ga_device_list ga_all_devices(void);
@@ -49,7 +50,7 @@ const ga_device *ga_device_adopt(cl_device_id handle);
 enum { GA_DEVICE_TYPES = 4 };
 extern const char *const ga_device_type_names[GA_DEVICE_TYPES];
 
-/* Refuses a device that has a lack. */
+/* Refuses a device that lacks a feature that the kernels need. */
 ga_status ga_check_device_fits(const ga_device *device);
 
 bool ga_driver_is_tested(const ga_device *device, ga_kernel_style style);

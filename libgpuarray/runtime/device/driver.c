@@ -96,7 +96,7 @@ void CL_CALLBACK ga_driver_announces(const char *words, const void *data, size_t
     (void)data;
     (void)size;
 
-    /* A driver that announces on the failing thread is as silent as that thread is. */
+    /* If the driver calls back on a thread whose failures are muted, its message is dropped too. */
     if (ga_failures_are_muted())
         return;
     char message[1024];

@@ -14,7 +14,8 @@ ga_status ga_driver_status(cl_int code, const char *action);
         clGet##Kind##Info(object, what, sizeof(__typeof__(*(result))), (void *)(result), NULL), \
         "ask the driver for " #what)
 
-/* Tells whether an event has ended. If the driver gave its work up, the code is the cause. */
+/* Tells whether an event has ended. If the driver aborted its work, the result is the error that
+ * caused that. */
 cl_int ga_driver_poll(cl_event event, bool *has_ended);
 
 const char *ga_driver_code_name(cl_int code);

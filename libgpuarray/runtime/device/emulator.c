@@ -99,7 +99,8 @@ static cl_context create_logging_to(const char *path, cl_device_id device, cl_in
     } settings[] = {
         {"OCLGRIND_LOG", path, NULL},
         {"OCLGRIND_DATA_RACES", "1", NULL},
-        /* The cap is on the whole process's reports, so any that was reached would hide faults. */
+        /* Oclgrind's limit on reports counts those of the whole process, so reaching it would hide
+           later faults. */
         {"OCLGRIND_MAX_ERRORS", "2147483647", NULL},
     };
     bool set = true;
@@ -163,8 +164,8 @@ void ga_emulator_log_free(ga_emulator_log *log)
     free(log);
 }
 
-/* Takes the head of what is new. Oclgrind writes on at its own offset, so emptying the file leaves
- * a hole, which takes no room. */
+/* Reads the start of the new reports. Oclgrind keeps writing at its own offset, so truncating the
+ * file makes it sparse, and the old reports take no room. */
 static void take_news(ga_emulator_log *log, char news[REPORT_BYTES])
 {
     struct stat facts;

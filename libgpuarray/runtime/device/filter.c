@@ -9,7 +9,7 @@
 
 enum { NONE = -1, EMULATOR = -2, MAX_FILTER_BYTES = 1024 };
 
-/* Alone, one of these would pass for a part of a name. */
+/* These are recognised so that they are not mistaken for part of a device's name. */
 static const char *const foreign_backends[] = {"cuda", "hip", "level_zero", "metal", "vulkan"};
 
 /* A piece of the filter. `start` is NULL once all of it has been taken. */

@@ -5,7 +5,7 @@ library_sources += files(
   'filter.c',
   'knobs.c',
   'partition.c',
+  'properties.c',
   'tested.c',
-  'traits.c',
   'tuned.c',
 )

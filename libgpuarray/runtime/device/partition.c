@@ -10,7 +10,7 @@
 
 enum { MAX_COUNTS = 1024 };
 
-/* OpenCL's list of properties: a way, its values, and zeros. */
+/* OpenCL's list of properties: the partition type, its values, and zeros. */
 typedef struct request {
     const ga_device *device;
     cl_device_partition_property properties[MAX_COUNTS + 3];

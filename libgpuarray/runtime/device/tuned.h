@@ -20,7 +20,7 @@ typedef struct ga_tuned_path {
 /* False if the disk cache is off. */
 bool ga_find_tuned_path(const ga_device *device, ga_tuned_path *path);
 
-/* Both give the defaults unless all of the file makes sense. */
+/* Both return the defaults if any part of the file is invalid. */
 ga_tuning ga_tuned_load(const ga_device *device);
 ga_tuning ga_tuned_parse(const char *text);
 

@@ -184,7 +184,7 @@ ga_status ga_tune_device(const ga_device *device, const ga_tune_device_opts *opt
     if (s.folder < 0)
         return ga_fail_on_file("cannot make the folder", s.path.folder);
 
-    /* A context of its own takes the losers' kernels away with it. */
+    /* The tuning has its own context, so the rejected settings' kernels are freed with it. */
     ga_context *context = ga_context_new((ga_devices){&device, 1});
     ga_queue *queue = ga_queue_new(context, 0, 0);
     const ga_status status = queue ? tune_on(&s, queue) : ga_last_status();
