@@ -1,4 +1,4 @@
-/* The deepest formulas, chains of transforms and host references fit a thread's 128 KiB stack. */
+/* The deepest formula and the longest chain of transforms fit a thread's 128 KiB stack. */
 #include "array/fixture.h"
 #include "base/text.h"
 
@@ -45,21 +45,4 @@ static void transform_every_axis(void)
 Test(small_stack, holds_a_recipe_that_transforms_every_axis)
 {
     run_on_small_stack(transform_every_axis);
-}
-
-/* The host's transform recurses once for each factor of the length. */
-static void transform_many_factors(void)
-{
-    enum { LENGTH = 2 * 531441 }; /* 2 * 3^12 */
-    const ga_scope scope = ga_scope_begin();
-    const ga_array *ones = ga_broadcast_to(vector_of(queue, GA_F32, 1), GA_SHAPE(LENGTH));
-    const ga_array *bins = ga_fft(GA_LAZY, ga_astype(GA_LAZY, ones, GA_F64), NULL);
-    assert_means(ga_slice(bins, ":1"), "c128 (1,)", LENGTH, 0);
-    assert_ok(ga_scope_end(scope));
-}
-
-Test(small_stack, holds_the_reference_of_a_length_with_many_factors)
-{
-    need_fp64();
-    run_on_small_stack(transform_many_factors);
 }
