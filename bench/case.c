@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "programs.h"
+
 /* The bus is far slower than the device's memory, so a transfer moves only a part of the size. */
 enum { TRANSFER_DIVISOR = 8 };
 
@@ -20,6 +22,7 @@ const char *work_name(work kind)
         [WORK_IRFFT] = "irfft",       [WORK_CONVOLVE] = "convolve",
         [WORK_PSD] = "psd",           [WORK_UPLOAD] = "upload",
         [WORK_DOWNLOAD] = "download", [WORK_CHECK] = "check",
+        [WORK_PROGRAM] = "program",
     };
     return names[kind];
 }
@@ -42,6 +45,11 @@ bool work_convolves(work kind)
 bool dtype_is_complex(ga_dtype dtype)
 {
     return dtype == GA_C64 || dtype == GA_C128;
+}
+
+bool dtype_is_double(ga_dtype dtype)
+{
+    return dtype == GA_F64 || dtype == GA_C128;
 }
 
 bool dtype_is_integer(ga_dtype dtype)
@@ -120,6 +128,29 @@ static array_type sum_type(const bench_case *c)
     return sum;
 }
 
+static void derive_program_types(bench_case *c)
+{
+    const int64_t span = program_span(c->program), length = type_row_length(&c->x);
+    if (c->x.shape[0] < span)
+        c->x.shape[0] = span;
+    const int64_t rows = c->x.shape[0] - span + 1;
+    const ga_dtype dtype = c->x.dtype, real = dtype_is_double(dtype) ? GA_F64 : GA_F32;
+
+    const array_type operands[] = {
+        [OPERAND_NONE] = {.dtype = GA_AUTO},        [OPERAND_BATCH] = c->x,
+        [OPERAND_WINDOW] = row_of(real, length),    [OPERAND_DISPERSION] = row_of(dtype, length),
+        [OPERAND_TAPS] = {real, 2, {span, length}},
+    };
+    const array_type outputs[] = {
+        [OUTPUT_ROWS] = {dtype, 2, {rows, length}}, [OUTPUT_REAL_ROWS] = {real, 2, {rows, length}},
+        [OUTPUT_VALUES] = row_of(dtype, rows),      [OUTPUT_INDICES] = row_of(GA_I64, rows),
+        [OUTPUT_TOTAL] = row_of(dtype, length),     [OUTPUT_REAL_TOTAL] = row_of(real, length),
+        [OUTPUT_STATISTICS] = row_of(dtype, 4),
+    };
+    c->y = operands[c->program->operand];
+    c->z = outputs[c->program->output];
+}
+
 /* Fills in y and z. For an irfft, x comes in as the signal and leaves as its spectrum. */
 static void derive_types(bench_case *c)
 {
@@ -162,6 +193,9 @@ static void derive_types(bench_case *c)
         c->y = row_of(GA_F32, length);
         c->z = row_of(GA_F32, bins);
         break;
+    case WORK_PROGRAM:
+        derive_program_types(c);
+        break;
     default:
         break;
     }
@@ -171,10 +205,13 @@ bench_case case_sized(const case_form *form, int64_t bytes)
 {
     if (form->work == WORK_CHECK && bytes > MOST_CHECKED_BYTES)
         bytes = MOST_CHECKED_BYTES;
+    if (form->program && form->program->operand == OPERAND_BATCH)
+        bytes /= 2;
     bench_case c = {
         .work = form->work,
         .x = grown(form, work_is_transfer(form->work) ? bytes / TRANSFER_DIVISOR : bytes),
         .pinned = form->pinned,
+        .program = form->program,
     };
     snprintf(c.id, sizeof c.id, "%s", form->id);
     for (const char *digit = form->axes; digit && *digit; digit++)

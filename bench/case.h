@@ -25,6 +25,7 @@ typedef enum work {
     WORK_CHECK,     /* the same as WORK_CONVOLVE, and then ga_check of z */
     WORK_UPLOAD,    /* z = x, from the host */
     WORK_DOWNLOAD,  /* z = x, to the host */
+    WORK_PROGRAM,   /* one of programs.c */
 } work;
 
 #define FILL_VALUE 1.5
@@ -35,13 +36,16 @@ typedef struct array_type {
     int64_t shape[CASE_MAX_RANK];
 } array_type;
 
+typedef struct row_program row_program;
+
 typedef struct bench_case {
     char id[48];
     work work;
     array_type x, y, z;
     int64_t axes[CASE_MAX_RANK];
     int axis_count;
-    bool pinned; /* a transfer's host memory */
+    bool pinned;                /* a transfer's host memory */
+    const row_program *program; /* NULL but for WORK_PROGRAM */
 } bench_case;
 
 /* A case before it has a size. */
@@ -53,6 +57,7 @@ typedef struct case_form {
     int64_t shape[CASE_MAX_RANK]; /* an axis of 0 grows until the input has its size */
     const char *axes;             /* one digit each */
     bool pinned, odd;             /* odd: every length moves to an odd one nearby */
+    const row_program *program;
 } case_form;
 
 /* The case of this form whose input has about `bytes` bytes. */
@@ -67,6 +72,7 @@ bool work_convolves(work kind);
 int64_t case_bytes(const bench_case *c);
 
 bool dtype_is_complex(ga_dtype dtype);
+bool dtype_is_double(ga_dtype dtype);
 bool dtype_is_integer(ga_dtype dtype);
 
 int64_t type_size(const array_type *type);

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "programs.h"
+
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 
 static const case_form fixed_forms[] = {
@@ -32,17 +34,25 @@ static const case_form fixed_forms[] = {
     {"fft-3d", WORK_FFT, GA_C64, 3, .axes = "012"},
 };
 
-/* Batches of rows, whose length follows the prefix. */
+/* Batches of rows or of square planes, whose length follows the prefix. */
 static const struct family {
     const char *prefix;
     work work;
     ga_dtype dtype;
+    bool planes;
 } families[] = {
-    {"fft-", WORK_FFT, GA_C64},           {"fft-double-", WORK_FFT, GA_C128},
-    {"rfft-", WORK_RFFT, GA_F32},         {"irfft-", WORK_IRFFT, GA_F32},
-    {"convolve-", WORK_CONVOLVE, GA_C64}, {"convolve-real-", WORK_CONVOLVE, GA_F32},
-    {"psd-", WORK_PSD, GA_C64},           {"psd-real-", WORK_PSD, GA_F32},
-    {"check-", WORK_CHECK, GA_C64},       {"check-real-", WORK_CHECK, GA_F32},
+    {"fft-", WORK_FFT, .dtype = GA_C64},
+    {"fft-double-", WORK_FFT, .dtype = GA_C128},
+    {"rfft-", WORK_RFFT, .dtype = GA_F32},
+    {"irfft-", WORK_IRFFT, .dtype = GA_F32},
+    {"convolve-", WORK_CONVOLVE, .dtype = GA_C64},
+    {"convolve-real-", WORK_CONVOLVE, .dtype = GA_F32},
+    {"psd-", WORK_PSD, .dtype = GA_C64},
+    {"psd-real-", WORK_PSD, .dtype = GA_F32},
+    {"check-", WORK_CHECK, .dtype = GA_C64},
+    {"check-real-", WORK_CHECK, .dtype = GA_F32},
+    {"plane-", WORK_FFT, GA_C64, .planes = true},
+    {"plane-double-", WORK_FFT, GA_C128, .planes = true},
 };
 
 static const char *const standard_lengths[] = {
@@ -50,6 +60,9 @@ static const char *const standard_lengths[] = {
     "fft-65536",     "fft-1048576",   "fft-1000", "fft-1009",   "fft-4093", "rfft-4096",
     "convolve-1024", "convolve-4096", "psd-1024", "check-1024",
 };
+
+/* Plain transforms, but counted among the row programs: a small plane fits a work-group too. */
+static const char *const standard_planes[] = {"plane-32", "plane-64", "plane-128"};
 
 const ga_dtype sweep_dtypes[SWEEP_DTYPES] = {GA_U8, GA_I16, GA_F32, GA_C64, GA_C128};
 
@@ -69,21 +82,60 @@ static const case_form sweep_forms[] = {
 
 enum { PERMUTATIONS = 24 };
 
+/* The text after `prefix`, or NULL if the text is NULL or starts otherwise. */
+static const char *after(const char *text, const char *prefix)
+{
+    return text && strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+/* 0 unless the whole text is a length. */
+static int64_t parse_length(const char *text)
+{
+    if (!text || *text < '1' || *text > '9')
+        return 0;
+    char *end;
+    const long long length = strtoll(text, &end, 10);
+    return *end || length > MAX_LENGTH ? 0 : length;
+}
+
 static bool family_case(const char *id, int64_t bytes, bench_case *c)
 {
     for (const struct family *family = families; family < families + COUNT(families); family++) {
-        const size_t prefix = strlen(family->prefix);
-        if (strncmp(id, family->prefix, prefix) != 0 || id[prefix] < '1' || id[prefix] > '9')
+        const int64_t length = parse_length(after(id, family->prefix));
+        if (!length || (family->planes && length * length > MAX_LENGTH))
             continue;
-        char *end;
-        const long long length = strtoll(id + prefix, &end, 10);
-        if (*end || length > MAX_LENGTH)
-            return false;
-        const case_form form = {id, family->work, family->dtype, 2, {0, length}, .axes = "1"};
-        *c = case_sized(&form, bytes);
+        const case_form rows = {id, family->work, family->dtype, 2, {0, length}, .axes = "1"};
+        const case_form planes = {id, family->work,        family->dtype,
+                                  3,  {0, length, length}, .axes = "12"};
+        *c = case_sized(family->planes ? &planes : &rows, bytes);
         return true;
     }
     return false;
+}
+
+/* The id is NAME[-double][-LENGTH]. */
+static bool case_of_program(const row_program *program, const char *id, int64_t bytes,
+                            bench_case *c)
+{
+    const char *rest = after(id, program->name);
+    ga_dtype dtype = program->dtype;
+    if (after(rest, "-double")) {
+        rest = after(rest, "-double");
+        dtype = dtype_is_complex(dtype) ? GA_C128 : GA_F64;
+    }
+    const int64_t length = rest && !*rest ? program->length : parse_length(after(rest, "-"));
+    if (length)
+        *c = case_sized(&(case_form){id, WORK_PROGRAM, dtype, 2, {0, length}, .program = program},
+                        bytes);
+    return length > 0;
+}
+
+bool program_case(int index, int64_t bytes, bench_case *c)
+{
+    for (const row_program *program = row_programs; program->name; program++)
+        if (index-- == 0)
+            return case_of_program(program, program->name, bytes, c);
+    return index < COUNT(standard_planes) && family_case(standard_planes[index], bytes, c);
 }
 
 bool standard_case(int index, int64_t bytes, bench_case *c)
@@ -93,7 +145,9 @@ bool standard_case(int index, int64_t bytes, bench_case *c)
         return true;
     }
     index -= COUNT(fixed_forms);
-    return index < COUNT(standard_lengths) && family_case(standard_lengths[index], bytes, c);
+    if (index < COUNT(standard_lengths))
+        return family_case(standard_lengths[index], bytes, c);
+    return program_case(index - COUNT(standard_lengths), bytes, c);
 }
 
 /* Spells the permutation of "0123" that has this place in dictionary order. */
@@ -141,6 +195,9 @@ bool find_case(const char *id, int64_t bytes, bench_case *c)
     for (int index = 0; sweep_case(index, bytes, c); index++)
         if (strcmp(c->id, id) == 0)
             return true;
+    for (const row_program *program = row_programs; program->name; program++)
+        if (case_of_program(program, id, bytes, c))
+            return true;
     return family_case(id, bytes, c);
 }
 
@@ -148,4 +205,6 @@ void print_families(FILE *stream)
 {
     for (int index = 0; index < COUNT(families); index++)
         fprintf(stream, " %sN", families[index].prefix);
+    for (const row_program *program = row_programs; program->name; program++)
+        fprintf(stream, " %s[-double][-N]", program->name);
 }

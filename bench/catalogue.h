@@ -15,9 +15,11 @@ extern const ga_dtype sweep_dtypes[SWEEP_DTYPES];
 
 /* Each gives its case number `index`, or returns false past its last. */
 bool standard_case(int index, int64_t bytes, bench_case *c);
+bool program_case(int index, int64_t bytes, bench_case *c); /* the last of the standard cases */
 bool sweep_case(int index, int64_t bytes, bench_case *c);
 
-/* Finds a standard case, a case of the sweep, or a transform of any length, such as fft-360. */
+/* Finds a standard case, a case of the sweep, or one of another length or precision, such as
+ * fft-360 or softmax-double-100. */
 bool find_case(const char *id, int64_t bytes, bench_case *c);
 
 /* Prints the forms of id that take a length, each after a space. */

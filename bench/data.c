@@ -4,9 +4,7 @@
 #include <string.h>
 
 #include "failure.h"
-
-/* Where the operands start in the stream. */
-enum { Y_START = 20011, TAPS_START = 40009 };
+#include "programs.h"
 
 /* SplitMix64's output function. */
 uint64_t scrambled(uint64_t seed)
@@ -45,10 +43,24 @@ double complex x_value(const bench_case *c, int64_t index)
     return stream(c->x.dtype, index);
 }
 
+static bool y_is_window(const bench_case *c)
+{
+    return c->work == WORK_PSD || (c->program && c->program->operand == OPERAND_WINDOW);
+}
+
+static bool y_is_dispersion(const bench_case *c)
+{
+    return c->program && c->program->operand == OPERAND_DISPERSION;
+}
+
 double complex y_value(const bench_case *c, int64_t index)
 {
     const int64_t length = type_row_length(&c->x);
-    if (c->work == WORK_PSD)
+    if (y_is_dispersion(c)) {
+        const double frequency = (double)(2 * index < length ? index : index - length);
+        return cexp(-frequency * frequency / (double)length * I);
+    }
+    if (y_is_window(c))
         return 0.5 - 0.5 * creal(twiddle(index, length));
     if (!work_convolves(c->work))
         return stream(c->y.dtype, Y_START + index);
@@ -73,7 +85,7 @@ operand operand_x(const bench_case *c)
 
 operand operand_y(const bench_case *c)
 {
-    const bool repeats = !work_convolves(c->work) && c->work != WORK_PSD;
+    const bool repeats = !work_convolves(c->work) && !y_is_window(c) && !y_is_dispersion(c);
     const int64_t size = type_size(&c->y);
     return (operand){c, &c->y, y_value, repeats ? at_most_a_period(size) : size};
 }
@@ -89,6 +101,9 @@ static void store_element(void *elements, ga_dtype dtype, int64_t index, double 
         break;
     case GA_F32:
         ((float *)elements)[index] = (float)creal(value);
+        break;
+    case GA_F64:
+        ((double *)elements)[index] = creal(value);
         break;
     case GA_C64:
         ((float complex *)elements)[index] = (float complex)value;
@@ -110,6 +125,8 @@ double complex load_element(const void *elements, ga_dtype dtype, int64_t index)
         return (double)((const int64_t *)elements)[index];
     case GA_F32:
         return ((const float *)elements)[index];
+    case GA_F64:
+        return ((const double *)elements)[index];
     case GA_C64:
         return ((const float complex *)elements)[index];
     default:

@@ -9,6 +9,9 @@
 
 enum { PERIOD = 65521, FILTER_TAPS = 8 };
 
+/* Where y and the filter's weights start in the stream. x starts at 0. */
+enum { Y_START = 20011, TAPS_START = 40009 };
+
 /* What an integer output is filled with before a run; a float gets NaN. */
 enum { INTEGER_POISON = 255 };
 
@@ -16,7 +19,8 @@ enum { INTEGER_POISON = 255 };
 uint64_t scrambled(uint64_t seed);
 
 /* Elements of the operands, counted in C order. Floats lie in [-1, 1) and integers in [0, 100).
- * A convolution's y is the spectrum of the filter below, and a PSD's is a periodic Hann window. */
+ * A convolution's y is the spectrum of the filter below, and a PSD's is a periodic Hann window.
+ * A row program's is as programs.h says. */
 typedef double complex operand_values(const bench_case *c, int64_t index);
 operand_values x_value, y_value;
 

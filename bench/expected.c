@@ -1,6 +1,10 @@
 #include "expected.h"
 
 #include <math.h>
+#include <stdlib.h>
+
+#include "failure.h"
+#include "spectra.h"
 
 static void unravel(const array_type *type, int64_t index, int64_t position[CASE_MAX_RANK])
 {
@@ -24,7 +28,8 @@ static expectation nearly(const bench_case *c, double complex value)
 /* A transform's error is spread over its outputs, whose typical magnitude is `scale`. */
 static expectation transformed(const bench_case *c, double complex value, double scale)
 {
-    return (expectation){value, (c->z.dtype == GA_C128 ? 1e-11 : 2e-5) * (scale + cabs(value))};
+    return (expectation){value,
+                         (dtype_is_double(c->z.dtype) ? 1e-11 : 2e-5) * (scale + cabs(value))};
 }
 
 static expectation copied(const bench_case *c, int64_t index)
@@ -90,52 +95,17 @@ static expectation summed(const bench_case *c, int64_t index)
     return (expectation){sum, (c->z.dtype == GA_C128 ? 1e-13 : 1e-6) * magnitudes};
 }
 
-/* The sum over i < count of x[first + i * stride] * twiddle(i * bin, length). */
-static double complex line_bin(const bench_case *c, int64_t first, int64_t stride, int64_t count,
-                               int64_t bin, int64_t length)
-{
-    const double complex step = twiddle(bin, length);
-    double complex sum = 0, factor = 1;
-    for (int64_t i = 0; i < count; i++) {
-        /* Afresh now and then, before the products drift. */
-        factor = i % 256 == 0 ? twiddle(i * bin, length) : factor * step;
-        sum += x_value(c, first + i * stride) * factor;
-    }
-    return sum;
-}
-
-/* Adds `weight` times one bin of the row that starts at each place in the period. A row's bin
- * follows from that of the row one place earlier, so any number of rows costs one period. */
-static void add_row_bins(const bench_case *c, int64_t bin, double weight, double complex *bins)
-{
-    const int64_t length = type_row_length(&c->x);
-    const double complex advance = conj(twiddle(bin, length));
-    double complex sum = line_bin(c, 0, 1, length, bin, length);
-    for (int64_t start = 0; start < PERIOD; start++) {
-        bins[start] += weight * sum;
-        sum = (sum - x_value(c, start) + x_value(c, start + length)) * advance;
-    }
-}
-
-static double complex *zeroed_row_bins(void)
-{
-    static double complex bins[PERIOD];
-    for (int start = 0; start < PERIOD; start++)
-        bins[start] = 0;
-    return bins;
-}
-
 /* The bin at `position` over `axis` and those after it, of the block that starts at `first`. */
-static double complex block_bin(const bench_case *c, const double complex *row_bins,
+static double complex block_bin(const bench_case *c, const double complex *bins,
                                 const int64_t *position, int64_t axis, int64_t first)
 {
     if (axis == c->x.rank - 1)
-        return row_bins[first % PERIOD];
+        return bins[first % PERIOD];
     const int64_t length = c->x.shape[axis], stride = type_stride(&c->x, axis);
     const double complex step = twiddle(position[axis], length);
     double complex sum = 0;
     for (int64_t i = length - 1; i >= 0; i--)
-        sum = sum * step + block_bin(c, row_bins, position, axis + 1, first + i * stride);
+        sum = sum * step + block_bin(c, bins, position, axis + 1, first + i * stride);
     return sum;
 }
 
@@ -151,9 +121,8 @@ static expectation spectrum(const bench_case *c, int64_t index)
     if (c->axis_count == 1)
         return transformed(c, line_bin(c, first, stride, length, position[axis], length),
                            sqrt((double)length));
-    double complex *row_bins = zeroed_row_bins();
-    add_row_bins(c, position[c->x.rank - 1], 1, row_bins);
-    return transformed(c, block_bin(c, row_bins, position, axis, first),
+    const double complex *bins = row_bins(c, position[c->x.rank - 1]);
+    return transformed(c, block_bin(c, bins, position, axis, first),
                        sqrt((double)(length * stride)));
 }
 
@@ -179,19 +148,75 @@ static expectation convolved(const bench_case *c, int64_t index)
     return transformed(c, sum, 1);
 }
 
-/* A Hann window mixes each bin with its two neighbours. */
 static expectation power(const bench_case *c, int64_t index)
 {
-    double complex *row_bins = zeroed_row_bins();
-    add_row_bins(c, index - 1, -0.25, row_bins);
-    add_row_bins(c, index, 0.5, row_bins);
-    add_row_bins(c, index + 1, -0.25, row_bins);
-
+    const double complex *bins = windowed_row_bins(c, index);
     const int64_t length = type_row_length(&c->x), size = type_size(&c->x);
     double sum = 0;
     for (int64_t first = 0; first < size; first += length)
-        sum += creal(row_bins[first % PERIOD] * conj(row_bins[first % PERIOD]));
+        sum += abs2(bins[first % PERIOD]);
     return transformed(c, sum, (double)size);
+}
+
+/* ---- Row programs ---- */
+
+/* The elements of z that come from one row. */
+static int64_t row_width(const bench_case *c)
+{
+    return type_stride(&c->z, 0);
+}
+
+/* Runs the program on one row, and expects `count` of its results from `first` on. */
+static void expect_row(const bench_case *c, const host_row *r, int64_t row, int64_t first,
+                       int64_t count, expectation *wanted)
+{
+    const row_program *program = c->program;
+    const int64_t start = row * r->length;
+    for (int64_t k = 0; k < program_span(program) * r->length; k++) {
+        r->x[k] = x_value(c, start + k);
+        if (program->operand != OPERAND_NONE)
+            r->y[k] = y_value(c, program->operand == OPERAND_BATCH ? start + k : k);
+    }
+    program->row(r);
+
+    double energy = 0;
+    for (int64_t k = 0; k < row_width(c); k++)
+        energy += abs2(r->x[k]);
+    for (int64_t i = 0; i < count; i++) {
+        wanted[i] = transformed(c, r->x[first + i], sqrt(energy / (double)row_width(c)));
+        wanted[i].tolerance *= dtype_is_integer(c->z.dtype) ? 0 : 1 + program->extra_tolerance;
+    }
+}
+
+static bool expect_rows(const bench_case *c, int64_t first, int64_t count, expectation *wanted)
+{
+    const int64_t length = type_row_length(&c->x), input = program_span(c->program) * length;
+    double complex *twiddles = allocate((size_t)(2 * length + 2 * input) * sizeof *twiddles);
+    if (!twiddles)
+        return false;
+    for (int64_t k = 0; k < length; k++)
+        twiddles[k] = twiddle(k, length);
+    double complex *scratch = twiddles + length, *x = scratch + length;
+    const host_row r = {length, x, x + input, twiddles, scratch};
+
+    for (int64_t done = 0, width = row_width(c); done < count;) {
+        const int64_t row = (first + done) / width, column = (first + done) % width;
+        const int64_t part = width - column < count - done ? width - column : count - done;
+        expect_row(c, &r, row, column, part, wanted + done);
+        done += part;
+    }
+    free(twiddles);
+    return true;
+}
+
+/* A sum may cancel, and still has the error of a random walk of its terms, each a power. */
+static expectation total(const bench_case *c, int64_t index)
+{
+    const double walk = sqrt((double)c->x.shape[0]) * (double)type_row_length(&c->x);
+    expectation wanted = transformed(c, c->program->total(c, index),
+                                     c->program->output == OUTPUT_TOTAL ? walk : 0.1);
+    wanted.tolerance *= 1 + c->program->extra_tolerance;
+    return wanted;
 }
 
 static const struct {
@@ -207,14 +232,23 @@ static const struct {
     [WORK_CONVOLVE] = {convolved, true},   [WORK_PSD] = {power, false},
     [WORK_CHECK] = {convolved, true},      [WORK_UPLOAD] = {copied, true},
     [WORK_DOWNLOAD] = {copied, true},      [WORK_DESCRIBE] = {added, true},
+    [WORK_PROGRAM] = {total, false},
 };
 
-expectation expected(const bench_case *c, int64_t index)
+bool expect_run(const bench_case *c, int64_t first, int64_t count, expectation *wanted)
 {
-    return rules[c->work].element(c, index);
+    if (c->program && c->program->row)
+        return expect_rows(c, first, count, wanted);
+    for (int64_t i = 0; i < count; i++)
+        wanted[i] = rules[c->work].element(c, first + i);
+    return true;
 }
 
-bool expected_is_cheap(const bench_case *c)
+int64_t run_length(const bench_case *c)
 {
-    return rules[c->work].cheap;
+    enum { ROWS_IN_A_RUN = 4 };
+    if (!c->program || !c->program->row)
+        return rules[c->work].cheap ? LONGEST_RUN : 1;
+    const int64_t elements = ROWS_IN_A_RUN * row_width(c);
+    return elements < LONGEST_RUN ? elements : LONGEST_RUN;
 }

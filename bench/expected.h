@@ -8,8 +8,9 @@ typedef struct expectation {
     double tolerance;
 } expectation;
 
-/* Element `index` of z, counted in C order. */
-expectation expected(const bench_case *c, int64_t index);
+/* How many consecutive elements are worth the cost of one sample: at most LONGEST_RUN. */
+enum { LONGEST_RUN = 512 };
+int64_t run_length(const bench_case *c);
 
-/* Whether an element costs only a few operations. */
-bool expected_is_cheap(const bench_case *c);
+/* Gives `count` elements of z from `first` on, in C order, or false after recording a failure. */
+bool expect_run(const bench_case *c, int64_t first, int64_t count, expectation *wanted);

@@ -8,6 +8,7 @@
 #include "contender.h"
 #include "data.h"
 #include "failure.h"
+#include "programs.h"
 
 static const bench_case *current;
 static ga_queue *queue;
@@ -111,6 +112,11 @@ static void psd(void)
     ga_sum(z, ga_abs2(GA_LAZY, forward(GA_LAZY, ga_multiply(GA_LAZY, x, y))), GA_AXES(0));
 }
 
+static void program(void)
+{
+    current->program->run(z, x, y);
+}
+
 static void upload(void)
 {
     ga_write(z, host, type_bytes(&current->z), current->z.dtype);
@@ -127,7 +133,7 @@ static void (*const calls[])(void) = {
     [WORK_STENCIL] = stencil,   [WORK_SUM] = sum,       [WORK_FFT] = fft,
     [WORK_RFFT] = fft,          [WORK_IRFFT] = irfft,   [WORK_CONVOLVE] = convolve,
     [WORK_PSD] = psd,           [WORK_UPLOAD] = upload, [WORK_DOWNLOAD] = download,
-    [WORK_DESCRIBE] = describe, [WORK_CHECK] = check,
+    [WORK_DESCRIBE] = describe, [WORK_CHECK] = check,   [WORK_PROGRAM] = program,
 };
 
 static bool accepts(const rig *on, const bench_case *c)

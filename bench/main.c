@@ -18,7 +18,7 @@ static const method quick = {0.003, MIN_BATCHES, 0};
 typedef struct options {
     const char *program, *device;
     long mebibytes; /* 0: by the type of device */
-    bool json, sweep, list, help;
+    bool json, sweep, programs, list, help;
     char **words;
     int word_count;
 } options;
@@ -31,6 +31,7 @@ static void print_help(const char *program)
            "  --size MIB       the size of each input (default: %d on a GPU, %d on a CPU)\n"
            "  --sweep          run the grid of layouts and dtypes; with IDs, the cases\n"
            "                   whose id contains one of them\n"
+           "  --programs       run the row programs, which take the place of IDs\n"
            "  --json           print JSON\n"
            "  --list           print the ids, and run nothing\n"
            "  --help           print this\n\n"
@@ -51,13 +52,10 @@ static bool parse_size(const char *text, long *mebibytes)
 static bool parse_options(int argc, char **argv, options *asked)
 {
     static const struct option known[] = {
-        {"device", required_argument, NULL, 'd'},
-        {"size", required_argument, NULL, 's'},
-        {"sweep", no_argument, NULL, 'w'},
-        {"json", no_argument, NULL, 'j'},
-        {"list", no_argument, NULL, 'l'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"device", required_argument, NULL, 'd'}, {"size", required_argument, NULL, 's'},
+        {"sweep", no_argument, NULL, 'w'},        {"programs", no_argument, NULL, 'p'},
+        {"json", no_argument, NULL, 'j'},         {"list", no_argument, NULL, 'l'},
+        {"help", no_argument, NULL, 'h'},         {0},
     };
     for (int letter; (letter = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
         if (letter == '?')
@@ -67,12 +65,15 @@ static bool parse_options(int argc, char **argv, options *asked)
         if (letter == 'd')
             asked->device = optarg;
         asked->sweep |= letter == 'w';
+        asked->programs |= letter == 'p';
         asked->json |= letter == 'j';
         asked->list |= letter == 'l';
         asked->help |= letter == 'h';
     }
     asked->words = argv + optind;
     asked->word_count = argc - optind;
+    if (asked->programs && (asked->sweep || asked->word_count))
+        return fail("--programs takes no IDs, and no --sweep");
     return true;
 }
 
@@ -101,6 +102,8 @@ static bool words_are_known(const options *asked)
 /* Gives the next case asked for, and advances `cursor`, which starts at 0. */
 static bool next_case(const options *asked, int64_t bytes, int *cursor, bench_case *c)
 {
+    if (asked->programs)
+        return program_case((*cursor)++, bytes, c);
     if (!asked->word_count)
         return (asked->sweep ? sweep_case : standard_case)((*cursor)++, bytes, c);
     if (!asked->sweep)

@@ -12,7 +12,7 @@
 #include "failure.h"
 
 /* The check reads this many runs of the output: its start, its end, and others at random. */
-enum { CHECKED_RUNS = 16, CHEAP_RUN_LENGTH = 512 };
+enum { CHECKED_RUNS = 16 };
 
 static double now(void)
 {
@@ -21,8 +21,7 @@ static double now(void)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-/* Seconds for each call of the batch, or NaN. */
-static double time_batch(const contender *who, int calls)
+double time_batch(const contender *who, int calls)
 {
     const double start = now();
     for (int call = 0; call < calls; call++)
@@ -64,17 +63,23 @@ static double median_time(const contender *who, const method *how)
     return median(times, count);
 }
 
+static bool is_as_expected(double complex got, expectation want)
+{
+    if (isnan(creal(want.value)))
+        return isnan(creal(got));
+    return isinf(creal(want.value)) ? got == want.value : cabs(got - want.value) <= want.tolerance;
+}
+
 static bool check_run(const contender *who, const bench_case *c, int64_t first, int64_t count)
 {
-    static double complex elements[CHEAP_RUN_LENGTH];
-    if (!who->read(elements, first, count))
+    static double complex elements[LONGEST_RUN];
+    static expectation wanted[LONGEST_RUN];
+    if (!who->read(elements, first, count) || !expect_run(c, first, count, wanted))
         return false;
     for (int64_t i = 0; i < count; i++) {
         const double complex got = load_element(elements, c->z.dtype, i);
-        const expectation want = expected(c, first + i);
-        const bool right =
-            isnan(creal(want.value)) ? isnan(creal(got)) : cabs(got - want.value) <= want.tolerance;
-        if (!right)
+        const expectation want = wanted[i];
+        if (!is_as_expected(got, want))
             return fail("wrong result: element %" PRId64 " is %.9g%+.9gi, not %.9g%+.9gi",
                         first + i, creal(got), cimag(got), creal(want.value), cimag(want.value));
     }
@@ -83,7 +88,7 @@ static bool check_run(const contender *who, const bench_case *c, int64_t first, 
 
 static bool check(const contender *who, const bench_case *c)
 {
-    const int64_t size = type_size(&c->z), wanted = expected_is_cheap(c) ? CHEAP_RUN_LENGTH : 1;
+    const int64_t size = type_size(&c->z), wanted = run_length(c);
     const int64_t length = wanted < size ? wanted : size, last = size - length;
     for (int64_t run = 0; run < CHECKED_RUNS && run <= last; run++) {
         const int64_t anywhere = (int64_t)(scrambled((uint64_t)run) % (uint64_t)(last + 1));

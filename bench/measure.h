@@ -12,6 +12,9 @@ typedef struct method {
     double enough_seconds; /* a slow case stops here, once it has MIN_BATCHES */
 } method;
 
+/* Seconds for each call of one batch, on a case that is open, or NaN after recording a failure. */
+double time_batch(const contender *who, int calls);
+
 /* Seconds for one call, or NaN after recording a failure, which a wrong result is too. */
 double measure(const contender *who, const rig *on, const bench_case *c, const method *how);
 

@@ -13,7 +13,7 @@ bench_dependencies = declare_dependency(
 bench_harness = declare_dependency(
   link_whole: static_library('bench-harness',
     'bare.c', 'buffers.c', 'case.c', 'catalogue.c', 'data.c', 'expected.c', 'failure.c', 'main.c',
-    'measure.c', 'report.c', 'rig.c',
+    'measure.c', 'programs.c', 'report.c', 'rig.c', 'spectra.c',
     c_args: strict_args,
     dependencies: [opencl],
     include_directories: public_includes,
@@ -34,6 +34,8 @@ bench_peers = {
     ],
     'args': ['-O3'], # vectorises the pipelines' loops
   },
+  # Its kernels are loaded at run time: see peers/cufftdx.py.
+  'cufftdx': {'needs': [], 'args': []},
   'clfft': {'needs': [dependency('clFFT', required: false)], 'args': []},
   # VkFFT's header only writes kernels, and is slow to optimise or to instrument.
   'vkfft': {

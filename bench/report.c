@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "catalogue.h"
+#include "programs.h"
 
 static void print_setting(const setting *run)
 {
@@ -145,6 +146,8 @@ static void json_add(const result *outcome)
     separator = ",";
     print_string("id", c->id);
     printf(", \"work\": \"%s\"", work_name(c->work));
+    if (c->program)
+        printf(", \"program\": \"%s\"", c->program->name);
     print_type("x", &c->x);
     print_type("y", &c->y);
     print_type("z", &c->z);

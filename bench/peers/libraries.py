@@ -1,5 +1,6 @@
 """Each Python peer's way to do the benchmark's work. A method is named after the work, takes the
-operands x and y and a spare output z, and returns the call to time, which returns its result."""
+operands x and y and a spare output z, and returns the call to time, which returns its result.
+A row program is a method of RowPrograms instead, which takes x and y and returns the result."""
 
 import importlib
 import os
@@ -18,10 +19,16 @@ DTYPES = {
     "i64": "int64",
     "u64": "uint64",
     "f32": "float32",
+    "f64": "float64",
     "c64": "complex64",
     "c128": "complex128",
 }
 FILL_VALUE = 1.5
+
+# As in programs.c.
+EPSILON = 1e-6
+NONLINEARITY = 0.1
+SPLIT_STEPS = 4
 
 
 def is_complex(x: Array) -> bool:
@@ -49,6 +56,106 @@ def transformed(xp: Any, x: Array, axes: Axes, **options: Array) -> Array:
     return xp.fft.fftn(x, None, axes, **options)
 
 
+class RowPrograms:
+    """The row programs, as NumPy spells them. A subclass takes its library's shorter ways."""
+
+    def __init__(self, xp: Any, fft: Any = None) -> None:
+        self.xp, self.fft = xp, fft or xp.fft
+
+    def abs2(self, x: Array) -> Array:
+        return x.real**2 + x.imag**2
+
+    def cis(self, angle: Array) -> Array:
+        return self.xp.exp(1j * angle)
+
+    def add_product(self, total: Array, a: Array, b: Array) -> Array:
+        total += a * b
+        return total
+
+    def softmax(self, x: Array, y: Array) -> Array:
+        e = self.xp.exp(x - x.max(-1, keepdims=True))
+        return e / e.sum(-1, keepdims=True)
+
+    def standardise(self, x: Array, y: Array) -> Array:
+        return (x - x.mean(-1, keepdims=True)) / self.xp.sqrt(x.var(-1, keepdims=True) + EPSILON)
+
+    def normalised_spectrum(self, x: Array, y: Array) -> Array:
+        spectrum = self.fft.fft(x)
+        return spectrum / self.xp.sqrt(self.xp.amax(self.abs2(spectrum), -1)[:, None])
+
+    def peak_bin(self, x: Array, y: Array) -> Array:
+        return self.abs2(self.fft.fft(x)).argmax(-1)
+
+    def waterfall(self, x: Array, window: Array) -> Array:
+        return 10 * self.xp.log10(self.fft.fftshift(self.abs2(self.fft.fft(x * window)), -1))
+
+    def max_hold(self, x: Array, window: Array) -> Array:
+        return self.xp.amax(self.abs2(self.fft.fft(x * window)), 0)
+
+    def cross_spectrum(self, x: Array, y: Array) -> Array:
+        return (self.fft.fft(x) * self.fft.fft(y).conj()).sum(0)
+
+    def delay(self, x: Array, y: Array) -> Array:
+        cross = self.fft.rfft(x) * self.fft.rfft(y).conj()
+        return self.xp.amax(self.fft.irfft(cross / (abs(cross) + EPSILON), x.shape[-1]), -1)
+
+    def denoise(self, x: Array, y: Array) -> Array:
+        spectrum = self.fft.rfft(x)
+        power = self.abs2(spectrum)
+        gain = power / (power + power.mean(-1)[:, None])
+        return self.fft.irfft(spectrum * gain, x.shape[-1])
+
+    def split_steps(self, u: Array, dispersion: Array) -> Array:
+        for _ in range(SPLIT_STEPS):
+            u = self.fft.ifft(self.fft.fft(u) * dispersion)
+            u *= self.cis(NONLINEARITY * self.abs2(u))
+        return u
+
+    def channelizer(self, x: Array, taps: Array) -> Array:
+        rows = len(x) - len(taps) + 1
+        total = x[:rows] * taps[0]
+        for tap in range(1, len(taps)):
+            total = self.add_product(total, x[tap : tap + rows], taps[tap])
+        return self.fft.fft(total)
+
+    def statistics(self, x: Array, y: Array) -> Array:
+        return self.xp.stack([x.min(), x.max(), x.mean(), x.var()])
+
+
+class CuPyPrograms(RowPrograms):
+    def __init__(self, cupy: Any) -> None:
+        super().__init__(cupy)
+        self.squared_magnitude = cupy.ElementwiseKernel(
+            "T x", "R z", "z = x.real() * x.real() + x.imag() * x.imag()", "squared_magnitude"
+        )
+
+    def abs2(self, x: Array) -> Array:
+        return self.squared_magnitude(x, self.xp.empty(x.shape, x.real.dtype))
+
+
+class TorchPrograms(RowPrograms):
+    def abs2(self, x: Array) -> Array:
+        return x.real.square().addcmul_(x.imag, x.imag)
+
+    def add_product(self, total: Array, a: Array, b: Array) -> Array:
+        return total.addcmul_(a, b)
+
+    def softmax(self, x: Array, y: Array) -> Array:
+        return x.softmax(-1)
+
+    def standardise(self, x: Array, y: Array) -> Array:
+        return self.xp.nn.functional.layer_norm(x, x.shape[-1:], eps=EPSILON)
+
+    def statistics(self, x: Array, y: Array) -> Array:
+        variance, mean = self.xp.var_mean(x, correction=0)
+        return self.xp.stack([*x.aminmax(), mean, variance])
+
+
+class JaxPrograms(RowPrograms):
+    def cis(self, angle: Array) -> Array:
+        return self.xp.cos(angle) + 1j * self.xp.sin(angle)
+
+
 class Library:
     """The forms that NumPy, CuPy and PyTorch spell alike.
 
@@ -57,6 +164,7 @@ class Library:
 
     xp: Any
     device: str
+    programs: RowPrograms
 
     def uniform(self, shape: Shape, dtype: str) -> Array:
         """Random floats in [0, 1), made on the device."""
@@ -66,8 +174,9 @@ class Library:
         if dtype.startswith("complex"):
             part = "float32" if dtype == "complex64" else "float64"
             return self.uniform((*shape[:-1], 2 * shape[-1]), part).view(dtype)
-        values = self.uniform(shape, "float32")
-        return values if dtype == "float32" else (values * 100).astype(dtype)
+        if dtype.startswith("float"):
+            return self.uniform(shape, dtype)
+        return (self.uniform(shape, "float32") * 100).astype(dtype)
 
     def empty(self, shape: Shape, dtype: str) -> Array:
         return self.xp.empty(shape, dtype)
@@ -129,11 +238,15 @@ class Library:
     def psd(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
         return lambda: self.column_power(forward(self.xp, x * y))
 
+    def program(self, name: str, x: Array, y: Array) -> Call:
+        return partial(getattr(self.programs, name), x, y)
+
 
 class NumPy(Library):
     def __init__(self, on_gpu: bool) -> None:
         self.xp = importlib.import_module("numpy")
         self.device = "the host"
+        self.programs = RowPrograms(self.xp)
 
     def uniform(self, shape: Shape, dtype: str) -> Array:
         return self.xp.random.default_rng().random(shape, dtype)
@@ -157,10 +270,22 @@ class NumPy(Library):
         return self.xp.einsum("ij,ij->j", parts, parts).reshape(-1, 2).sum(1)
 
 
+class SciPy(NumPy):
+    """NumPy, with SciPy's transforms in the row programs and in `fft`."""
+
+    def __init__(self, on_gpu: bool) -> None:
+        super().__init__(on_gpu)
+        self.programs = RowPrograms(self.xp, importlib.import_module("scipy.fft"))
+
+    def fft(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return partial(self.programs.fft.fftn, x, None, axes)
+
+
 class CuPy(Library):
     def __init__(self, on_gpu: bool) -> None:
         self.xp = cupy = importlib.import_module("cupy")
         self.device = cupy.cuda.runtime.getDeviceProperties(0)["name"].decode()
+        self.programs = CuPyPrograms(cupy)
         self.laplacian = cupy.ElementwiseKernel(
             "T a, T b, T c, T d, T e", "T z", "z = a + b + c + d - 4 * e", "laplacian"
         )
@@ -198,6 +323,7 @@ class CuPy(Library):
 class Torch(Library):
     def __init__(self, on_gpu: bool) -> None:
         self.xp = importlib.import_module("torch")
+        self.programs = TorchPrograms(self.xp)
         self.where = "cuda" if on_gpu else "cpu"
         self.device = self.xp.cuda.get_device_name(0) if on_gpu else "the host"
 
@@ -243,12 +369,14 @@ class Jax(Library):
         device = self.jax.devices("gpu" if on_gpu else "cpu")[0]
         self.jax.config.update("jax_default_device", device)
         self.device = device.device_kind
+        self.programs = JaxPrograms(self.xp)
         self.noise = self.jax.random.uniform(self.jax.random.key(0), (65521,), "float32")
 
     def random(self, shape: Shape, dtype: str) -> Array:
         # One block of noise, repeated: JAX's generator is slow to compile for each shape.
         def repeated(noise: Array) -> Array:
-            block = noise + 1j * noise[::-1] if "complex" in dtype else noise * 100
+            real = noise * 100 if "int" in dtype else noise
+            block = real + 1j * noise[::-1] if "complex" in dtype else real
             return self.xp.resize(block.astype(dtype), shape)
 
         return self.jax.jit(repeated)(self.noise)
@@ -306,9 +434,13 @@ class Jax(Library):
     def psd(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
         return self.jitted(lambda x, y: self.column_power(forward(self.xp, x * y)), x, y)
 
+    def program(self, name: str, x: Array, y: Array) -> Call:
+        return self.jitted(getattr(self.programs, name), x, y)
+
 
 LIBRARIES: dict[str, Callable[[bool], Library]] = {
     "numpy": NumPy,
+    "scipy": SciPy,
     "cupy": CuPy,
     "torch": Torch,
     "jax": Jax,

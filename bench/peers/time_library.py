@@ -1,6 +1,6 @@
 """Time one Python library on the cases of a gpuarray-bench report, by the report's own method.
 
-Usage: time_library.py numpy|cupy|torch|jax < REPORT.json
+Usage: time_library.py numpy|scipy|cupy|torch|jax < REPORT.json
 
 It prints a report of the same form, a case at a time.
 """
@@ -12,7 +12,7 @@ import sys
 import time
 from typing import Any
 
-from libraries import DTYPES, LIBRARIES, Array, Call, Library
+from libraries import DTYPES, LIBRARIES, Array, Call, Library, is_complex
 
 Json = dict[str, Any]
 
@@ -39,6 +39,17 @@ def median_seconds(library: Library, call: Call, method: Json) -> float:
     return statistics.median(times)
 
 
+def program_call(library: Library, name: str, x: Array, y: Array) -> Call:
+    """Give the operands the range that ours have: a sine is slower on a large angle."""
+
+    def centred(values: Array) -> Array:
+        return 2 * values - (1 + 1j if is_complex(values) else 1)
+
+    if y is not None:
+        y = library.programs.cis(y.real * math.tau) if name == "split-steps" else centred(y)
+    return library.program(name.replace("-", "_"), centred(x), y)
+
+
 def prepare(library: Library, case: Json) -> Call:
     """Make the operands, and the first call, which must give a result of the case's type."""
 
@@ -49,8 +60,10 @@ def prepare(library: Library, case: Json) -> Call:
     y = library.random(*type_of("y")) if "y" in case else None
     z = library.empty(*type_of("z"))
     name: str = case["work"]
-    work = getattr(library, SAME_WORK.get(name, name))
-    call: Call = work(x, y, z, tuple(case["axes"]))
+    if name == "program":
+        call = program_call(library, case["program"], x, y)
+    else:
+        call = getattr(library, SAME_WORK.get(name, name))(x, y, z, tuple(case["axes"]))
 
     result: Array = call()
     library.finish(result)

@@ -14,6 +14,25 @@
 GA_API ga_array *ga_copy(ga_array *out, ga_operand src);
 #define ga_copy(out, src) ga_copy(out, GA_OPERAND(src))
 
+#define GA_MAX_COPIES 64 /* in one ga_copy_many */
+
+typedef struct ga_copy_pair {
+    ga_array *out;         /* an array or a writable view */
+    const ga_array *value; /* an array or a recipe, which is broadcast */
+} ga_copy_pair;
+
+typedef struct ga_copies {
+    const ga_copy_pair *v;
+    int n;
+} ga_copies;
+#define GA_COPIES(...) GA_LIST_(ga_copies, ga_copy_pair, __VA_ARGS__)
+
+/* Several copies as one job, which computes what the values share once:
+ * ga_copy_many(GA_COPIES({peak, max}, {bin, argmax})). Every value sees memory as it was before the
+ * call, so {a, b}, {b, a} swaps. The outputs must be on one queue and must not overlap one another,
+ * and the values must be of that queue's context. */
+GA_API ga_status ga_copy_many(ga_copies copies);
+
 GA_API ga_array *ga_astype(ga_array *out, const ga_array *a, ga_dtype dtype);
 
 /* A copy of ga_permute(a, axes). GA_ALL_AXES and GA_DEFAULT_AXES reverse the axes. */

@@ -1,12 +1,12 @@
 /* Forward DFTs of up to 32 points, in place and in natural order.
  *
- *   VECTORS  a point holds eight transforms' values, not one's
- *   RADICES  the sizes that are used, as bits
- *   POINTS   the most that a work-item holds */
+ *   VECTORS      a point holds eight transforms' values, not one's
+ *   RADICES      the sizes that are used, as bits
+ *   MOST_POINTS  the most that a work-item holds */
 
 #if !VECTORS
 typedef real lanes_t;
-#elif DOUBLE
+#elif DOUBLE_POINTS
 typedef double8 lanes_t;
 #else
 typedef float8 lanes_t;
@@ -55,7 +55,7 @@ INLINE point quarter_turn(point a)
 }
 
 /* The same value in every lane. */
-INLINE point spread(complex_t z)
+INLINE point splat(complex_t z)
 {
     return point_of(z.x, z.y);
 }
@@ -92,10 +92,6 @@ INLINE void dft4(point *v)
     v[2] = minus(even_sum, odd_sum);
     v[3] = minus(even_difference, odd_difference);
 }
-
-#define EACH(k, count) \
-    UNROLL             \
-    for (int k = 0; k < (count); k++)
 
 /* An odd size, directly: points j and n - j share their cosines and sines. */
 #define DEFINE_ODD(n)                                                                           \
@@ -181,14 +177,14 @@ DEFINE_COPRIME(24, 8, 3)
 DEFINE_COPRIME(28, 4, 7)
 DEFINE_COPRIME(30, 6, 5)
 
-/* Transforms `count` consecutive sets of `radix` points, among the first POINTS. Both are
+/* Transforms `count` consecutive sets of `radix` points, among the first MOST_POINTS. Both are
  * constants, but the loops' bounds are literal: a compiler would otherwise unroll every size before
  * it picks one. */
 INLINE void butterflies_of(point *v, const int radix, const int count)
 {
 #define CASE(n)                         \
     if (RADICES >> n & 1 && radix == n) \
-        EACH(set, POINTS / n)           \
+        EACH(set, MOST_POINTS / n)      \
             if (set < count)            \
                 dft##n(v + set * n);
     // clang-format off
@@ -196,4 +192,30 @@ INLINE void butterflies_of(point *v, const int radix, const int count)
     CASE(13) CASE(14) CASE(15) CASE(16) CASE(18) CASE(20) CASE(21) CASE(24) CASE(25) CASE(28)
     CASE(30) CASE(32)
     // clang-format on
+}
+
+/* ---- What the transforms of both styles share ---- */
+
+/* The dtype of a transform's input or output. */
+#define FFT_VALUE(pairs) OP_JOIN(FFT_VALUE_, pairs)
+#define FFT_VALUE_0 complex_t
+#define FFT_VALUE_1 real
+
+#define TABLE (MEMORY(TABLE_STREAM, const complex_t))
+
+/* A result of Bluestein's convolution, which was done between conjugates with half the filter. */
+INLINE point dechirped(point halved, point chirp)
+{
+    return times(conjugate(halved), plus(chirp, chirp));
+}
+
+/* Point k of a real signal's spectrum, from points k and LENGTH - k of its pairs' transform. It is
+ * their weighted mean, which unlike their sum and difference cannot overflow before the result
+ * does. Between conjugates, the same mean leads back. */
+INLINE point mirror_mean(point z, point mirror, complex_t weight)
+{
+    const real re = weight.x, im = weight.y, rest = 1 - re;
+    mirror = conjugate(mirror);
+    return point_of(re * z.x - im * z.y + im * mirror.y + rest * mirror.x,
+                    re * z.y + im * z.x - im * mirror.x + rest * mirror.y);
 }

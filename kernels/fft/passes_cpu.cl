@@ -1,40 +1,24 @@
-/* Stockham's FFT on eight rows at once, a row in each lane of a vector. A transform leaves
- * the points in their array, and needs a spare one.
+/* A template: Stockham's FFT on eight rows at once, a row in each lane of a vector. A transform
+ * leaves the points in their array, and needs a spare one.
  *
- *   PREVIEW_STREAM, PREVIEW_BYTES  the input that is fetched ahead, or 0, and its bytes a point */
+ *   TRANSFORM             the number of this instance
+ *   LENGTH                complex points in a transform
+ *   SIZE                  if greater, the size of Bluestein's convolution
+ *   RADIX0 ... RADIX5     the factors of SIZE, one a pass, and then 1s
+ *   MIRROR0 ... MIRROR5   the same factors from last to first
+ *   TABLE_STREAM, ..._AT  the table, and where its parts begin */
 
-/* Room for Nyquist's point, and for transposes of eight points at a time. */
-enum { LANES = 8, PLACES = SIZE + 9 };
-
-#define OUT_OF_LINE static __attribute__((noinline))
-
-/* By parts, as each is then broadcast straight from memory. */
-INLINE point look_up(const global complex_t *table, long at)
-{
-    const global real *parts = (const global real *)(table + at);
-    return point_of(parts[0], parts[1]);
-}
-
-/* The eight rows that will be loaded next. Memory would idle while a transform computes, so one
- * pass asks the cache for them: for each point, as much as it stands for. */
-typedef struct {
-    const global uchar *first;
-    long row_bytes;
-} preview;
-
-INLINE void fetch_ahead(preview next, long k)
-{
-#if PREVIEW_STREAM && (defined __x86_64__ || defined __aarch64__)
-    const global uchar *at = next.first + (k & 7) * next.row_bytes + (k & -8) * PREVIEW_BYTES;
-    EACH(line, (PREVIEW_BYTES + 7) / 8)
-        __builtin_prefetch(at + 64 * line, 0, 2);
-#endif
-}
+#define run_pass INSTANCE(run_pass, TRANSFORM)
+#define fft_passes INSTANCE(fft_passes, TRANSFORM)
+#define chirp_transform INSTANCE(chirp_transform, TRANSFORM)
+#define meet_mirrors INSTANCE(meet_mirrors, TRANSFORM)
+#define r2c_post INSTANCE(r2c_post, TRANSFORM)
+#define c2r_pre INSTANCE(c2r_pre, TRANSFORM)
 
 /* Of `size` points that lie `gap` apart, joins transforms of `span` points, `radix` at a time. */
 INLINE void run_pass(const point *restrict in, point *restrict out,
                      const global complex_t *twiddles, const int size, const int gap,
-                     const int span, const int radix, preview next, long first)
+                     const int span, const int radix, next_rows next, long first)
 {
     NO_UNROLL
     for (long block = 0; block < size / radix; block += span) {
@@ -60,7 +44,8 @@ INLINE void run_pass(const point *restrict in, point *restrict out,
 
 /* The last pass joins MIRROR0 transforms of PART points. Each of those goes through all the earlier
  * passes before the next begins, and so stays in the first-level cache. */
-OUT_OF_LINE void fft_passes(point *data, point *spare, const global complex_t *table, preview next)
+OUT_OF_LINE void fft_passes(point *data, point *spare, const global complex_t *table,
+                            next_rows next)
 {
     enum { PART = SIZE / MIRROR0 };
     point scratch[2][PART] __attribute__((aligned(sizeof(point))));
@@ -91,7 +76,7 @@ OUT_OF_LINE void fft_passes(point *data, point *spare, const global complex_t *t
 
 /* Bluestein: a DFT is a convolution with a chirp, between two more chirps. */
 OUT_OF_LINE void chirp_transform(point *v, point *spare, const global complex_t *table,
-                                 preview next)
+                                 next_rows next)
 {
     for (long k = 0; k < LENGTH; k++)
         v[k] = times(v[k], look_up(table, CHIRP_AT + k));
@@ -107,57 +92,26 @@ OUT_OF_LINE void chirp_transform(point *v, point *spare, const global complex_t 
         v[k] = dechirped(v[k], look_up(table, CHIRP_AT + k));
 }
 
-INLINE void transform(const stage *s, point *v, point *spare, preview next)
+INLINE void meet_mirrors(const stage *s, point *v)
 {
-    if (BLUESTEIN)
-        chirp_transform(v, spare, TABLE, next);
-    else
-        fft_passes(v, spare, TABLE, next);
-}
-
-/* Point LENGTH of the pairs' transform is point 0 again; that of a real signal's spectrum is
- * Nyquist's, and like point 0 it is real. */
-INLINE void untangle(const stage *s, point *v, const bool from_spectrum)
-{
-    if (from_spectrum)
-        v[0].y = v[LENGTH].y = 0;
-    else
-        v[LENGTH] = v[0];
-
     for (long k = 0; k <= LENGTH / 2; k++) {
         const point low = v[k], high = v[LENGTH - k];
-        v[k] = untangled(low, high, TABLE[UNTANGLE_AT + k]);
-        v[LENGTH - k] = untangled(high, low, TABLE[UNTANGLE_AT + LENGTH - k]);
+        v[k] = mirror_mean(low, high, TABLE[REAL_WEIGHTS_AT + k]);
+        v[LENGTH - k] = mirror_mean(high, low, TABLE[REAL_WEIGHTS_AT + LENGTH - k]);
     }
-    if (!from_spectrum)
-        v[0].y = v[LENGTH].y = 0;
 }
 
-#if TWIST_LOAD || TWIST_STORE
-OUT_OF_LINE point roots_of_columns(long column, long column_step, long k)
+/* Point LENGTH of the pairs' transform is point 0 again. That of a real signal's spectrum is
+ * Nyquist's, and like point 0 it is real. */
+INLINE void r2c_post(const stage *s, point *v)
 {
-    real re[LANES], im[LANES];
-    for (int lane = 0; lane < LANES; lane++) {
-        const complex_t w = unit_root((column + lane * column_step) * k, WHOLE_LENGTH);
-        re[lane] = w.x;
-        im[lane] = w.y;
-    }
-    return point_of(vload8(0, re), vload8(0, im));
+    v[LENGTH] = v[0];
+    meet_mirrors(s, v);
+    v[0].y = v[LENGTH].y = 0;
 }
 
-/* The root for point k is a product of those for its three digits in base 8, the last unbounded. */
-INLINE void twist(point *v, long column, long column_step)
+INLINE void c2r_pre(const stage *s, point *v)
 {
-    point ones[8], eights[8];
-    for (int digit = 0; digit < 8; digit++) {
-        ones[digit] = roots_of_columns(column, column_step, digit);
-        eights[digit] = roots_of_columns(column, column_step, 8 * digit);
-    }
-    for (long high = 0; high < LENGTH; high += 64) {
-        const point rest = roots_of_columns(column, column_step, high);
-        for (long low = 0; low < LESSER(LENGTH - high, 64); low++)
-            v[high + low] =
-                times(times(v[high + low], ones[low % 8]), times(eights[low / 8], rest));
-    }
+    v[0].y = v[LENGTH].y = 0;
+    meet_mirrors(s, v);
 }
-#endif

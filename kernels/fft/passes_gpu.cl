@@ -1,80 +1,53 @@
-/* Stockham's FFT in registers. ITEMS work-items share a row, and each holds up to POINTS points.
- * Around a pass of radix r, item t has the butterflies j = t + b * ITEMS, and slot b * r + m holds
- * point j + m * SIZE / r. Between passes the points cross local memory, where a row has PITCH
- * places.
+/* A template: Stockham's FFT in registers. ITEMS work-items share a line, and each holds up to
+ * POINTS points, in the slots that row/row_gpu.cl describes. Between passes the points are
+ * exchanged through local memory, where a line has PITCH places. The work-items may stand anew
+ * after the first exchange, so that both a load and a store are coalesced.
  *
  * The last pass leaves the points as a first pass of its radix wants them, so a transform by the
- * mirrored radices follows with no crossing. */
+ * mirrored radices follows with no exchange.
+ *
+ *   TRANSFORM             the number of this instance
+ *   LENGTH                complex points in a transform
+ *   SIZE                  if greater, the size of Bluestein's convolution
+ *   RADIX0 ... RADIX5     the factors of SIZE, one a pass, and then 1s
+ *   MIRROR0 ... MIRROR5   the same factors from last to first
+ *   TABLE_STREAM, ..._AT  the table, and where its parts begin */
 
-enum { ROWS = GROUP / ITEMS, NYQUIST = POINTS, SLOTS = POINTS + 1 };
+#define butterfly_of INSTANCE(butterfly_of, TRANSFORM)
+#define holds_point INSTANCE(holds_point, TRANSFORM)
+#define point_index INSTANCE(point_index, TRANSFORM)
+#define butterflies INSTANCE(butterflies, TRANSFORM)
+#define next_pass INSTANCE(next_pass, TRANSFORM)
+#define fft_passes INSTANCE(fft_passes, TRANSFORM)
+#define mirrored_passes INSTANCE(mirrored_passes, TRANSFORM)
+#define chirp_transform INSTANCE(chirp_transform, TRANSFORM)
+#define make_ends_real INSTANCE(make_ends_real, TRANSFORM)
+#define meet_mirrors INSTANCE(meet_mirrors, TRANSFORM)
+#define r2c_post INSTANCE(r2c_post, TRANSFORM)
+#define c2r_pre INSTANCE(c2r_pre, TRANSFORM)
 
-/* Any crossing may seat the work-items anew, so that both ends of a sweep are coalesced. */
-typedef struct {
-    int item, row;
-} seat;
+#define NYQUIST POINTS /* its slot */
+#define PASS_SLOT(radix) ITEMS, SIZE, radix, slot
 
-INLINE seat seat_of(const bool across)
+/* The slots that hold the LENGTH points of the signal, and Nyquist's if it is wanted. */
+#define EACH_HELD(slot, radix, nyquist) \
+    EACH(slot, POINTS + 1)              \
+        if (slot == NYQUIST ? nyquist : any_holds(LENGTH, PASS_SLOT(radix)))
+
+INLINE bool holds_point(thread_coord at, const int radix, const int slot)
 {
-    const uint id = ITEM_ID;
-    const seat mine = {across ? id / ROWS : id % ITEMS, across ? id % ROWS : id / ITEMS};
-    return mine;
+    return slot == NYQUIST ? at.item == 0 : item_holds(at.item, LENGTH, PASS_SLOT(radix));
 }
 
-INLINE int first_butterfly(const int radix, const int slot)
+INLINE int point_index(thread_coord at, const int radix, const int slot)
 {
-    return slot / radix * ITEMS;
-}
-
-/* Whether any work-item uses a slot, and whether this one does. */
-INLINE bool in_use(const int radix, const int slot)
-{
-    return slot < POINTS && first_butterfly(radix, slot) < SIZE / radix;
-}
-
-INLINE bool in_use_by(seat at, const int radix, const int slot)
-{
-    const int left = SIZE / radix - first_butterfly(radix, slot);
-    return left >= ITEMS || at.item < left;
+    return slot == NYQUIST ? LENGTH : run_in_slot(at.item, LENGTH, PASS_SLOT(radix));
 }
 
 /* An idle slot shadows butterfly 0, which spares branches. */
-INLINE uint butterfly_of(seat at, const int radix, const int slot)
+INLINE uint butterfly_of(thread_coord at, const int radix, const int slot)
 {
-    return in_use_by(at, radix, slot) ? at.item + first_butterfly(radix, slot) : 0;
-}
-
-/* These three are about the LENGTH points of the signal, and Nyquist's if it is wanted. */
-INLINE bool may_hold(const int radix, const int slot, const bool nyquist)
-{
-    if (slot == NYQUIST)
-        return nyquist;
-    return in_use(radix, slot) &&
-           first_butterfly(radix, slot) + slot % radix * (SIZE / radix) < LENGTH;
-}
-
-INLINE bool holds(seat at, const int radix, const int slot)
-{
-    if (slot == NYQUIST)
-        return at.item == 0;
-    const int least = first_butterfly(radix, slot) + slot % radix * (SIZE / radix);
-    return in_use_by(at, radix, slot) && (least + ITEMS <= LENGTH || least + at.item < LENGTH);
-}
-
-INLINE int point_index(seat at, const int radix, const int slot)
-{
-    const int least = first_butterfly(radix, slot) + slot % radix * (SIZE / radix);
-    if (slot == NYQUIST)
-        return LENGTH;
-    return least + (holds(at, radix, slot) ? at.item : 0);
-}
-
-#define EACH_HELD(slot, radix, nyquist) \
-    EACH(slot, SLOTS)                   \
-        if (may_hold(radix, slot, nyquist))
-
-INLINE complex_t joined(point p)
-{
-    return (complex_t)(p.x, p.y);
+    return in_use_by(at.item, PASS_SLOT(radix)) ? at.item + first_butterfly(PASS_SLOT(radix)) : 0;
 }
 
 INLINE void butterflies(point *v, const int radix)
@@ -82,41 +55,19 @@ INLINE void butterflies(point *v, const int radix)
     butterflies_of(v, radix, (SIZE / radix + ITEMS - 1) / ITEMS);
 }
 
-/* Of a butterfly's twiddles w^m, only those for m = 1, 2, 3 and 4, 8, 12, ... are looked up. */
-INLINE bool looked_up(const int m)
-{
-    return m < 4 || m % 4 == 0;
-}
-
-INLINE int twiddle_rows(const int radix)
-{
-    return radix <= 4 ? radix - 1 : 3 + (radix - 1) / 4;
-}
-
-INLINE point twiddle_of(const point *w, const int slot, const int m)
-{
-    return looked_up(m) ? w[slot] : times(w[slot - m + m % 4], w[slot - m % 4]);
-}
-
-/* Places to skip after each finished block of `span * radix`, against bank conflicts. The planner
- * allows for the same. */
-INLINE int padding(const int span, const int radix)
-{
-    return radix % 2 == 0 && span < 16 && (span & (span - 1)) == 0 ? span : 0;
-}
-
 /* The pass of `radix` that follows one of `done`, which joined transforms of `span` points. */
-INLINE void next_pass(point *v, local complex_t *rows, const global complex_t *twiddles, seat from,
-                      seat to, const int span, const int done, const int radix)
+INLINE void next_pass(point *v, local complex_t *lines, const global complex_t *twiddles,
+                      thread_coord from, thread_coord to, const int span, const int done,
+                      const int radix)
 {
     const int block = span * done, pad = padding(span, done);
 
     barrier(CLK_LOCAL_MEM_FENCE);
     EACH(slot, POINTS) {
         const uint j = butterfly_of(from, done, slot);
-        local complex_t *first = rows + from.row * PITCH + j / span * (block + pad) + j % span;
-        if (in_use(done, slot) && in_use_by(from, done, slot))
-            first[slot % done * span] = joined(v[slot]);
+        local complex_t *first = lines + from.line * PITCH + j / span * (block + pad) + j % span;
+        if (in_use(PASS_SLOT(done)) && in_use_by(from.item, PASS_SLOT(done)))
+            first[slot % done * span] = complex_of(v[slot]);
     }
 
     /* Fetched now, while the points take no registers, and hidden behind the barrier. */
@@ -124,17 +75,17 @@ INLINE void next_pass(point *v, local complex_t *rows, const global complex_t *t
     EACH(slot, POINTS) {
         const int m = slot % radix;
         const global complex_t *column = twiddles + butterfly_of(to, radix, slot) % block;
-        if (in_use(radix, slot) && m > 0 && looked_up(m))
-            w[slot] = spread(column[twiddle_rows(m) * block]);
+        if (in_use(PASS_SLOT(radix)) && m > 0 && looked_up(m))
+            w[slot] = splat(column[twiddle_rows(m) * block]);
     }
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
     EACH(slot, POINTS) {
         const int m = slot % radix, step = SIZE / radix / block * (block + pad);
         const uint j = butterfly_of(to, radix, slot);
-        const local complex_t *first = rows + to.row * PITCH + j + j / block * pad;
-        if (in_use(radix, slot)) {
-            const point p = spread(first[m * step]);
+        const local complex_t *first = lines + to.line * PITCH + j + j / block * pad;
+        if (in_use(PASS_SLOT(radix))) {
+            const point p = splat(first[m * step]);
             v[slot] = m ? times(p, twiddle_of(w, slot, m)) : p;
         }
     }
@@ -142,7 +93,8 @@ INLINE void next_pass(point *v, local complex_t *rows, const global complex_t *t
 }
 
 #define DEFINE_FFT(name, table_at, r0, r1, r2, r3, r4, r5)                                \
-    INLINE void name(const stage *s, point *v, local complex_t *rows, seat from, seat to) \
+    INLINE void name(const stage *s, point *v, local complex_t *lines, thread_coord from, \
+                     thread_coord to)                                                     \
     {                                                                                     \
         const global complex_t *twiddles = TABLE + table_at;                              \
         butterflies(v, r0);                                                               \
@@ -152,69 +104,79 @@ INLINE void next_pass(point *v, local complex_t *rows, const global complex_t *t
         NEXT_PASS(to, r0 *r1 *r2, r3, r4)                                                 \
         NEXT_PASS(to, r0 *r1 *r2 *r3, r4, r5)                                             \
     }
-#define NEXT_PASS(from, span, done, radix)                         \
-    if (radix > 1) {                                               \
-        next_pass(v, rows, twiddles, from, to, span, done, radix); \
-        twiddles += twiddle_rows(radix) * (span * done);           \
+#define NEXT_PASS(from, span, done, radix)                          \
+    if (radix > 1) {                                                \
+        next_pass(v, lines, twiddles, from, to, span, done, radix); \
+        twiddles += twiddle_rows(radix) * (span * done);            \
     }
 
 DEFINE_FFT(fft_passes, 0, RADIX0, RADIX1, RADIX2, RADIX3, RADIX4, RADIX5)
 DEFINE_FFT(mirrored_passes, MIRRORED_AT, MIRROR0, MIRROR1, MIRROR2, MIRROR3, MIRROR4, MIRROR5)
 
 /* Bluestein: a DFT is a convolution with a chirp, between two more chirps. */
-INLINE void chirp_transform(const stage *s, point *v, local complex_t *rows, seat from, seat to)
+INLINE void chirp_transform(const stage *s, point *v, local complex_t *lines, thread_coord from,
+                            thread_coord to)
 {
     EACH(slot, POINTS) {
-        if (may_hold(RADIX0, slot, false)) {
+        if (any_holds(LENGTH, PASS_SLOT(RADIX0))) {
             const point p =
-                times(v[slot], spread(TABLE[CHIRP_AT + point_index(from, RADIX0, slot)]));
-            const bool held = holds(from, RADIX0, slot);
+                times(v[slot], splat(TABLE[CHIRP_AT + point_index(from, RADIX0, slot)]));
+            const bool held = holds_point(from, RADIX0, slot);
             v[slot] = point_of(held ? p.x : 0, held ? p.y : 0);
         } else {
             v[slot] = point_of(-0.0f, -0.0f); /* adding this zero folds away */
         }
     }
-    fft_passes(s, v, rows, from, to);
+    fft_passes(s, v, lines, from, to);
     EACH(slot, POINTS) {
         const int k = butterfly_of(to, MIRROR0, slot) + slot % MIRROR0 * (SIZE / MIRROR0);
-        if (in_use(MIRROR0, slot))
-            v[slot] = conjugate(times(v[slot], spread(TABLE[FILTER_AT + k])));
+        if (in_use(PASS_SLOT(MIRROR0)))
+            v[slot] = conjugate(times(v[slot], splat(TABLE[FILTER_AT + k])));
     }
-    mirrored_passes(s, v, rows, to, to);
+    mirrored_passes(s, v, lines, to, to);
     EACH_HELD(slot, RADIX0, false)
-        v[slot] = dechirped(v[slot], spread(TABLE[CHIRP_AT + point_index(to, RADIX0, slot)]));
+        v[slot] = dechirped(v[slot], splat(TABLE[CHIRP_AT + point_index(to, RADIX0, slot)]));
 }
 
-INLINE void make_ends_real(point *v, seat at)
+INLINE void make_ends_real(point *v, thread_coord at)
 {
     v[0].y = at.item == 0 ? 0 : v[0].y;
     v[NYQUIST].y = 0;
 }
 
-/* Each point meets its mirror image through local memory. Point LENGTH of the pairs' transform is
- * point 0 again; that of a real signal's spectrum is Nyquist's, and like point 0 it is real. */
-INLINE void untangle(const stage *s, point *v, local complex_t *rows, seat at, const int radix,
-                     const bool from_spectrum)
+/* Each point meets its mirror image through local memory. */
+INLINE void meet_mirrors(const stage *s, point *v, local complex_t *lines, thread_coord at,
+                         const int radix, const bool keeps_nyquist)
 {
-    local complex_t *row = rows + at.row * PITCH;
-    if (from_spectrum)
-        make_ends_real(v, at);
-    else
-        v[NYQUIST] = v[0];
-
+    local complex_t *line = lines + at.line * PITCH;
     barrier(CLK_LOCAL_MEM_FENCE);
     EACH_HELD(slot, radix, true)
-        if (holds(at, radix, slot))
-            row[point_index(at, radix, slot)] = joined(v[slot]);
+        if (holds_point(at, radix, slot))
+            line[point_index(at, radix, slot)] = complex_of(v[slot]);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    EACH_HELD(slot, radix, !from_spectrum) {
+    EACH_HELD(slot, radix, keeps_nyquist) {
         const int k = point_index(at, radix, slot);
 #ifdef cl_intel_subgroups
         /* Intel's CPU runtime loses the value that was held across the barrier. */
-        v[slot] = spread(row[k]);
+        v[slot] = splat(line[k]);
 #endif
-        v[slot] = untangled(v[slot], spread(row[LENGTH - k]), TABLE[UNTANGLE_AT + k]);
+        v[slot] = mirror_mean(v[slot], splat(line[LENGTH - k]), TABLE[REAL_WEIGHTS_AT + k]);
     }
-    if (!from_spectrum)
-        make_ends_real(v, at);
+}
+
+/* Point LENGTH of the pairs' transform is point 0 again. That of a real signal's spectrum is
+ * Nyquist's, and like point 0 it is real. */
+INLINE void r2c_post(const stage *s, point *v, local complex_t *lines, thread_coord at,
+                     const int radix)
+{
+    v[NYQUIST] = v[0];
+    meet_mirrors(s, v, lines, at, radix, true);
+    make_ends_real(v, at);
+}
+
+INLINE void c2r_pre(const stage *s, point *v, local complex_t *lines, thread_coord at,
+                    const int radix)
+{
+    make_ends_real(v, at);
+    meet_mirrors(s, v, lines, at, radix, false);
 }

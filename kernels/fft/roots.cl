@@ -1,8 +1,8 @@
 /* (cos, sin) of k / n turns, for k up to n / 2: the constants of the butterflies.
  *
- *   DOUBLE  the transform's precision */
+ *   DOUBLE_POINTS  the transform's precision */
 
-#if DOUBLE
+#if DOUBLE_POINTS
 typedef f64 real;
 typedef c128 complex_t;
 #define ROOT(cosine, sine) \

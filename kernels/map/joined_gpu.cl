@@ -4,7 +4,7 @@
  *
  *   ITEMS  pairs for each work-item */
 
-enum { INNER = RANK - 1, LINE_COUNT = RANK, SIZE, RUN = LOAD_RUN, BITS = 8 * sizeof(written_t) };
+enum { INNER = RANK - 1, RUN = LOAD_RUN, BITS = 8 * sizeof(written_t) };
 
 INLINE ulong load_pair(const stage *s, index_t line, index_t column)
 {
@@ -12,7 +12,7 @@ INLINE ulong load_pair(const stage *s, index_t line, index_t column)
     load(s, advance(s, locate(s, origin(), line, 0, INNER), INNER, column), true, values);
     RUN_OF(written_t) run;
     EACH_LANE
-        run.lanes[lane] = WRITE_OP(pack)(values[lane]);
+        run.lanes[lane] = pack_written(values[lane]);
     return as_ulong(run.pair);
 }
 

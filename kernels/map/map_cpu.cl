@@ -1,6 +1,10 @@
-/* Elementwise work. The last axis is cut into runs, and each work-item takes a share of them. */
+/* Elementwise work. The last axis is cut into runs, and each work-item takes a share of them.
+ *
+ *   SCATTERS  the load writes its value itself */
 
-enum { RUNS_PER_LINE = RANK, RUN_COUNT, RUNS_PER_ITEM };
+#define DECLARE(k, X) X values##k[LOAD_RUN];
+#define PASS(k, X) , values##k
+#define WRITE(k, X) write_##k(s, c, false, values##k);
 
 STAGE_KERNEL(map)
 {
@@ -10,10 +14,10 @@ STAGE_KERNEL(map)
 
     for (index_t flat = begin; flat < end; flat++) {
         const cursor c = locate_run(s, origin(), flat, 0, RANK, LOAD_RUN, RUNS_PER_LINE);
-        load_t values[LOAD_RUN];
-        load(s, c, false, values);
-#ifdef WRITE_RUN
-        write(s, c, false, values);
+        LOAD_OUTPUTS(DECLARE)
+        load(s, c, false LOAD_OUTPUTS(PASS));
+#if !SCATTERS
+        LOAD_OUTPUTS(WRITE)
 #endif
     }
 }

@@ -3,9 +3,10 @@
  *
  *   STACKED  a work-item's runs lie in consecutive lines, not GROUP runs apart. They then share one
  *            index calculation, and a stencil finds its neighbouring lines in cache
- *   PEELED   each line's runs are shifted to where the output is aligned */
+ *   PEELED   each line's runs are shifted to where the first output is aligned
+ *   SCATTERS the load writes its value itself */
 
-enum { INNER = RANK - 1, RUNS_PER_LINE = RANK, BANDS, RUN_COUNT };
+enum { INNER = RANK - 1 };
 
 INLINE cursor find_run(const stage *s, const int item)
 {
@@ -23,7 +24,7 @@ INLINE cursor find_run(const stage *s, const int item)
 #endif
 
 #if PEELED
-    column -= past_alignment(s, c, LOAD_RUN);
+    column -= PAST_ALIGNMENT(c, LOAD_RUN);
 #endif
     c = enter_run(s, c, INNER, column, LOAD_RUN);
     c.first = PEELED ? GREATER(-column, 0) : 0;
@@ -31,19 +32,22 @@ INLINE cursor find_run(const stage *s, const int item)
     return c;
 }
 
+/* A run that does not exist is still packed. Were it undefined, the compiler could take that as
+ * proof that it exists, and load it. */
+#define DECLARE(k, X) X values##k[ITEMS][LOAD_RUN] = {{(X)0}};
+#define PASS(k, X) , values##k[item]
+#define WRITE(k, X) write_##k(s, runs[item], whole, values##k[item]);
+
 INLINE void move_runs(const stage *s, const cursor *runs, const bool whole)
 {
-    /* A run that does not exist is still packed. Were it undefined, the compiler could take that as
-     * proof that it exists, and load it. */
-    load_t values[ITEMS][LOAD_RUN] = {{(load_t)0}};
-    UNROLL
-    for (int item = 0; item < ITEMS; item++)
+    LOAD_OUTPUTS(DECLARE)
+    EACH(item, ITEMS)
         if (whole || runs[item].first < runs[item].end)
-            load(s, runs[item], whole, values[item]);
-#ifdef WRITE_RUN
-    UNROLL
-    for (int item = 0; item < ITEMS; item++)
-        write(s, runs[item], whole, values[item]);
+            load(s, runs[item], whole LOAD_OUTPUTS(PASS));
+#if !SCATTERS
+    EACH(item, ITEMS) {
+        LOAD_OUTPUTS(WRITE)
+    }
 #endif
 }
 

@@ -7,7 +7,7 @@
  *   LOADED_FIRST                     consecutive groups go along the loaded axes, not the stored
  *   LOADS_ONE_LINE, STORES_ONE_LINE  that side's arrays walk its own set as they would one axis */
 
-enum { CELL_AXIS = RANK - 1, LOADED_SIZE = RANK, STORED_SIZE, LOADED_TILES, STORED_TILES };
+enum { CELL_AXIS = RANK - 1 };
 
 typedef struct {
     cursor outer;

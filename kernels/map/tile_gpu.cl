@@ -83,7 +83,7 @@ INLINE stored_run find_run(const stage *s, tile_place place, const bool whole, c
     spot at = spot_of(item, TILE_LOADED, TILE_STORED, STORE_RUN);
     stored_run run = {find_stored(s, place, at.line, at.along, at.cell)};
 #if HALO
-    const int excess = past_alignment(s, advance(s, run.c, CELL_AXIS - 1, -at.along), HALO);
+    const int excess = PAST_ALIGNMENT(advance(s, run.c, CELL_AXIS - 1, -at.along), HALO);
     run.c = advance(s, run.c, CELL_AXIS - 1, -excess);
     at.along -= excess;
     run.c.first = GREATER(-place.stored - at.along, 0);
@@ -98,7 +98,7 @@ INLINE stored_run find_run(const stage *s, tile_place place, const bool whole, c
 INLINE stored_run find_joined_run(const stage *s, tile_place place, const int item)
 {
     const cursor corner = find_stored(s, place, 0, 0, 0);
-    const int flat = (item * GROUP + ITEM_ID) * STORE_RUN - past_alignment(s, corner, STORE_RUN);
+    const int flat = (item * GROUP + ITEM_ID) * STORE_RUN - PAST_ALIGNMENT(corner, STORE_RUN);
     stored_run run = {advance(s, corner, CELL_AXIS - 1, flat)};
     run.c.first = item == 0 ? GREATER(-flat, 0) : 0;
     run.c.end = LESSER(place.loaded_extent * place.stored_extent - flat, STORE_RUN);
@@ -115,16 +115,16 @@ INLINE void store_run(const stage *s, stored_run run, const bool whole, const lo
                       store_t *values)
 {
     const int end = JOINED ? EXTENT(STORED_SIZE) * PITCH : 0;
-    load_t crossed[STORE_RUN];
+    load_t column[STORE_RUN];
     UNROLL
     for (int lane = 0; lane < STORE_RUN; lane++) {
-        crossed[lane] = tile[run.index];
+        column[lane] = tile[run.index];
         if (whole || (lane >= run.c.first && lane + 1 < run.c.end))
             run.index += PITCH;
         if (JOINED && run.index >= end)
             run.index -= end - 1;
     }
-    store(s, run.c, whole, crossed, values);
+    store(s, run.c, whole, column, values);
 }
 
 INLINE void drain_tile(const stage *s, tile_place place, const bool whole, const local load_t *tile)
@@ -158,18 +158,18 @@ STAGE_KERNEL(tile)
 {
     OPEN_STAGE(s);
     local load_t lines[LINES * PITCH];
-    local load_t *const crossing = lines + HALO * PITCH;
+    local load_t *const tile = lines + HALO * PITCH;
     const tile_place place = find_tile(s);
     const bool whole = place.loaded_extent == TILE_LOADED && place.stored_extent == TILE_STORED &&
                        place.stored >= HALO;
 
     if (whole)
-        fill_tile(s, place, true, crossing);
+        fill_tile(s, place, true, tile);
     else
-        fill_tile(s, place, false, crossing);
+        fill_tile(s, place, false, tile);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (whole && !JOINED)
-        drain_tile(s, place, true, crossing);
+        drain_tile(s, place, true, tile);
     else
-        drain_tile(s, place, false, crossing);
+        drain_tile(s, place, false, tile);
 }

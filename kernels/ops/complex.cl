@@ -48,7 +48,20 @@ INLINE SELF OP_JOIN(OF_PART(multiply), OF_SELF())(PART a, SELF b)
 {
     return (SELF)(a * b.x, a * b.y);
 }
+
+#if defined __NV_CL_C_VERSION && SELF_BITS == 64
+/* NVIDIA's division has a branch, which keeps neighbouring elements from overlapping. Here both
+ * parts share a reciprocal, as they do in NumPy, of a divisor that is scaled to keep it normal. */
+INLINE SELF OP_JOIN(OF_SELF(divide), OF_PART())(SELF a, PART b)
+{
+    const PART scale = fabs(b) < 0x1p-64f ? 0x1p32f : fabs(b) > 0x1p64f ? 0x1p-32f : 1;
+    PART inverse;
+    __asm__("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(b * scale));
+    return a * scale * inverse;
+}
+#else
 INLINE SELF OP_JOIN(OF_SELF(divide), OF_PART())(SELF a, PART b) { return a / b; }
+#endif
 
 /* Smith's method: dividing through by the divisor's larger part forms no squares to overflow. */
 INLINE SELF OF_SELF(divide)(SELF a, SELF b)

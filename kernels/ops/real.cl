@@ -112,18 +112,33 @@ INLINE SELF OF_SELF(atan2)(SELF a, SELF b) { return OF_SELF(fit)(atan2(a, b)); }
 INLINE SELF OF_SELF(angle)(SELF a) { return OF_SELF(atan2)(0, a); }
 INLINE SELF OF_SELF(pow)(SELF a, SELF b) { return OF_SELF(fit)(pow(a, b)); }
 
+/* The root of 0, or of a float from 2^-100 to 2^100. NVIDIA's built-in takes these same steps after
+ * a branch for the other cases, and that branch keeps neighbouring elements from overlapping. */
+INLINE SELF OF_SELF(root_in_range)(SELF square)
+{
+#if defined __NV_CL_C_VERSION && SELF_BITS < 64
+    const SELF inverse = native_rsqrt(square + 0x1p-126f), root = square * inverse;
+    return fma(fma(-root, root, square), 0.5f * inverse, root);
+#else
+    return sqrt(square);
+#endif
+}
+
 /* Scaling by a power of two keeps the squares in range, at a fraction of the built-in's cost. */
 INLINE SELF OF_SELF(hypot)(SELF a, SELF b)
 {
+    /* The larger exponent, rounded down in steps of 4, keeps both powers normal whatever it is. */
+    const SELF size = fabs(a) > fabs(b) ? fabs(a) : fabs(b);
 #if SELF_BITS == 64
-    const SELF edge = 0x1p500, step = 0x1p600;
+    const ulong exponent = as_ulong(size) & 0x7fcUL << 52;
+    const SELF scale = as_f64((0x7fdUL << 52) - exponent), unscale = as_f64(exponent + (1UL << 52));
 #else
-    const SELF edge = 0x1p50f, step = 0x1p90f;
+    const uint exponent = as_uint(size) & 0xfcU << 23;
+    const SELF scale = as_float((0xfdU << 23) - exponent),
+               unscale = as_float(exponent + (1U << 23));
 #endif
-    const SELF size = fabs(a) + fabs(b);
-    const SELF scale = size > edge ? 1 / step : size < 1 / edge ? step : 1;
-    const SELF unscale = size > edge ? step : size < 1 / edge ? 1 / step : 1;
-    const SELF x = a * scale, y = b * scale, length = sqrt(x * x + y * y) * unscale;
+    const SELF x = a * scale, y = b * scale,
+               length = OF_SELF(root_in_range)(x * x + y * y) * unscale;
     return OF_SELF(isinf)(a) | OF_SELF(isinf)(b) ? INFINITY : OF_SELF(fit)(length);
 }
 

@@ -1,42 +1,30 @@
-/* A reduction. The first KEPT axes are kept and the rest reduced, and each set counts as one flat
- * axis. Where the reduced one is cut into splits, a first launch writes each split's states, and a
- * second merges them. The order of all operations is fixed, so that results repeat.
+/* Reductions over the same axes. The first KEPT axes are kept and the rest reduced, and each set
+ * counts as one flat axis. Where the reduced one is cut into splits, a first launch writes each
+ * split's states, and a second merges them. The order of all operations is fixed, so that results
+ * repeat.
  *
  *   COLUMNS          runs lie along the last kept axis, not along the last reduced one
  *   OVERLAPPED       a line's last run, if short, moves back over the one before to be read whole
  *   SPLITTING        write states, not results
- *   MERGING          read states from PARTIAL_STREAM, not values
- *   POSITION_STREAM  if defined, counts the reduced elements in their first order */
+ *   MERGING          read states, not values
+ *   REDUCERS(X)      the numbers of the reducers
+ *
+ * KEPT_COUNT, KEPT_PER_GROUP, REDUCED_COUNT and SPLIT_LENGTH count runs, along the axis that has
+ * them. SPLIT_STRIDE counts the states between one split and the next. */
 
-enum {
-    RUNS_PER_LINE = RANK,
-    KEPT_COUNT, /* this and the next four count runs, along the axis that has them */
-    KEPT_PER_GROUP,
-    KEPT_BLOCKS,
-    REDUCED_COUNT,
-    SPLIT_LENGTH,
-    SPLIT_STRIDE, /* states between one split and the next */
-    RUN = LOAD_RUN,
-    RUN_AXIS = LOAD_AXIS,
-};
+enum { RUN = TERMS_RUN, RUN_AXIS = TERMS_AXIS };
 
+/* Functions take each reducer's totals as totals0, totals1 and so on. */
+#define TOTALS_PARAMETER(k) , state_##k *totals##k
+#define PASS_TOTALS(k) , totals##k
+
+/* Fills the runs terms0[item], terms1[item] and so on. */
+#define PASS_TERMS(k) , terms##k[item]
+#define READ_STATES(k) read_states_##k(s, c, whole, terms##k[item]);
 #if MERGING
-typedef state term;
-#define take(total, value, c, lane) merge(total, &(value))
-INLINE void load_terms(const stage *s, cursor c, const bool whole, term *terms)
-{
-    EACH_LANE
-        terms[lane] = MEMORY(PARTIAL_STREAM, state)[LANE_AT(PARTIAL_STREAM, EXISTING(lane))];
-}
+#define LOAD_TERMS REDUCERS(READ_STATES)
 #else
-typedef load_t term;
-#define load_terms load
-#ifdef POSITION_STREAM
-#define take(total, value, c, lane) \
-    absorb(total, value, s->given.start[POSITION_STREAM] + LANE_AT(POSITION_STREAM, lane))
-#else
-#define take(total, value, c, lane) absorb(total, value, 0)
-#endif
+#define LOAD_TERMS load(s, c, whole REDUCERS(PASS_TERMS));
 #endif
 
 INLINE cursor find_run(const stage *s, cursor c, index_t flat, const int first, const int end)
@@ -67,21 +55,25 @@ INLINE cursor locate_reduced(const stage *s, cursor kept, index_t flat)
 }
 
 /* Writes the states of a run of kept elements, or their results. */
-INLINE void conclude(const stage *s, cursor c, const bool whole, index_t split, const state *totals)
+INLINE void conclude(const stage *s, cursor c, const bool whole,
+                     index_t split REDUCERS(TOTALS_PARAMETER))
 {
-    enum { RUN = COLUMNS ? LOAD_RUN : 1, RUN_AXIS = KEPT - 1 };
 #if SPLITTING
-    global state *states = MEMORY(0, state) + split * EXTENT(SPLIT_STRIDE);
-    EACH_LANE {
-        if (whole || (lane >= c.first && lane < c.end))
-            states[LANE_AT(0, lane)] = totals[lane];
-    }
+#define WRITE_STATES(k) write_states_##k(s, c, whole, split, totals##k);
+    REDUCERS(WRITE_STATES)
 #else
-    result_t results[RUN];
-    store_t values[RUN];
-    EACH_LANE
-        results[lane] = result_of(&totals[lane]);
-    store(s, c, whole, results, values);
-    write(s, c, whole, values);
+#define FIND_RESULTS(k, X) \
+    X results##k[RUN];     \
+    EACH_LANE              \
+        results##k[lane] = result_of_##k(&totals##k[lane]);
+#define PASS_RESULTS(k, X) , results##k
+#define DECLARE_VALUES(k, X) X values##k[RUN];
+#define PASS_VALUES(k, X) , values##k
+#define WRITE_VALUES(k, X) write_##k(s, c, whole, values##k);
+    enum { RUN = STORE_RUN };
+    STORE_INPUTS(FIND_RESULTS)
+    STORE_OUTPUTS(DECLARE_VALUES)
+    store(s, c, whole STORE_INPUTS(PASS_RESULTS) STORE_OUTPUTS(PASS_VALUES));
+    STORE_OUTPUTS(WRITE_VALUES)
 #endif
 }

@@ -1,6 +1,6 @@
 /* A work-item takes a block of kept runs through one split, with a state for each lane of a run.
  *
- *   LOAD_ADDS  the load adds to its output: for sums of floats */
+ *   LOAD_ADDS  the load adds to its output: for a lone sum of floats */
 
 #if LOAD_ADDS
 /* Compensation costs more than memory does, so the load adds up a few terms at a time plainly. */
@@ -9,7 +9,7 @@ INLINE void take_runs(const stage *s, cursor kept, index_t next, index_t end, in
 {
     enum { STRETCH = 8 };
     while (next < end) {
-        load_t sums[RUN];
+        value_t sums[RUN];
         for (int lane = 0; lane < used; lane++)
             sums[lane] = 0;
         for (const index_t stop = LESSER(next + STRETCH, end); next < stop; next++)
@@ -27,7 +27,7 @@ INLINE void take_runs(const stage *s, cursor kept, index_t next, index_t end, in
     enum { STRETCH = 1024, TERMS_PER_SIGNIFICAND = 4 };
     const bool whole = false;
     while (next < end) {
-        load_t significands[RUN];
+        value_t significands[RUN];
         int exponents[RUN];
         for (int lane = 0; lane < used; lane++) {
             significands[lane] = IDENTITY;
@@ -35,7 +35,7 @@ INLINE void take_runs(const stage *s, cursor kept, index_t next, index_t end, in
         }
         for (const index_t stop = LESSER(next + STRETCH, end); next < stop; next++) {
             const cursor c = locate_reduced(s, kept, next);
-            load_t terms[RUN];
+            value_t terms[RUN];
             load(s, c, whole, terms);
             EACH_LANE {
                 exponents[lane] += normalise(&terms[lane]);
@@ -50,19 +50,32 @@ INLINE void take_runs(const stage *s, cursor kept, index_t next, index_t end, in
     }
 }
 #else
-INLINE void take_runs(const stage *s, cursor kept, index_t next, index_t end, int used,
-                      state *totals)
+#define DECLARE_TERMS(k) term_##k terms##k[1][RUN];
+#define TAKE_TERMS(k) \
+    EACH_LANE         \
+        take_##k(s, &totals##k[lane], terms##k[item], c, lane);
+
+INLINE void take_runs(const stage *s, cursor kept, index_t next, index_t end,
+                      int used REDUCERS(TOTALS_PARAMETER))
 {
     const bool whole = false;
+    const int item = 0;
     for (; next < end; next++) {
         const cursor c = locate_reduced(s, kept, next);
-        term terms[RUN];
-        load_terms(s, c, whole, terms);
-        EACH_LANE
-            take(&totals[lane], terms[lane], c, lane);
+        REDUCERS(DECLARE_TERMS)
+        LOAD_TERMS
+        REDUCERS(TAKE_TERMS)
     }
 }
 #endif
+
+#define CLEAR_TOTALS(k)                     \
+    state_##k totals##k[RUN];               \
+    for (int lane = 0; lane < used; lane++) \
+        clear_##k(&totals##k[lane]);
+#define MERGE_HALVES(k)                      \
+    for (int lane = 0; lane < pairs; lane++) \
+        merge_##k(&totals##k[lane], &totals##k[used + lane]);
 
 STAGE_KERNEL(reduce)
 {
@@ -76,17 +89,14 @@ STAGE_KERNEL(reduce)
     for (index_t flat = first_kept; flat < end_kept; flat++) {
         const cursor kept = locate_kept(s, flat);
         int used = COLUMNS ? kept.end : GREATER(LESSER(EXTENT(RANK - 1), RUN), 1);
-        state totals[RUN];
-        for (int lane = 0; lane < used; lane++)
-            clear(s, &totals[lane]);
+        REDUCERS(CLEAR_TOTALS)
 
-        take_runs(s, kept, begin, end, used, totals);
+        take_runs(s, kept, begin, end, used REDUCERS(PASS_TOTALS));
         while (!COLUMNS && used > 1) {
             const int pairs = used / 2;
             used -= pairs;
-            for (int lane = 0; lane < pairs; lane++)
-                merge(&totals[lane], &totals[used + lane]);
+            REDUCERS(MERGE_HALVES)
         }
-        conclude(s, kept, false, split, totals);
+        conclude(s, kept, false, split REDUCERS(PASS_TOTALS));
     }
 }

@@ -3,8 +3,7 @@
  *
  *   RAGGED  a line's last run may be short */
 
-enum { REDUCED_LANES = GROUP / KEPT_LANES, TOTALS = COLUMNS ? RUN : 1 };
-
+/* A product of floats is never merged with other reductions in one launch. */
 #if SCALES && !MERGING
 INLINE bool has_term(cursor c, int lane)
 {
@@ -18,8 +17,8 @@ INLINE bool has_term(cursor c, int lane)
 INLINE bool take_plainly(const stage *s, const cursor *runs, int count, term (*terms)[RUN],
                          state *totals)
 {
-    load_t products[TOTALS];
-    real least[TOTALS];
+    value_t products[TOTALS];
+    part_t least[TOTALS];
     UNROLL
     for (int k = 0; k < TOTALS; k++) {
         products[k] = IDENTITY;
@@ -32,7 +31,7 @@ INLINE bool take_plainly(const stage *s, const cursor *runs, int count, term (*t
     for (int item = 0; item < ITEMS; item++) {
         const cursor c = runs[item];
         EACH_LANE {
-            load_t *product = &products[lane % TOTALS];
+            value_t *product = &products[lane % TOTALS];
             if (item < count && has_term(c, lane)) {
                 *product = combine(*product, terms[item][lane]);
                 has_zero |= SEEKS_ZERO && size_of(terms[item][lane]) == 0;
@@ -43,7 +42,7 @@ INLINE bool take_plainly(const stage *s, const cursor *runs, int count, term (*t
     safe |= has_zero;
     UNROLL
     for (int k = 0; k < TOTALS; k++)
-        safe &= LOAD_OP(isfinite)(products[k]);
+        safe &= VALUE_OP(isfinite)(products[k]);
     if (!safe)
         return false;
 
@@ -60,7 +59,7 @@ INLINE void take_scaled(const stage *s, cursor kept, index_t first, int count, s
     for (int item = 0; item < count; item++) {
         const cursor c = locate_reduced(s, kept, first + item * REDUCED_LANES);
         term terms[RUN];
-        load_terms(s, c, !RAGGED, terms);
+        load(s, c, !RAGGED, terms);
         EACH_LANE
             if (has_term(c, lane))
                 absorb(&totals[lane % TOTALS], terms[lane], 0);
@@ -68,9 +67,18 @@ INLINE void take_scaled(const stage *s, cursor kept, index_t first, int count, s
 }
 #endif
 
+#define DECLARE_TERMS(k) term_##k terms##k[ITEMS][RUN];
+#define TAKE_TERMS(k) take_terms_##k(s, runs, inside, count, terms##k, totals##k);
+#define LOAD_RUNS(is_whole)          \
+    EACH(item, ITEMS) {              \
+        const cursor c = runs[item]; \
+        const bool whole = is_whole; \
+        LOAD_TERMS                   \
+    }
+
 /* Runs past `end` read the split's last one again, and count for nothing. */
-INLINE void take_runs(const stage *s, cursor kept, index_t first, index_t end, const bool inside,
-                      state *totals)
+INLINE void take_runs(const stage *s, cursor kept, index_t first, index_t end,
+                      const bool inside REDUCERS(TOTALS_PARAMETER))
 {
     cursor runs[ITEMS];
     bool whole = true;
@@ -81,39 +89,29 @@ INLINE void take_runs(const stage *s, cursor kept, index_t first, index_t end, c
         whole &= !RAGGED || OVERLAPPED || runs[item].end == RUN;
     }
 
-    term terms[ITEMS][RUN];
+    REDUCERS(DECLARE_TERMS)
     if (whole) {
-        UNROLL
-        for (int item = 0; item < ITEMS; item++)
-            load_terms(s, runs[item], true, terms[item]);
+        LOAD_RUNS(true)
     } else {
-        UNROLL
-        for (int item = 0; item < ITEMS; item++)
-            load_terms(s, runs[item], false, terms[item]);
+        LOAD_RUNS(false)
     }
 
-#if SCALES && !MERGING
     const int count = inside ? ITEMS : (end - first + REDUCED_LANES - 1) / REDUCED_LANES;
-    if (!take_plainly(s, runs, count, terms, totals))
-        take_scaled(s, kept, first, count, totals);
+#if SCALES && !MERGING
+    if (!take_plainly(s, runs, count, terms0, totals0))
+        take_scaled(s, kept, first, count, totals0);
 #else
-    UNROLL
-    for (int item = 0; item < ITEMS; item++) {
-        const cursor c = runs[item];
-        if (!inside && first + item * REDUCED_LANES >= end)
-            continue;
-        if (COLUMNS || !RAGGED || (c.first == 0 && c.end == RUN)) {
-            EACH_LANE
-                take(&totals[lane % TOTALS], terms[item][lane], c, lane);
-            continue;
-        }
-        EACH_LANE {
-            if (lane >= c.first && lane < c.end)
-                take(&totals[0], terms[item][lane], c, lane);
-        }
-    }
+    REDUCERS(TAKE_TERMS)
 #endif
 }
+
+#define CLEAR_TOTALS(k)          \
+    state_##k totals##k[TOTALS]; \
+    EACH(lane, TOTALS)           \
+        clear_##k(&totals##k[lane]);
+#define MERGE_LANES(k)                         \
+    local state_##k offered##k[TOTALS][GROUP]; \
+    merge_lanes_##k(offered##k, reduced_lane, totals##k);
 
 STAGE_KERNEL(reduce)
 {
@@ -125,10 +123,7 @@ STAGE_KERNEL(reduce)
     const bool active = flat < EXTENT(KEPT_COUNT);
     const cursor kept = locate_kept(s, flat);
 
-    state totals[TOTALS];
-    UNROLL
-    for (int k = 0; k < TOTALS; k++)
-        clear(s, &totals[k]);
+    REDUCERS(CLEAR_TOTALS)
 
     const index_t begin = split * EXTENT(SPLIT_LENGTH);
     const index_t end =
@@ -136,28 +131,14 @@ STAGE_KERNEL(reduce)
     index_t next = begin + reduced_lane;
     NO_UNROLL
     for (; next + (ITEMS - 1) * REDUCED_LANES < end; next += ITEMS * REDUCED_LANES)
-        take_runs(s, kept, next, end, true, totals);
+        take_runs(s, kept, next, end, true REDUCERS(PASS_TOTALS));
     if (ITEMS > 1 && next < end)
-        take_runs(s, kept, next, end, false, totals);
+        take_runs(s, kept, next, end, false REDUCERS(PASS_TOTALS));
 
 #if GROUP > KEPT_LANES
-    local state offered[TOTALS][GROUP];
-    for (int distance = REDUCED_LANES / 2; distance > 0; distance /= 2) {
-        UNROLL
-        for (int k = 0; k < TOTALS; k++)
-            if (reduced_lane >= distance && reduced_lane < 2 * distance)
-                offered[k][ITEM_ID] = totals[k];
-        barrier(CLK_LOCAL_MEM_FENCE);
-        const int partner = ITEM_ID + distance * (COLUMNS ? KEPT_LANES : 1);
-        UNROLL
-        for (int k = 0; k < TOTALS; k++)
-            if (reduced_lane < distance) {
-                const state other = offered[k][partner];
-                merge(&totals[k], &other);
-            }
-    }
+    REDUCERS(MERGE_LANES)
 #endif
 
     if (active && reduced_lane == 0)
-        conclude(s, kept, !(COLUMNS && RAGGED), split, totals);
+        conclude(s, kept, !(COLUMNS && RAGGED), split REDUCERS(PASS_TOTALS));
 }

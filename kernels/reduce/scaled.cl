@@ -7,20 +7,21 @@
  *   LONG_EXPONENTS  there are so many terms that their exponents could add up to more than an int
  */
 
-#if FLOATING
+#define FRACTION_BITS (DOUBLE ? 52 : 23)
+#define BIAS (DOUBLE ? 1023 : 127)
 
+#undef real_of_bits
+#undef bits_of_real
 #if DOUBLE
-typedef double real;
-typedef ulong real_bits;
+typedef double part_t;
+typedef ulong part_bits;
 #define real_of_bits as_double
 #define bits_of_real as_ulong
-enum { FRACTION_BITS = 52, BIAS = 1023 };
 #else
-typedef float real;
-typedef uint real_bits;
+typedef float part_t;
+typedef uint part_bits;
 #define real_of_bits as_float
 #define bits_of_real as_uint
-enum { FRACTION_BITS = 23, BIAS = 127 };
 #endif
 
 #if LONG_EXPONENTS
@@ -29,7 +30,7 @@ typedef long exponent_t;
 typedef int exponent_t;
 #endif
 
-INLINE real size_of(load_t x)
+INLINE part_t size_of(value_t x)
 {
 #if COMPLEX
     return GREATER(fabs(x.x), fabs(x.y));
@@ -39,29 +40,29 @@ INLINE real size_of(load_t x)
 }
 
 /* Rounded down in steps of 4, which keeps 2 to its negative a normal number whatever x is. */
-INLINE int rough_exponent(real x)
+INLINE int rough_exponent(part_t x)
 {
     return (int)(bits_of_real(x) >> FRACTION_BITS & (2 * BIAS + 1) & ~3) - BIAS;
 }
 
 /* The exponent is from 1 - BIAS to BIAS. */
-INLINE real power_of_two(int exponent)
+INLINE part_t power_of_two(int exponent)
 {
-    return real_of_bits((real_bits)(exponent + BIAS) << FRACTION_BITS);
+    return real_of_bits((part_bits)(exponent + BIAS) << FRACTION_BITS);
 }
 
-INLINE load_t times_power_of_two(load_t x, int exponent)
+INLINE value_t times_power_of_two(value_t x, int exponent)
 {
-    const real power = power_of_two(exponent);
+    const part_t power = power_of_two(exponent);
 #if COMPLEX
-    return (load_t)(x.x * power, x.y * power);
+    return (value_t)(x.x * power, x.y * power);
 #else
     return x * power;
 #endif
 }
 
 /* Brings x into [1, 16), or a denormal into the normal range. Returns the exponent taken out. */
-INLINE int normalise(load_t *x)
+INLINE int normalise(value_t *x)
 {
 #if COMPLEX
     const int exponent = GREATER(rough_exponent((*x).x), rough_exponent((*x).y));
@@ -73,10 +74,8 @@ INLINE int normalise(load_t *x)
 }
 
 /* As ldexp, for a significand within 2^100 of 1, but with no call and no branch. */
-INLINE load_t unscaled(load_t significand, exponent_t exponent)
+INLINE value_t unscaled(value_t significand, exponent_t exponent)
 {
     const int clamped = GREATER(LESSER(exponent, 2 * BIAS), 2 - 2 * BIAS), first = clamped >> 1;
     return times_power_of_two(times_power_of_two(significand, first), clamped - first);
 }
-
-#endif

@@ -9,37 +9,32 @@
  * is carried, so that a float sum's error does not grow along the line.
  *
  *   SPLITTING      write only the last state of each split, for a second launch to start from
- *   TOTALS_STREAM  if defined, holds those states */
+ *   TOTALS_STREAM  holds those states, in either launch */
 
-enum {
-    ALONG = RANK - 1,
-    LINE_COUNT = RANK,
-    LINES_PER_GROUP,
-    LINE_BLOCKS,
-    SPLIT_LENGTH,
-    RUNS_PER_LINE,
-};
+enum { ALONG = RANK - 1 };
 
 /* The state of the splits before this one. */
 INLINE void carry_into(const stage *s, cursor line, index_t split, state *splits)
 {
-    clear(s, splits);
-#ifdef TOTALS_STREAM
+    clear(splits);
+#if FOLLOWS_SPLITS
     const global state *totals = MEMORY(TOTALS_STREAM, state) + line.at[TOTALS_STREAM];
     UNROLL_EIGHT
     for (index_t before = 0; before < split; before++) {
         const state total = totals[before * EXTENT(LINE_COUNT)];
-        carry_split(splits, total);
+        carry_split(splits, &total);
     }
 #endif
 }
 
 INLINE void write_total(const stage *s, cursor line, index_t split, const state *steps)
 {
-    MEMORY(0, state)[line.at[0] + split * EXTENT(LINE_COUNT)] = *steps;
+#if SPLITTING
+    MEMORY(TOTALS_STREAM, state)[line.at[TOTALS_STREAM] + split * EXTENT(LINE_COUNT)] = *steps;
+#endif
 }
 
-INLINE void store_run(const stage *s, cursor c, const bool whole, const load_t *values)
+INLINE void store_run(const stage *s, cursor c, const bool whole, const value_t *values)
 {
 #if !SPLITTING
     store_t stored[STORE_RUN];

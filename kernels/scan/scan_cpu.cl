@@ -10,12 +10,12 @@ INLINE void scan_columns(const stage *s, index_t run, index_t split, index_t beg
     state splits[RUN], steps[RUN];
     for (int lane = 0; lane < start.end; lane++) {
         carry_into(s, advance(s, start, ALONG - 1, lane), split, &splits[lane]);
-        clear(s, &steps[lane]);
+        clear(&steps[lane]);
     }
 
     for (index_t step = begin; step < end; step++) {
         const cursor c = advance(s, start, ALONG, step);
-        load_t values[RUN];
+        value_t values[RUN];
         load(s, c, false, values);
         for (int lane = 0; lane < c.end; lane++) {
             const partial term = partial_of(values[lane]);
@@ -31,12 +31,12 @@ INLINE void scan_columns(const stage *s, index_t run, index_t split, index_t beg
 /* A step's stretches do not wait for one another, nor for the carry, which is slow to move. */
 enum { STEP = 4 * STRETCH };
 
-INLINE void scan_step(const stage *s, const state *splits, state *steps, load_t *values, int count)
+INLINE void scan_step(const state *splits, state *steps, value_t *values, int count)
 {
     partial last = partial_of(IDENTITY);
     for (int first = 0; first < count; first += STRETCH) {
         stretch part;
-        scan_stretch(s, values + first, &part);
+        scan_stretch(values + first, &part);
         prepend(last, &part);
         last = last_of(&part);
         if (!SPLITTING)
@@ -50,16 +50,16 @@ INLINE void scan_line(const stage *s, index_t line, index_t split, index_t begin
     const cursor start = locate(s, origin(), line, 0, ALONG);
     state splits, steps;
     carry_into(s, start, split, &splits);
-    clear(s, &steps);
+    clear(&steps);
 
     for (index_t column = begin; column < end; column += RUN) {
         const cursor c = enter_run(s, start, ALONG, column, RUN);
-        load_t values[RUN];
+        value_t values[RUN];
         load(s, c, false, values);
         for (int lane = c.end; lane % STRETCH; lane++)
             values[lane] = IDENTITY;
         for (int first = 0; first < c.end; first += STEP)
-            scan_step(s, &splits, &steps, values + first, LESSER(c.end - first, STEP));
+            scan_step(&splits, &steps, values + first, LESSER(c.end - first, STEP));
         store_run(s, c, false, values);
     }
     if (SPLITTING)

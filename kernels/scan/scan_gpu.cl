@@ -50,7 +50,7 @@ INLINE cursor find_run(const stage *s, task t, index_t step)
 }
 
 /* A missing run has no effect. A short one repeats a term, but only past the line's end. */
-INLINE void load_batch(const stage *s, task t, index_t first_step, load_t (*terms)[RUN])
+INLINE void load_batch(const stage *s, task t, index_t first_step, value_t (*terms)[RUN])
 {
     if (find_run(s, t, first_step + (BATCH - 1) * STEP).end == RUN) {
         EACH_STEP
@@ -102,7 +102,7 @@ INLINE void take_prefixes(const local partial *nodes, uint leaf, stretch *run)
 INLINE void store_step(const stage *s, cursor c, const state *splits, const state *steps,
                        const stretch *run)
 {
-    load_t values[RUN];
+    value_t values[RUN];
     finish(splits, steps, run, values);
     if (c.end == RUN)
         store_run(s, c, true, values);
@@ -118,9 +118,9 @@ STAGE_KERNEL(scan)
 
     /* One work-item of each line goes through the totals, which leaves the unit to other groups. */
     state splits, steps;
-    clear(s, &steps);
+    clear(&steps);
     carry_into(s, t.line, t.scan_lane == 0 ? t.split : 0, &splits);
-#if defined TOTALS_STREAM && GROUP > LINE_LANES
+#if FOLLOWS_SPLITS && GROUP > LINE_LANES
     local state shared[LINE_LANES];
     if (t.scan_lane == 0)
         shared[t.line_lane] = splits;
@@ -129,11 +129,11 @@ STAGE_KERNEL(scan)
 #endif
 
     for (index_t step = t.begin; step < t.end; step += BATCH * STEP) {
-        load_t terms[BATCH][RUN];
+        value_t terms[BATCH][RUN];
         stretch runs[BATCH];
         load_batch(s, t, step, terms);
         EACH_STEP
-            scan_stretch(s, terms[k], &runs[k]);
+            scan_stretch(terms[k], &runs[k]);
         if (SCAN_LANES > 1)
             build_trees(nodes, runs);
 

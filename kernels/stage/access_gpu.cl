@@ -1,8 +1,5 @@
 /* How a GPU reads and writes runs: a few lanes in registers, moved by the widest accesses that
- * their alignment allows. An expression FETCHes all its inputs before it computes a lane.
- *
- *   WRITE_RUN, WRITE_AXIS, WRITE_ACCESS  the output's run
- *   WRITE_OP(name)                       a helper of the output's dtype */
+ * their alignment allows. A phase FETCHes all its arrays before it computes a lane. */
 
 enum access {
     BY_LANE, /* any stride */
@@ -51,6 +48,10 @@ INLINE void read_shifted(uint *words, const int count, const global uchar *bytes
     }
 }
 
+/* How far the element of stream 0 lies past a multiple of `elements`, which is a power of two. */
+#define PAST_ALIGNMENT(c, elements) \
+    ((int)((uint)(s->given.start[0] / sizeof(written_t)) + (uint)(c).at[0]) & ((elements)-1))
+
 #define FETCH(k, X, access)                                                         \
     RUN_OF(X##_stored) run##k;                                                      \
     if (whole && access == ALIGNED) {                                               \
@@ -63,32 +64,9 @@ INLINE void read_shifted(uint *words, const int count, const global uchar *bytes
             run##k.lanes[lane] = MEMORY(k, X##_stored)[LANE_AT(k, EXISTING(lane))]; \
     }
 #define READ(k, X) unpack_##X(run##k.lanes[lane])
-#define OUTPUT(X, value) output[lane] = value
+#define ROW_INPUT(k, X) input##k[0]
+#define OUTPUT(k, X, value) output##k[lane] = value
 #define READ_COMPLEX READ
 #define INPUT_COMPLEX INPUT
+#define ROW_INPUT_COMPLEX ROW_INPUT
 #define OUTPUT_COMPLEX OUTPUT
-
-#ifdef WRITE_RUN
-/* How far the output's element lies past a multiple of `elements`, which is a power of two. */
-INLINE int past_alignment(const stage *s, cursor c, const int elements)
-{
-    return ((uint)(s->given.start[0] / sizeof(written_t)) + (uint)c.at[0]) & (elements - 1);
-}
-
-INLINE void write(const stage *s, cursor c, const bool whole, const write_t *values)
-{
-    enum { RUN = WRITE_RUN, RUN_AXIS = WRITE_AXIS };
-    RUN_OF(written_t) run;
-    EACH_LANE
-        run.lanes[lane] = WRITE_OP(pack)(values[lane]);
-
-    if (whole && WRITE_ACCESS == ALIGNED) {
-        MOVE_ALIGNED(run, MEMORY(0, written_t) + c.at[0], TO_MEMORY)
-    } else {
-        EACH_LANE {
-            if (whole || (lane >= c.first && lane < c.end))
-                MEMORY(0, written_t)[LANE_AT(0, lane)] = run.lanes[lane];
-        }
-    }
-}
-#endif

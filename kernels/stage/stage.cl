@@ -1,22 +1,31 @@
 /* What every stage's kernel stands on: its arguments, and cursors over its axes.
  *
- * A stage has RANK axes and STREAMS streams. A stream is an array, or a mere count, with a stride
- * along each axis; stream 0 is the output. A cursor holds each stream's offset at one place of the
- * stage, where a run of elements (its lanes) begins. The kernel moves cursors about, and the
- * generated expressions `load`, `middle` and `store` compute the run at a cursor.
+ * A stage has RANK axes and STREAMS streams. A stream is an array or an iota, with a stride along
+ * each axis. A cursor holds each stream's offset at one place of the stage, where a run of elements
+ * (its lanes) begins. The kernel moves cursors about, and the generated phases, such as `load` and
+ * `store`, compute the run at a cursor.
  *
  *   GROUP                 work-items in a group
  *   CAPS_REGISTERS        if set, the build's cap on registers must hold
  *   WIDE                  index in 64 bits
  *   MAGIC                 divide by multiplying
- *   NUMBER_WORDS          room for the expressions' numbers
+ *   SCALAR_WORDS          room for the phases' scalars
  *   MEMORIES(X)           the streams that are arrays
- *   ZERO_AXES, UNIT_AXES  for each stream, the axes known to have stride 0 or 1, as bits
- *   COUNTS                the kernel's own counts, which follow the extents */
+ *   STRIDE_PLACES         for each stream and axis, where its stride is among the STRIDES that are
+ *                         arguments; or -1 - k for a stride that is known to be k
+ *   PARAMETERS            the count of the kernel's own integers. They follow the extents, and the
+ *                         host defines a name for each, to be used with EXTENT */
 
 #define UNROLL _Pragma("unroll")
 #define UNROLL_EIGHT _Pragma("unroll 8")
 #define NO_UNROLL _Pragma("unroll 1")
+
+#define EACH(k, count) \
+    UNROLL             \
+    for (int k = 0; k < (count); k++)
+
+/* A template gives its names the number of its instance, as in `#define f INSTANCE(f, ID)`. */
+#define INSTANCE(name, number) OP_JOIN(name##_, number)
 
 /* Mesa does not count the copy of a struct as a read. If an unrolled loop with no branch fills one
  * and copies it, all stores but the last are dropped, unless its members are marked with this. */
@@ -33,12 +42,12 @@ typedef int index_t;
 #endif
 
 typedef struct {
-    long start[STREAMS]; /* an array's in bytes, a count's in elements */
-    ulong number[NUMBER_WORDS];
-    index_t extent[RANK + COUNTS];
-    index_t stride[STREAMS][RANK];
+    long start[STREAMS]; /* an array's in bytes, an iota's in elements */
+    ulong scalar[SCALAR_WORDS];
+    index_t extent[RANK + PARAMETERS];
+    index_t stride[STRIDES];
 #if MAGIC
-    uint multiplier[RANK + COUNTS], shift[RANK + COUNTS];
+    uint multiplier[RANK + PARAMETERS], shift[RANK + PARAMETERS];
 #endif
 } arguments;
 
@@ -105,10 +114,9 @@ INLINE index_t take_digit(const stage *s, index_t *n, const int by)
 
 INLINE index_t stride_of(const stage *s, const int stream, const int axis)
 {
-    const uint zero[] = {ZERO_AXES}, unit[] = {UNIT_AXES};
-    if (zero[stream] >> axis & 1)
-        return 0;
-    return unit[stream] >> axis & 1 ? 1 : s->given.stride[stream][axis];
+    const int places[] = {STRIDE_PLACES};
+    const int place = places[stream * RANK + axis];
+    return place < 0 ? -1 - place : s->given.stride[place];
 }
 
 INLINE cursor origin(void)
@@ -152,22 +160,31 @@ INLINE cursor locate_run(const stage *s, cursor c, index_t flat, const int first
     return enter_run(s, locate(s, c, flat, first, end - 1), end - 1, run * lanes, lanes);
 }
 
-/* The value of a stream that counts. */
-INLINE long count_at(const stage *s, cursor c, const int stream)
+INLINE long iota_at(const stage *s, cursor c, const int stream)
 {
     return s->given.start[stream] + c.at[stream];
 }
 
-/* The words of the expressions. Inside one, RUN and RUN_AXIS describe its run. */
+/* A phase takes a cursor, whether its run is whole, and a run of each input and of each output. The
+ * host lists those as X(number, dtype), and the inputs that have one value for each row apart. */
+#define INPUT_PARAMETER(k, X) , const X *restrict input##k
+#define OUTPUT_PARAMETER(k, X) , X *restrict output##k
+#define PHASE_PARAMETERS(prefix)                                                               \
+    const stage *s, cursor c,                                                                  \
+        const bool whole prefix##_INPUTS(INPUT_PARAMETER) prefix##_ROW_INPUTS(INPUT_PARAMETER) \
+            prefix##_OUTPUTS(OUTPUT_PARAMETER)
+
+/* The words of the phases. Inside one, RUN and RUN_AXIS describe its run. */
 #define LANE_AT(k, lane) (c.at[k] + (lane)*stride_of(s, k, RUN_AXIS))
-#define INPUT(X) input[lane]
-#define COUNT(k) (s->given.start[k] + LANE_AT(k, EXISTING(lane)))
-#define READ_AT(k, X, at) unpack_##X(MEMORY(k, X##_stored)[at])
-#define NUMBER(word, X)                                                  \
+#define INPUT(k, X) input##k[lane]
+#define IOTA(k) (s->given.start[k] + LANE_AT(k, EXISTING(lane)))
+#define READ_AT(k, X, offset) \
+    unpack_##X(MEMORY(k, X##_stored)[LANE_AT(k, EXISTING(lane)) + (offset)])
+#define SCALAR(word, X)                                                  \
     unpack_##X(((union {                                                 \
                    ulong words[2];                                       \
                    X##_stored value;                                     \
-               }){{s->given.number[word], s->given.number[(word) + 1]}}) \
+               }){{s->given.scalar[word], s->given.scalar[(word) + 1]}}) \
                    .value)
 #define WRITE_AT(k, X, position, at, value) \
     ((position) >= 0 ? (void)(MEMORY(k, X##_stored)[at] = pack_##X(value)) : (void)0)

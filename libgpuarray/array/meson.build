@@ -1,6 +1,5 @@
 library_sources += files(
   'compare.c',
-  'draft.c',
   'formula/eval.c',
   'formula/fold.c',
   'formula/hints.c',

@@ -2,10 +2,10 @@
 
 #include <gpuarray/scope.h>
 
-#include "array/draft.h"
 #include "base/error.h"
 #include "engine/engine.h"
 #include "layout/rearrange.h"
+#include "recipe/draft.h"
 
 ga_status ga_casting_check(ga_dtype from, ga_dtype to, ga_casting casting)
 {
@@ -40,7 +40,7 @@ ga_status ga_submit_run(ga_queue *queue, const ga_view *out, const ga_view *valu
 {
     if (ga_layout_size(&out->layout) == 0)
         return GA_OK;
-    return ga_engine_run(queue, &(ga_job){.out = out, .value = value});
+    return ga_engine_run(queue, GA_JOB(out, value));
 }
 
 static ga_status run_into(ga_array *out, const ga_view *value, ga_casting casting)

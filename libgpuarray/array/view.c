@@ -4,12 +4,12 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "array/draft.h"
 #include "array/handle.h"
 #include "base/error.h"
 #include "layout/rearrange.h"
 #include "layout/reshape.h"
 #include "layout/slice.h"
+#include "recipe/draft.h"
 
 /* Each function copies its array's view with `begin`, changes it, and gives it a handle with
  * `finish`. */

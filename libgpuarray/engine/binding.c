@@ -63,6 +63,10 @@ static void put_parameters(ga_bindings *bindings, const ga_node *node)
             ga_text_append(&bindings->key, &(char){(char)node->map.signature.operands[k]}, 1);
         break;
     case GA_NODE_GATHER:
+        put(bindings, node->gather.axis);
+        put(bindings, node->gather.rotation);
+        break;
+    case GA_NODE_WINNERS:
         break;
     case GA_NODE_CONCAT:
         put(bindings, node->concat_axis);
@@ -81,25 +85,19 @@ static void put_parameters(ga_bindings *bindings, const ga_node *node)
     }
 }
 
-static ga_status bind_view(ga_bindings *bindings, const ga_view *view);
-
-/* A node's shape follows from its inputs and parameters. */
-static ga_status bind_node(ga_bindings *bindings, const ga_node *node)
+/* A node that is new joins the list of those whose inputs are yet to be bound. */
+static ga_status bind_node(ga_bindings *bindings, const ga_node *node, ga_text *pending)
 {
     const int known = ga_address_find(&bindings->nodes, node);
     put(bindings, known);
     if (known >= 0)
         return GA_OK;
-
-    GA_TRY(ga_address_add(&bindings->nodes, node));
-    put_bytes(bindings, (int)node->kind, (int)node->dtype, 0, node->input_count);
-    put_parameters(bindings, node);
-    for (int k = 0; k < node->input_count; k++)
-        GA_TRY(bind_view(bindings, &node->inputs[k]));
-    return GA_OK;
+    ga_text_append(pending, (const void *)&node, sizeof(ga_node *));
+    GA_TRY(pending->status);
+    return ga_address_add(&bindings->nodes, node);
 }
 
-static ga_status bind_view(ga_bindings *bindings, const ga_view *view)
+static ga_status bind_view(ga_bindings *bindings, const ga_view *view, ga_text *pending)
 {
     const ga_layout *layout = &view->layout;
     put_bytes(bindings, (int)view->source, (int)view->dtype, layout->rank, 0);
@@ -113,7 +111,30 @@ static ga_status bind_view(ga_bindings *bindings, const ga_view *view)
     if (view->source == GA_SOURCE_NUMBER)
         return bind_number(bindings, view);
     put(bindings, layout->offset);
-    return view->source == GA_SOURCE_NODE ? bind_node(bindings, view->node) : GA_OK;
+    return view->source == GA_SOURCE_NODE ? bind_node(bindings, view->node, pending) : GA_OK;
+}
+
+/* Goes through the graph breadth first. A node's shape follows from its inputs and parameters. */
+static ga_status bind_job(ga_bindings *bindings, const ga_job *job, ga_text *pending)
+{
+    put_bytes(bindings, job->positions != NULL, job->last_wins, job->count, 0);
+    for (int k = 0; k < job->count; k++)
+        GA_TRY(bind_view(bindings, job->outputs[k].out, pending));
+    bindings->output_slots = bindings->buffer_slots.count;
+    for (int k = 0; k < job->count; k++)
+        GA_TRY(bind_view(bindings, job->outputs[k].value, pending));
+    if (job->positions)
+        GA_TRY(bind_view(bindings, job->positions, pending));
+
+    for (int next = 0; next < bindings->nodes.count; next++) {
+        const ga_node *node;
+        memcpy((void *)&node, pending->bytes + (size_t)next * sizeof(ga_node *), sizeof(ga_node *));
+        put_bytes(bindings, (int)node->kind, (int)node->dtype, 0, node->input_count);
+        put_parameters(bindings, node);
+        for (int k = 0; k < node->input_count; k++)
+            GA_TRY(bind_view(bindings, &node->inputs[k], pending));
+    }
+    return bindings->key.status;
 }
 
 static void clear_map(ga_address_map *map)
@@ -132,12 +153,11 @@ ga_status ga_bind(ga_bindings *bindings, const ga_job *job, const void *context_
     clear_map(&bindings->nodes);
 
     ga_text_append(&bindings->key, context_key, size);
-    put_bytes(bindings, job->positions != NULL, job->keep_greatest, 0, 0);
-    GA_TRY(bind_view(bindings, job->out));
-    GA_TRY(bind_view(bindings, job->value));
-    if (job->positions)
-        GA_TRY(bind_view(bindings, job->positions));
-    return bindings->key.status;
+    _Alignas(max_align_t) char pending_space[256];
+    ga_text pending = GA_TEXT_IN(pending_space);
+    const ga_status status = bind_job(bindings, job, &pending);
+    ga_text_free(&pending);
+    return status;
 }
 
 void ga_bindings_free(ga_bindings *bindings)

@@ -17,8 +17,9 @@ typedef struct ga_bound_buffer {
 typedef struct ga_bindings {
     ga_text key;
 
-    /* Slots. The output's buffer has slot 0. */
+    /* Slots. The outputs' buffers have the first ones. */
     ga_address_map buffer_slots, number_slots, nodes;
+    int output_slots;
     ga_text buffers, numbers; /* arrays of ga_bound_buffer and of ga_number */
 
     /* Most jobs fit here. */

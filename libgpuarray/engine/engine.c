@@ -15,7 +15,7 @@ enum {
 
     /* NVIDIA's driver reports 48 KiB of local memory, but its recent devices take a static array of
      * far more. Where they do not, the build fails and the plan is made again. */
-    NVIDIA_LOCAL_BYTES = 140 << 10,
+    NVIDIA_LOCAL_BYTES = 160 << 10,
 };
 
 static void retain_plan(void *plan)
@@ -76,21 +76,22 @@ ga_traits ga_engine_traits(const ga_queue *queue)
 
 /* A driver may refuse to build a kernel for the size of its group, and no code says so. But code of
  * the user's is more likely to hold a mistake, so it gets only one more try. */
-static int group_after_failed_build(const ga_form *form)
+static int group_after_failed_build(const ga_kernel_key *kernel)
 {
-    if (ga_form_has_user_code(form))
-        return form->group > GA_WARP ? GA_WARP : 0;
-    return form->group / 2;
+    if (kernel->has_user_code)
+        return kernel->group > GA_WARP ? GA_WARP : 0;
+    return kernel->group / 2;
 }
 
 /* The largest group that the kernel at which the plan's build stopped might take, or 0. */
 static int smaller_group(const ga_plan *plan, ga_status failure)
 {
     for (const ga_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
-        if (!step->program && !step->clfft)
-            return step->form && failure == GA_ERR_BUILD ? group_after_failed_build(step->form) : 0;
-        if (step->program && ga_program_max_group(step->program) < step->form->group)
-            return ga_program_max_group(step->program);
+        if (!step->program && !(step->library && step->library->baked))
+            return step->kernel && failure == GA_ERR_BUILD ? group_after_failed_build(step->kernel)
+                                                           : 0;
+        if (step->program && ga_step_max_group(step) < step->kernel->group)
+            return ga_step_max_group(step);
     }
     return 0;
 }
@@ -129,7 +130,7 @@ static ga_status make_built_plan(ga_queue *queue, const ga_job *job, const ga_bi
     }
 }
 
-/* Each of the library's own FFT kernels has a table, and no other kernel has. */
+/* Each transform in the library's own kernels has a table, and nothing else has. */
 static ga_status guard_ffts(ga_queue *queue, const ga_plan *plan)
 {
     for (int k = 0; k < plan->table_count; k++)

@@ -88,7 +88,7 @@ static ga_status measure(ga_queue *queue, const ga_fft_node *fft, const ga_view 
     ga_view transform;
     ga_view_of_node(&transform, &node);
     GA_TRY(write_chirp(queue, input));
-    GA_TRY(ga_engine_run(queue, &(ga_job){.out = output, .value = &transform}));
+    GA_TRY(ga_engine_run(queue, GA_JOB(output, &transform)));
 
     ga_host_array got = {0}, expected = {0};
     ga_status status = ga_interpret(queue, output, GA_C128, GA_INTERPRET_VALUES, &got);

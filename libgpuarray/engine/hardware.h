@@ -8,6 +8,8 @@ enum {
     GA_SECTOR_BYTES = 32,       /* the least that its memory moves */
     GA_GPU_LINE_BYTES = 128,    /* its cache line, and one word of each bank of local memory */
     GA_GROUP_REGISTERS = 65536, /* of 32 bits */
+    GA_SMALL_BYTES = 1 << 20, /* an array that costs less to walk in any order than a launch does */
     GA_CPU_LINE_BYTES = 64,
     GA_CPU_CACHE_BYTES = 16 << 20,
+    GA_MAX_ARGUMENT_BYTES = 4096, /* of a kernel, whatever the device would take */
 };

@@ -6,11 +6,13 @@
 #include "base/integer.h"
 #include "base/memory.h"
 
-ga_plan *ga_plan_new(void)
+ga_plan *ga_plan_new(int output_slots)
 {
     ga_plan *plan = ga_allocate(1, sizeof *plan);
-    if (plan)
-        atomic_init(&plan->references, 1);
+    if (!plan)
+        return NULL;
+    atomic_init(&plan->references, 1);
+    plan->output_slots = output_slots;
     return plan;
 }
 
@@ -27,8 +29,10 @@ void ga_plan_release(ga_plan *plan)
         ga_step *step = &plan->steps[k];
         if (step->program)
             ga_program_release(step->program);
-        ga_clfft_free(step->clfft);
-        free(step->form);
+        if (step->library)
+            ga_clfft_free(step->library->baked);
+        free(step->library);
+        free(step->kernel);
         free(step->arguments);
         free(step->patches);
     }
@@ -48,8 +52,7 @@ size_t ga_plan_bytes(const ga_plan *plan)
     for (const ga_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
         bytes +=
             sizeof *step + step->argument_bytes + (size_t)step->patch_count * sizeof *step->patches;
-        if (step->form) /* it was made with room for each expression to have every instruction */
-            bytes += ga_form_size(GA_EXPRESSION_COUNT * step->form->instruction_count);
+        bytes += step->kernel ? step->kernel->size : 0;
     }
     return bytes;
 }
@@ -63,13 +66,15 @@ ga_step *ga_plan_add_step(ga_plan *plan)
     return memset(&steps[plan->step_count++], 0, sizeof *steps);
 }
 
-ga_status ga_plan_add_temporary(ga_plan *plan, int64_t count, int64_t size, ga_memory *memory)
+ga_status ga_plan_add_temporary(ga_plan *plan, int64_t count, int64_t size, const char *why,
+                                ga_memory *memory)
 {
-    int64_t *sizes = ga_grow(plan->temporaries, plan->temporary_count, sizeof *sizes);
-    if (!sizes)
+    ga_temporary *all = ga_grow(plan->temporaries, plan->temporary_count, sizeof *all);
+    if (!all)
         return GA_ERR_MEMORY;
-    plan->temporaries = sizes;
-    if (__builtin_mul_overflow(count, size, &sizes[plan->temporary_count]))
+    plan->temporaries = all;
+    all[plan->temporary_count].why = why;
+    if (__builtin_mul_overflow(count, size, &all[plan->temporary_count].bytes))
         return ga_fail(GA_ERR_MEMORY, "a temporary of %" PRId64 " elements is too large", count);
     *memory = (ga_memory){GA_MEMORY_TEMPORARY, plan->temporary_count++};
     return GA_OK;
@@ -123,7 +128,7 @@ ga_status ga_plan_share_temporaries(ga_plan *plan)
                 continue;
             life *own = &lives[memory->index];
             if (!own->shared) {
-                const int64_t bytes = plan->temporaries[memory->index];
+                const int64_t bytes = plan->temporaries[memory->index].bytes;
                 const int room = find_room(lives, count, at, bytes);
                 count += room == count;
                 own->shared = room + 1;
@@ -136,37 +141,47 @@ ga_status ga_plan_share_temporaries(ga_plan *plan)
 
     plan->temporary_count = count;
     for (int k = 0; k < count; k++)
-        plan->temporaries[k] = lives[k].bytes;
+        plan->temporaries[k] = (ga_temporary){.bytes = lives[k].bytes};
     free(lives);
     return GA_OK;
 }
 
-static void describe_memory(ga_text *text, ga_memory memory)
+static void describe_memory(const ga_plan *plan, ga_memory memory, ga_text *text)
 {
     if (memory.kind == GA_MEMORY_TEMPORARY)
         ga_text_format(text, " t%d", memory.index);
-    else if (memory.kind == GA_MEMORY_BOUND && memory.index == 0)
-        ga_text_add(text, " out");
+    else if (memory.kind == GA_MEMORY_BOUND && memory.index >= plan->output_slots)
+        ga_text_format(text, " in%d", memory.index - plan->output_slots);
     else if (memory.kind == GA_MEMORY_BOUND)
-        ga_text_format(text, " in%d", memory.index - 1);
+        ga_text_format(text, plan->output_slots > 1 ? " out%d" : " out", memory.index);
+}
+
+static void describe_step(const ga_plan *plan, const ga_step *step, ga_text *text)
+{
+    ga_text_format(text, "%s:", step->description);
+    for (int k = 0; k < step->stream_count; k++)
+        if (step->read & GA_BIT(k))
+            describe_memory(plan, step->memories[k], text);
+    ga_text_add(text, " ->");
+    for (int k = 0; k < step->stream_count; k++) {
+        const ga_memory memory = step->memories[k];
+        if (!(step->written & GA_BIT(k)))
+            continue;
+        describe_memory(plan, memory, text);
+        if (memory.kind == GA_MEMORY_TEMPORARY)
+            ga_text_format(text, " (%" PRId64 " bytes: %s)", plan->temporaries[memory.index].bytes,
+                           step->why);
+        else if (step->why)
+            ga_text_format(text, " (for now: %s)", step->why);
+    }
+    const char *work = strchr(step->name, ':');
+    if (work)
+        ga_text_format(text, " [%s]", work + 2);
+    ga_text_add(text, "\n");
 }
 
 void ga_plan_describe(const ga_plan *plan, ga_text *text)
 {
-    for (const ga_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
-        ga_text_format(text, "%s:", step->description);
-        if (step->form && ga_form_reads_output(step->form))
-            describe_memory(text, step->memories[0]);
-        for (int k = 1; k < step->stream_count; k++)
-            describe_memory(text, step->memories[k]);
-        ga_text_add(text, " ->");
-        describe_memory(text, step->memories[0]);
-        if (step->memories[0].kind == GA_MEMORY_TEMPORARY)
-            ga_text_format(text, " (%" PRId64 " bytes)",
-                           plan->temporaries[step->memories[0].index]);
-        const char *work = strchr(step->name, ':');
-        if (step->form && work)
-            ga_text_format(text, " [%s]", work + 2);
-        ga_text_add(text, "\n");
-    }
+    for (int k = 0; k < plan->step_count; k++)
+        describe_step(plan, &plan->steps[k], text);
 }

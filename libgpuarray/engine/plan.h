@@ -2,12 +2,10 @@
 #pragma once
 
 #include "engine/binding.h"
-#include "engine/fft/clfft.h"
+#include "engine/codegen/kernel_key.h"
 #include "engine/fft/table.h"
-#include "engine/form.h"
-
-/* No kernel's arguments are larger, whatever the device would take. */
-enum { GA_MAX_ARGUMENT_BYTES = 4096 };
+#include "engine/library/clfft.h"
+#include "engine/stage/stage.h"
 
 /* Where one of the job's numbers goes among a kernel's arguments. */
 typedef struct ga_number_patch {
@@ -15,12 +13,11 @@ typedef struct ga_number_patch {
 } ga_number_patch;
 
 typedef struct ga_step {
-    /* A step with no form runs clFFT. Its memories are the output, the input and, once built, the
-     * scratch. */
-    ga_clfft_rows rows;
-    ga_clfft *clfft;
+    /* It has one of these. The memories of clFFT's call are its output, its input and, once it is
+     * built, its scratch. */
+    ga_kernel_key *kernel;
+    ga_clfft_call *library;
 
-    ga_form *form;
     ga_program *program; /* once built */
     int64_t groups;
 
@@ -31,7 +28,10 @@ typedef struct ga_step {
     ga_number_patch *patches;
 
     int stream_count;
-    ga_memory memories[GA_MAX_STREAMS]; /* the first is written */
+    ga_memory memories[GA_MAX_STREAMS];
+    ga_streams read, written;
+
+    const char *why; /* its results are stored, unless they are final */
 
     char description[160];
     char name[256]; /* in a profile */
@@ -43,17 +43,23 @@ typedef struct ga_plan_table {
     ga_buffer *buffer; /* once built */
 } ga_plan_table;
 
+typedef struct ga_temporary {
+    int64_t bytes;
+    const char *why; /* an emitter needs it; NULL for a stored vertex, and once it is shared */
+} ga_temporary;
+
 typedef struct ga_plan {
     atomic_int references;
     int step_count, temporary_count, table_count;
     ga_step *steps;
-    int64_t *temporaries; /* their sizes in bytes */
+    ga_temporary *temporaries;
     ga_plan_table *tables;
-    int64_t local_bytes; /* the most that a step's FFT takes */
+    int64_t local_bytes; /* the most that a row kernel takes */
+    int output_slots;    /* of the bindings */
     bool checks_indices; /* and so needs the queue's fault buffer */
 } ga_plan;
 
-ga_plan *ga_plan_new(void);
+ga_plan *ga_plan_new(int output_slots);
 void ga_plan_retain(ga_plan *plan);
 void ga_plan_release(ga_plan *plan);
 
@@ -62,7 +68,8 @@ size_t ga_plan_bytes(const ga_plan *plan);
 
 /* A zeroed step, whose pointers the plan will free; or NULL. */
 ga_step *ga_plan_add_step(ga_plan *plan);
-ga_status ga_plan_add_temporary(ga_plan *plan, int64_t count, int64_t size, ga_memory *memory);
+ga_status ga_plan_add_temporary(ga_plan *plan, int64_t count, int64_t size, const char *why,
+                                ga_memory *memory);
 ga_status ga_plan_add_table(ga_plan *plan, const ga_fft_table *spec, ga_memory *memory);
 
 /* Lets temporaries whose lives do not meet share one. */
@@ -76,3 +83,10 @@ ga_status ga_plan_build(ga_plan *plan, ga_queue *queue);
 
 /* Enqueues a built plan. It has all its temporaries before it launches anything. */
 ga_status ga_plan_run(const ga_plan *plan, ga_queue *queue, const ga_bindings *bindings);
+
+/* The largest group of a step whose kernel is built. NVIDIA's driver reports 256 for a kernel that
+ * declares no size, but a cap on registers is always low enough for the group. */
+static inline int ga_step_max_group(const ga_step *step)
+{
+    return step->kernel->max_registers ? step->kernel->group : ga_program_max_group(step->program);
+}

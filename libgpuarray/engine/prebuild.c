@@ -39,9 +39,9 @@ static bool holds(ga_bytes source, const char *text)
  * kernels that need it. */
 static ga_status guard_if_fft(ga_queue *queue, ga_bytes source)
 {
-    if (!holds(source, ga_cl_fft_fft))
+    if (!holds(source, ga_cl_fft_butterflies))
         return GA_OK;
-    return ga_guard_fft(queue, holds(source, "#define DOUBLE 1\n") ? GA_C128 : GA_C64);
+    return ga_guard_fft(queue, holds(source, "#define DOUBLE_POINTS 1\n") ? GA_C128 : GA_C64);
 }
 
 static ga_status build(ga_queue *queue, const char *path, ga_bytes record)

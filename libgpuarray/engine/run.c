@@ -1,6 +1,7 @@
 /* Building a plan on a device, and enqueueing it. */
 #include "base/error.h"
 #include "base/memory.h"
+#include "engine/hardware.h"
 #include "engine/plan.h"
 #include "runtime/queue/allocate.h"
 #include "runtime/queue/profiling.h"
@@ -9,25 +10,26 @@ static ga_status bake_clfft(ga_plan *plan, ga_step *step, ga_queue *queue)
 {
     int64_t scratch_bytes;
     GA_TRY(ga_check_may_compile(queue, "clFFT's kernels", "use the native engine"));
-    GA_TRY(ga_clfft_bake(queue, &step->rows, &step->clfft, &scratch_bytes));
-    return ga_plan_add_temporary(plan, scratch_bytes, 1, &step->memories[step->stream_count++]);
+    GA_TRY(ga_clfft_bake(queue, &step->library->rows, &step->library->baked, &scratch_bytes));
+    return ga_plan_add_temporary(plan, scratch_bytes, 1, NULL,
+                                 &step->memories[step->stream_count++]);
 }
 
 static ga_status build_kernel(ga_step *step, ga_queue *queue)
 {
-    GA_TRY(ga_form_build(queue, step->form, &step->program));
-    const int most = ga_program_max_group(step->program);
-    if (step->form->group <= most)
+    GA_TRY(ga_kernel_key_build(queue, step->kernel, &step->program));
+    const int most = ga_step_max_group(step);
+    if (step->kernel->group <= most)
         return GA_OK;
     return ga_fail(GA_ERR_LAUNCH,
                    "kernel %s needs groups of %d work-items, and the driver allows %d",
-                   step->form->files->entry, step->form->group, most);
+                   step->kernel->entry, step->kernel->group, most);
 }
 
 ga_status ga_plan_build(ga_plan *plan, ga_queue *queue)
 {
     for (ga_step *step = plan->steps; step < plan->steps + plan->step_count; step++)
-        GA_TRY(step->form ? build_kernel(step, queue) : bake_clfft(plan, step, queue));
+        GA_TRY(step->kernel ? build_kernel(step, queue) : bake_clfft(plan, step, queue));
     for (ga_plan_table *table = plan->tables; table < plan->tables + plan->table_count; table++)
         GA_TRY(ga_fft_table_get(queue, &table->spec, &table->buffer));
     return GA_OK;
@@ -58,7 +60,7 @@ static ga_status launch_clfft(const run *running, const ga_step *step)
 {
     cl_event opening = ga_queue_open_span(running->queue);
     const ga_status status = ga_clfft_enqueue(
-        running->queue, step->clfft, buffer_of(running, step->memories[0]),
+        running->queue, step->library->baked, buffer_of(running, step->memories[0]),
         buffer_of(running, step->memories[1]), buffer_of(running, step->memories[2]));
     ga_queue_close_span(running->queue, opening, (ga_label){step->description, step->bytes});
     return status;
@@ -66,7 +68,7 @@ static ga_status launch_clfft(const run *running, const ga_step *step)
 
 static ga_status launch(const run *running, const ga_step *step)
 {
-    if (step->clfft)
+    if (step->library)
         return launch_clfft(running, step);
 
     /* The streams' starts come first. */
@@ -86,12 +88,12 @@ static ga_status launch(const run *running, const ga_step *step)
             continue;
         if (memory.kind == GA_MEMORY_BOUND)
             block[k] += ga_bound_buffer_at(running->bindings, memory.index)->base;
-        const bool written = k == 0 || memory.kind == GA_MEMORY_FAULT;
+        const bool written = step->written & GA_BIT(k) || memory.kind == GA_MEMORY_FAULT;
         arguments[count++] = (ga_argument){written ? GA_ARGUMENT_WRITE : GA_ARGUMENT_READ,
                                            .buffer = buffer_of(running, memory)};
     }
 
-    const size_t group = (size_t)step->form->group;
+    const size_t group = (size_t)step->kernel->group;
     const ga_grid grid = {1, {(size_t)step->groups * group}, {group}};
     const ga_label label = {step->name, step->bytes};
     return ga_dispatch(running->queue, step->program, &grid, arguments, count, &label);
@@ -119,7 +121,7 @@ ga_status ga_plan_run(const ga_plan *plan, ga_queue *queue, const ga_bindings *b
 
     int held = 0;
     while (held < plan->temporary_count &&
-           (running.temporaries[held] = ga_buffer_new(queue, plan->temporaries[held])))
+           (running.temporaries[held] = ga_buffer_new(queue, plan->temporaries[held].bytes)))
         held++;
     ga_status status = held == plan->temporary_count ? GA_OK : ga_last_status();
     for (int k = 0; k < plan->step_count && status == GA_OK; k++)

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "reference/comparison.h"
 #include "reference/interpreter.h"
 
@@ -28,7 +29,7 @@ __attribute__((destructor)) static void print_totals(void)
 
 /* ---- What the output should hold ---- */
 
-static ga_status scatter(ga_host_array *out, const ga_job *job, const ga_host_array *values,
+static ga_status scatter(ga_host_array *out, const ga_host_array *values,
                          const ga_host_array *positions)
 {
     for (int64_t i = 0; i < positions->count; i++) {
@@ -37,7 +38,7 @@ static ga_status scatter(ga_host_array *out, const ga_job *job, const ga_host_ar
         const int64_t at = (int64_t)position.value.bits;
         if (!ga_estimate_is_exact(&position))
             return ga_host_array_set_unknown(out);
-        if (at >= 0 && !(job->keep_greatest && ga_host_array_get(out, at).value.re >= x.value.re))
+        if (at >= 0)
             GA_TRY(ga_host_array_set(out, at, &x));
     }
     return GA_OK;
@@ -49,20 +50,21 @@ static ga_status interpret(ga_queue *queue, const ga_view *view, ga_dtype dtype,
     return ga_interpret(queue, view, dtype, GA_INTERPRET_ASIDE, result);
 }
 
-static ga_status find_expected(ga_queue *queue, const ga_job *job, ga_host_array *expected)
+static ga_status find_expected(ga_queue *queue, const ga_job *job, const ga_output *output,
+                               ga_host_array *expected)
 {
-    const ga_dtype dtype = job->out->dtype;
+    const ga_dtype dtype = output->out->dtype;
     if (!job->positions)
-        return interpret(queue, job->value, dtype, expected);
+        return interpret(queue, output->value, dtype, expected);
 
     ga_host_array values = {0}, positions = {0};
-    ga_status status = interpret(queue, job->out, dtype, expected);
+    ga_status status = interpret(queue, output->out, dtype, expected);
     if (status == GA_OK)
-        status = interpret(queue, job->value, dtype, &values);
+        status = interpret(queue, output->value, dtype, &values);
     if (status == GA_OK)
         status = interpret(queue, job->positions, GA_I64, &positions);
     if (status == GA_OK)
-        status = scatter(expected, job, &values, &positions);
+        status = scatter(expected, &values, &positions);
     ga_host_array_free(&values);
     ga_host_array_free(&positions);
     return status;
@@ -89,10 +91,9 @@ static ga_status fail_wrong(ga_queue *queue, const ga_job *job, int64_t number,
     return status;
 }
 
-static ga_status judge(ga_queue *queue, const ga_job *job, const ga_host_array *expected,
-                       const ga_host_array *got)
+static ga_status judge(ga_queue *queue, const ga_job *job, const ga_view *out,
+                       const ga_host_array *expected, const ga_host_array *got)
 {
-    const ga_view *out = job->out;
     ga_comparison comparison;
     GA_TRY(ga_comparison_begin(&comparison, GA_CHECK_OPTS(.exact = true), &out->layout, out->dtype,
                                out->dtype));
@@ -106,15 +107,24 @@ static ga_status judge(ga_queue *queue, const ga_job *job, const ga_host_array *
 /* The host goes first, as the job may overwrite its inputs. */
 ga_status ga_verify(ga_queue *queue, const ga_job *job, ga_job_runner *run)
 {
-    ga_host_array expected = {0}, got = {0};
-    ga_status status = find_expected(queue, job, &expected);
+    ga_host_array *expected = ga_allocate((size_t)job->count, sizeof *expected);
+    if (!expected)
+        return GA_ERR_MEMORY;
+    ga_status status = GA_OK;
+    for (int k = 0; k < job->count && status == GA_OK; k++)
+        status = find_expected(queue, job, &job->outputs[k], &expected[k]);
     if (status == GA_OK)
         status = run(queue, job);
-    if (status == GA_OK)
-        status = interpret(queue, job->out, job->out->dtype, &got);
-    if (status == GA_OK)
-        status = judge(queue, job, &expected, &got);
-    ga_host_array_free(&expected);
-    ga_host_array_free(&got);
+    for (int k = 0; k < job->count; k++) {
+        const ga_view *out = job->outputs[k].out;
+        ga_host_array got = {0};
+        if (status == GA_OK)
+            status = interpret(queue, out, out->dtype, &got);
+        if (status == GA_OK)
+            status = judge(queue, job, out, &expected[k], &got);
+        ga_host_array_free(&expected[k]);
+        ga_host_array_free(&got);
+    }
+    free(expected);
     return status;
 }

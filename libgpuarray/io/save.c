@@ -13,23 +13,6 @@
 #include "layout/box.h"
 #include "layout/rearrange.h"
 
-enum { MAX_VISITS = 1024 };
-
-/* Whether a part of a view costs only its share of the whole. With a reduction, a scan or an FFT
- * inside, each part might repeat all the work. Shared nodes are met again, hence the count. */
-static bool is_divisible(const ga_view *view, int *visits)
-{
-    if (view->source != GA_SOURCE_NODE)
-        return true;
-    const ga_node *node = view->node;
-    bool divisible =
-        ++*visits <= MAX_VISITS &&
-        (node->kind == GA_NODE_MAP || node->kind == GA_NODE_GATHER || node->kind == GA_NODE_CONCAT);
-    for (int i = 0; i < node->input_count && divisible; i++)
-        divisible = is_divisible(&node->inputs[i], visits);
-    return divisible;
-}
-
 /* Like NumPy, saves in Fortran order just what lies in memory in that order and not in C's. Leaves
  * the view's axes in the order of the file. */
 static ga_status write_header(ga_replacement *file, ga_view *view)
@@ -88,7 +71,9 @@ ga_status ga_save(const char *npy_path, const ga_array *a)
         return ga_fail(GA_ERR_ARGUMENT, "the path is NULL");
     ga_replacement file;
     GA_TRY(ga_replacement_begin(&file, npy_path));
-    const bool divisible = is_divisible(&a->view, &(int){0});
+
+    /* With a reduction, a scan or an FFT inside, each piece might repeat all the work. */
+    const bool divisible = !ga_view_has_core(&a->view);
     return ga_replacement_end(&file,
                               divisible ? write_array(&file, a) : compute_and_write(&file, a));
 }

@@ -14,6 +14,13 @@ ga_box ga_box_of(int rank, const int64_t *shape);
 
 int64_t ga_box_size(const ga_box *box);
 
+/* The least box that holds both. Either may be empty. */
+ga_box ga_box_around(const ga_box *a, const ga_box *b);
+
+/* A box of a C-contiguous array that holds every element of a non-empty layout over that array. It
+ * is the least one, unless a line of the layout runs on from one of the array's into the next. */
+ga_box ga_box_reached(const ga_layout *layout, int rank, const int64_t *shape);
+
 /* Keeps the elements in a box, which must lie inside the layout. */
 void ga_layout_narrow_to(ga_layout *layout, const ga_box *box);
 

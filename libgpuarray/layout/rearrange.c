@@ -173,3 +173,13 @@ ga_status ga_layout_restride(ga_layout *layout, ga_ints shape, ga_ints strides, 
     *layout = result;
     return GA_OK;
 }
+
+ga_layout ga_layout_line_starts(const ga_layout *layout, ga_axes axes, const int64_t *shape)
+{
+    ga_layout starts = {.offset = layout->offset};
+    for (int axis = 0; axis < layout->rank; axis++) {
+        const bool stays = axes & GA_AXIS_BIT(axis) || layout->shape[axis] == 1;
+        ga_layout_append(&starts, shape[axis], stays ? 0 : layout->strides[axis]);
+    }
+    return starts;
+}

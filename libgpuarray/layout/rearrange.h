@@ -32,3 +32,7 @@ void ga_layout_drop_axes(ga_layout *layout, ga_axes axes);
 
 /* Keeps `count` elements along an axis, from `start`. They must be there. */
 void ga_layout_narrow(ga_layout *layout, int axis, int64_t start, int64_t count);
+
+/* Where the lines along `axes` begin, as a layout of `shape`. That has the layout's extent on each
+ * other axis, unless the extent is 1, which is broadcast. */
+ga_layout ga_layout_line_starts(const ga_layout *layout, ga_axes axes, const int64_t *shape);

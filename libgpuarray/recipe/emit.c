@@ -63,7 +63,8 @@ void ga_emit_dtypes(ga_text *source, ga_dtypes dtypes)
 
     ga_text_add(source, ga_cl_ops_prelude);
     if (dtypes & GA_DTYPES_FP64)
-        ga_text_add(source, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
+        ga_text_add(source, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+                            "#define as_f64 as_double\n");
     for (ga_dtype dtype = GA_BOOL; dtype <= GA_C128; dtype++)
         if (dtypes & BIT(dtype))
             instantiate(source, dtype);

@@ -1,4 +1,5 @@
 library_sources += files(
+  'draft.c',
   'emit.c',
   'host_arithmetic.c',
   'host_math.c',

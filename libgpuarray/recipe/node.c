@@ -6,25 +6,63 @@
 #include "base/error.h"
 #include "base/integer.h"
 #include "base/memory.h"
-#include "layout/shape.h"
+
+#include "layout/rearrange.h"
 
 typedef struct counted_node {
     ga_node node;
-    int64_t earliest; /* the least serial number from here down */
+    int64_t earliest;                 /* the least serial number from here down */
+    struct counted_node *next_unused; /* while it is being freed */
     ga_view inputs[];
 } counted_node;
 
-/* Stops early, once there are too many. */
-static ga_status collect_inputs(const ga_node *node, ga_address_map *seen)
+ga_axes ga_core_axes(const ga_node *node)
 {
-    for (int k = 0; k < node->input_count && seen->count < GA_MAX_RECIPE_NODES; k++) {
-        const ga_view *input = &node->inputs[k];
-        if (input->source == GA_SOURCE_NODE && ga_address_find(seen, input->node) < 0) {
-            GA_TRY(ga_address_add(seen, input->node));
-            GA_TRY(collect_inputs(input->node, seen));
+    if (node->kind == GA_NODE_FFT)
+        return GA_AXIS_BIT(node->fft.axis);
+    return ga_node_is_core(node) ? node->reduce.axes : 0;
+}
+
+ga_layout ga_input_for_box(const ga_node *node, int input, const ga_box *box, int64_t *before)
+{
+    ga_layout layout = node->inputs[input].layout;
+    const bool is_gathered = node->kind == GA_NODE_GATHER && input == 0;
+    for (int axis = 0; axis < layout.rank; axis++) {
+        const int64_t extent = layout.shape[axis];
+        if (node->kind == GA_NODE_WINNERS || ga_core_axes(node) & GA_AXIS_BIT(axis) ||
+            (is_gathered && (axis == node->gather.axis || extent == 1)))
+            continue;
+        const bool is_joined = node->kind == GA_NODE_CONCAT && axis == node->concat_axis;
+        const int64_t start = box->start[axis] - (is_joined ? *before : 0);
+        const int64_t from = ga_clamped(start, 0, extent);
+        ga_layout_narrow(&layout, axis, from,
+                         ga_clamped(start + box->shape[axis], 0, extent) - from);
+        *before += is_joined ? extent : 0;
+    }
+    return layout;
+}
+
+/* Stops early, once there are too many. */
+static ga_status collect_inputs(const ga_node *root, ga_address_map *seen)
+{
+    const ga_node **pending = ga_reallocate(NULL, GA_MAX_RECIPE_NODES + 1, sizeof(ga_node *));
+    if (!pending)
+        return GA_ERR_MEMORY;
+    ga_status status = GA_OK;
+    pending[0] = root;
+    for (int next = 0; next <= seen->count && status == GA_OK; next++) {
+        const ga_node *node = pending[next];
+        for (int k = 0; k < node->input_count && status == GA_OK; k++) {
+            const ga_view *input = &node->inputs[k];
+            if (seen->count < GA_MAX_RECIPE_NODES && input->source == GA_SOURCE_NODE &&
+                ga_address_find(seen, input->node) < 0) {
+                pending[seen->count + 1] = input->node;
+                status = ga_address_add(seen, input->node);
+            }
         }
     }
-    return GA_OK;
+    free((void *)pending);
+    return status;
 }
 
 /* Two bounds cost nothing: the sum of the inputs' weights, which counts shared nodes again, and the
@@ -76,22 +114,44 @@ ga_node *ga_node_new(const ga_node *draft)
     node->weight = weight;
     counted->earliest = earliest;
     node->inputs = memcpy(counted->inputs, draft->inputs, input_bytes);
-    for (int k = 0; k < node->input_count; k++)
+    node->has_core = ga_node_is_core(node);
+    for (int k = 0; k < node->input_count; k++) {
         ga_view_retain(&node->inputs[k]);
+        node->has_core |= ga_view_has_core(&node->inputs[k]);
+    }
     if (node->kind == GA_NODE_MAP)
         ga_op_retain(node->map.op);
     return node;
 }
 
-void ga_node_release(ga_node *node)
+/* Puts the node on a list if that was its last reference. */
+static void drop_reference(ga_node *node, counted_node **unused)
 {
     if (!node || atomic_fetch_sub(&node->references, 1) > 1)
         return;
-    for (int k = 0; k < node->input_count; k++)
-        ga_view_release(&node->inputs[k]);
-    if (node->kind == GA_NODE_MAP)
-        ga_op_release(node->map.op);
-    free(node);
+    counted_node *counted = (counted_node *)node;
+    counted->next_unused = *unused;
+    *unused = counted;
+}
+
+void ga_node_release(ga_node *node)
+{
+    counted_node *unused = NULL;
+    drop_reference(node, &unused);
+    while (unused) {
+        counted_node *freed = unused;
+        unused = freed->next_unused;
+        for (int k = 0; k < freed->node.input_count; k++) {
+            const ga_view *input = &freed->inputs[k];
+            if (input->source == GA_SOURCE_NODE)
+                drop_reference(input->node, &unused);
+            else if (input->source == GA_SOURCE_BUFFER)
+                ga_buffer_release(input->buffer);
+        }
+        if (freed->node.kind == GA_NODE_MAP)
+            ga_op_release(freed->node.map.op);
+        free(freed);
+    }
 }
 
 void ga_view_retain(const ga_view *view)

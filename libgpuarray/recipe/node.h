@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "layout/box.h"
 #include "layout/dtype.h"
 #include "layout/layout.h"
 #include "recipe/op.h"
@@ -32,13 +33,14 @@ typedef struct ga_view {
 } ga_view;
 
 typedef enum ga_node_kind {
-    GA_NODE_MAP,    /* op(inputs...), each already broadcast to the node's shape */
-    GA_NODE_GATHER, /* inputs[0] at the C-order positions inputs[1]: i64, of the node's shape, and
-                       always in bounds */
-    GA_NODE_CONCAT, /* the inputs end to end along an axis, each cast to the node's dtype */
-    GA_NODE_REDUCE, /* has its input's rank, with extent 1 on the reduced axes */
-    GA_NODE_SCAN,   /* inclusive, along an axis */
-    GA_NODE_FFT,    /* along one axis */
+    GA_NODE_MAP,     /* op(inputs...), each already broadcast to the node's shape */
+    GA_NODE_GATHER,  /* inputs[0] at the coordinates inputs[1] along an axis */
+    GA_NODE_CONCAT,  /* the inputs end to end along an axis, each cast to the node's dtype */
+    GA_NODE_REDUCE,  /* has its input's rank, with extent 1 on the reduced axes */
+    GA_NODE_SCAN,    /* inclusive, along an axis */
+    GA_NODE_FFT,     /* along one axis */
+    GA_NODE_WINNERS, /* only in planning: for each place, the last i32 ordinal inputs[1] that the
+                        positions inputs[0] send there */
 } ga_node_kind;
 
 typedef enum ga_reducer {
@@ -70,6 +72,13 @@ typedef struct ga_map_node {
     ga_signature signature; /* the inputs are cast to its operands; its result is the node's */
 } ga_map_node;
 
+/* As NumPy's take_along_axis. The coordinates are i64, of the node's shape, and always in bounds.
+ * On every other axis, inputs[0] has the node's extent or else 1. */
+typedef struct ga_gather_node {
+    int axis;
+    int64_t rotation; /* if above 0, coordinate k is known to be (k + rotation) % extent */
+} ga_gather_node;
+
 /* The input is cast to `accumulator`, which is never f16, and the result to the node's dtype.
  * Over no elements, MIN, MAX, ARGMIN and ARGMAX are never asked for. */
 typedef struct ga_reduce_node {
@@ -95,6 +104,7 @@ typedef struct ga_fft_node {
 struct ga_node {
     atomic_int references; /* 0 in a draft: a node on the stack, which borrows its inputs */
     int weight;            /* at least the number of distinct nodes from here down */
+    bool has_core; /* there is a reduction, a scan or an FFT from here down. Not set in a draft */
     ga_node_kind kind;
     ga_dtype dtype;
     int rank;
@@ -103,11 +113,24 @@ struct ga_node {
     const ga_view *inputs;
     union {
         ga_map_node map;
+        ga_gather_node gather;
         int concat_axis;
         ga_reduce_node reduce; /* and scan */
         ga_fft_node fft;
     };
 };
+
+/* The axes along which a reduction, a scan or an FFT works. Other nodes have none. */
+ga_axes ga_core_axes(const ga_node *node);
+
+static inline bool ga_node_is_core(const ga_node *node)
+{
+    return node->kind == GA_NODE_REDUCE || node->kind == GA_NODE_SCAN || node->kind == GA_NODE_FFT;
+}
+
+/* The part of an input that a box of the node is computed from. Ask for the inputs in turn:
+ * `*before` starts at 0, and adds up the extents of a concatenation's earlier parts. */
+ga_layout ga_input_for_box(const ga_node *node, int input, const ga_box *box, int64_t *before);
 
 /* A counted copy of a draft, which holds its inputs. NULL with the failure recorded: GA_ERR_LIMIT
  * past GA_MAX_RECIPE_NODES. */
@@ -121,5 +144,10 @@ void ga_view_release(const ga_view *view);
 /* The whole of a node's result. The view borrows the node. */
 void ga_view_of_node(ga_view *view, ga_node *node);
 
-/* Whether the view is just that. */
+static inline bool ga_view_has_core(const ga_view *view)
+{
+    return view->source == GA_SOURCE_NODE && view->node->has_core;
+}
+
+/* Whether the view is the whole of a node's result. */
 bool ga_view_is_whole_node(const ga_view *view);

@@ -225,14 +225,6 @@ int64_t ga_interpreter_piece_limit(const ga_interpreter *it, int64_t elements)
 
 /* ---- Pieces of a node ---- */
 
-/* The axes along which a node needs whole lines of its input. */
-static ga_axes whole_axes(const ga_node *node)
-{
-    if (node->kind == GA_NODE_FFT)
-        return GA_AXIS_BIT(node->fft.axis);
-    return node->kind == GA_NODE_REDUCE || node->kind == GA_NODE_SCAN ? node->reduce.axes : 0;
-}
-
 /* The least box that has the elements from `first` to `last`, whole lines, and no gap in C order.
  */
 static ga_box box_around(const ga_node *node, int64_t first, int64_t last)
@@ -240,7 +232,7 @@ static ga_box box_around(const ga_node *node, int64_t first, int64_t last)
     ga_box box = ga_box_of(node->rank, node->shape);
     int64_t stride = size_of(node);
     for (int axis = 0; axis < node->rank; axis++) {
-        if (whole_axes(node) & GA_AXIS_BIT(axis) && node->shape[axis] > 1)
+        if (ga_core_axes(node) & GA_AXIS_BIT(axis) && node->shape[axis] > 1)
             break;
         stride /= node->shape[axis];
         box.start[axis] = first / stride % node->shape[axis];
@@ -254,27 +246,6 @@ static ga_box box_around(const ga_node *node, int64_t first, int64_t last)
 static ga_box box_held_by(const task *t)
 {
     return box_around(t->node, t->held.first, t->held.first + t->held.count - 1);
-}
-
-/* What a box of a node reads of each input in turn. `before` starts at 0, and counts the extents of
- * a concatenation's earlier parts. */
-static ga_layout narrowed_input(const ga_node *node, int input, const ga_box *box, int64_t *before)
-{
-    ga_layout layout = node->inputs[input].layout;
-    if (node->kind == GA_NODE_GATHER && input == 0)
-        return layout;
-    for (int axis = 0; axis < layout.rank; axis++) {
-        if (whole_axes(node) & GA_AXIS_BIT(axis))
-            continue;
-        const bool is_joined = node->kind == GA_NODE_CONCAT && axis == node->concat_axis;
-        const int64_t start = box->start[axis] - (is_joined ? *before : 0),
-                      extent = layout.shape[axis];
-        const int64_t from = ga_clamped(start, 0, extent);
-        ga_layout_narrow(&layout, axis, from,
-                         ga_clamped(start + box->shape[axis], 0, extent) - from);
-        *before += is_joined ? extent : 0;
-    }
-    return layout;
 }
 
 /* A root that skips its rounding is read in the dtype that it has instead. */
@@ -312,7 +283,7 @@ static void ask_inputs(const ga_interpreter *it, const task *t)
     int64_t before = 0;
     for (int i = 0; i < t->node->input_count; i++) {
         const ga_view *view = &t->node->inputs[i];
-        const ga_layout layout = narrowed_input(t->node, i, &box, &before);
+        const ga_layout layout = ga_input_for_box(t->node, i, &box, &before);
         task *source = task_of(it, view);
         if (!source || ga_layout_size(&layout) == 0)
             continue;
@@ -409,7 +380,7 @@ static ga_status evaluate(const ga_interpreter *it, task *t, ga_host_view *input
     ga_layout_contiguous(&job.layout, box.rank, box.shape);
     int64_t before = 0;
     for (int i = 0; i < node->input_count; i++) {
-        inputs[i].layout = narrowed_input(node, i, &box, &before);
+        inputs[i].layout = ga_input_for_box(node, i, &box, &before);
         open_view(it, &node->inputs[i], &inputs[i]);
     }
     for (int i = 0; i < node->input_count; i++) {

@@ -3,10 +3,10 @@
 #include <gpuarray/copy.h>
 #include <gpuarray/view.h>
 
-#include "array/draft.h"
 #include "base/error.h"
 #include "layout/rearrange.h"
 #include "layout/shape.h"
+#include "recipe/draft.h"
 
 ga_status ga_real_sequence_check(const ga_queue *q, ga_dtype *dtype, int64_t length)
 {

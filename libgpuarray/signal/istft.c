@@ -161,21 +161,7 @@ static ga_array *total_weights(const ga_array *window, const synthesis *plan)
     ga_array *block = ga_counting(table->queue, 0, plan->frames + spare, 1);
     ga_array *row =
         ga_clip(GA_LAZY, ga_subtract(GA_LAZY, block, plan->frames - few), few - 1, block);
-    ga_gathering gather;
-    ga_gather_begin(&gather, table);
-    ga_gather_replace(&gather, 0, GA_SHAPE(plan->frames + spare), row);
-    return ga_axes_merged(ga_gather_end(&gather), 0);
-}
-
-static ga_array *between_zeros(const ga_array *a, int axis, int64_t before, int64_t after)
-{
-    if (!a)
-        return NULL;
-    ga_layout head = a->view.layout, tail = a->view.layout;
-    head.shape[axis] = before;
-    tail.shape[axis] = after;
-    return ga_concat(GA_LAZY, GA_ARGS(ga_zeros_shaped(a, &head), a, ga_zeros_shaped(a, &tail)),
-                     axis);
+    return ga_axes_merged(ga_gathered(table, 0, row), 0);
 }
 
 /* From (..., frames, bins) to (..., samples), before any crop. The frames have to go through
@@ -192,8 +178,9 @@ static ga_array *synthesised(const ga_array *spectra, const synthesis *plan)
     ga_array *frames = (options->two_sided ? ga_ifft : ga_irfft)(
         GA_LAZY, spectra, GA_FFT_OPTS(.n = GA_INTS(options->n)));
     frames = ga_multiply(GA_LAZY, ga_narrowed(frames, last, 0, options->length), taper);
-    frames = between_zeros(frames, last, 0, plan->layers * options->hop - options->length);
-    frames = between_zeros(frames, last - 1, spare, spare);
+    frames = ga_axis_padded(frames, last, 0, plan->layers * options->hop - options->length,
+                            GA_PAD_CONSTANT);
+    frames = ga_axis_padded(frames, last - 1, spare, spare, GA_PAD_CONSTANT);
     return ga_divide(GA_LAZY, overlap_add(frames, plan), total_weights(window, plan));
 }
 

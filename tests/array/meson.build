@@ -1,6 +1,7 @@
 test_sources += files(
   'check.c',
   'compare.c',
+  'copy_many.c',
   'fixture.c',
   'formula.c',
   'limits.c',

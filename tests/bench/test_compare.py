@@ -71,6 +71,24 @@ def test_a_peer_that_dies_keeps_the_cases_that_it_finished(compare, tmp_path):
     assert "fftw: not installed" in done.stdout
 
 
+def test_a_kernel_fused_by_hand_is_shown_but_is_not_the_peer(compare, tmp_path):
+    bench = canned(tmp_path / "bench", {"convolve-1024": 1})
+    canned(tmp_path / "bench-vkfft", {"convolve-1024": 4})
+    canned(tmp_path / "bench-cufftdx", {"convolve-1024": 0.9})
+    done = compare("--json", "--peers", "vkfft,cufftdx", "--cufftdx", "given.so", bench=bench)
+    row = rows_of(done)["convolve-1024"]
+    assert (row["best_peer"], row["verdict"], row["peers_ms"]["cufftdx"]) == ("vkfft", "met", 0.9)
+
+
+def test_cufftdx_is_skipped_without_a_compiler(compare, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    bench = canned(tmp_path / "bench", {"convolve-1024": 1})
+    canned(tmp_path / "bench-cufftdx", {"convolve-1024": 0.9})
+    done = compare("--peers", "cufftdx", bench=bench)
+    assert done.returncode == 0
+    assert "cufftdx: skipped, with no --cufftdx LIBRARY: it needs nvcc" in done.stdout
+
+
 def test_numpy_is_timed_on_the_same_case(compare):
     done = compare("--json", "--device", "cpu", "--size", "1", "--peers", "numpy", "region")
     row = rows_of(done)["region"]

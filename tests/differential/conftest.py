@@ -2,6 +2,11 @@
 
 GPUARRAY_TEST_SEED    chooses other cases; 0 by default
 GPUARRAY_TEST_CASES   how many of each family to run, or which: "40" or "17:18"
+
+And for the row programs:
+
+GPUARRAY_TEST_LONGEST caps the random rows' length and the arrays' size: 40 suits the emulator
+GPUARRAY_TEST_PLANS   "off" lets a plan cost anything, to look at values alone
 """
 
 import os

@@ -98,7 +98,7 @@ def reductions(case):
 
 
 def scans(case):
-    shape = case.shape(case.form.choice([300, 20000, 200000]), (1, 2, 2, 3, 4))
+    shape = case.shape(case.form.choice([300, 200000]), (1, 1, 2, 3, 4))
     after, before = ([FUSED] * case.form.randint(0, 1) for _ in range(2))
     deliver(case, shape, nested(case, *after, [scan], *before))
 

@@ -57,6 +57,32 @@ class AccumulateOptions(ctypes.Structure):
     _fields_ = (("struct_size", c_size_t), ("axis", c_int), ("dtype", c_int))
 
 
+class FftOptions(ctypes.Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("axes", Ints),
+        ("n", Ints),
+        ("norm", c_int),
+        ("engine", c_int),
+    )
+
+
+class ConvolveOptions(ctypes.Structure):
+    _fields_ = (("struct_size", c_size_t), ("mode", c_int), ("axes", Ints))
+
+
+class CopyPair(ctypes.Structure):
+    _fields_ = (("out", c_void_p), ("value", c_void_p))
+
+
+class Copies(ctypes.Structure):
+    _fields_ = (("v", POINTER(CopyPair)), ("n", c_int))
+
+
+def copies(pairs):
+    return Copies((CopyPair * len(pairs))(*(CopyPair(*pair) for pair in pairs)), len(pairs))
+
+
 def options(kind, *fields):
     return ctypes.pointer(kind(ctypes.sizeof(kind), *map(to_c, fields)))
 
@@ -96,7 +122,7 @@ class Library:
         self.c.ga_last_error.restype = c_char_p
         self.c.ga_shape.restype = Ints
         self.c.ga_counter.restype = c_int64
-        self.c.ga_scope_begin.restype = self.c.ga_explain.restype = c_int64
+        self.c.ga_scope_begin.restype = c_int64
         self.c.ga_set_error_handler(None, None)
         self.style = style
         with mock.patch.dict(os.environ, GPUARRAY_KERNEL_STYLE=style):
@@ -157,7 +183,22 @@ class Library:
         self.require(read(to_c(array), c_size_t(array.nbytes), 0, handle) == 0)
         return array
 
-    def explain(self, out, recipe):
+    def copy_many(self, pairs):
+        self.require(self.c.ga_copy_many(copies(pairs)) == 0)
+
+    def plan_from(self, function, *arguments):
+        function.restype = c_int64
         text = ctypes.create_string_buffer(1 << 14)
-        self.require(self.c.ga_explain(text, c_size_t(len(text)), out, recipe) >= 0)
+        while (length := function(text, c_size_t(len(text)), *arguments)) >= len(text):
+            text = ctypes.create_string_buffer(length + 1)
+        self.require(length >= 0)
         return text.value.decode()
+
+    def explain(self, out, recipe):
+        return self.plan_from(self.c.ga_explain, out, recipe)
+
+    def explain_many(self, pairs):
+        return self.plan_from(self.c.ga_explain_many, copies(pairs))
+
+    def explain_put(self, dst, indices, values):
+        return self.plan_from(self.c.ga_explain_put, dst, indices, operand(values))

@@ -199,3 +199,17 @@ def test_doubles_are_rounded_and_divided_exactly(library):
         recipes += [library.astype(LAZY, x, np.dtype("f2"))]
         actual = compute_together(library, recipes, a.dtype)
     assert repr(actual.tolist()) == repr(np.array(expected).tolist())  # tells -0.0 from 0.0
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_a_complex_number_divides_by_a_real_one_of_any_size(library, dtype):
+    limits = np.finfo(dtype)
+    sizes = [limits.smallest_subnormal, limits.tiny, 2.0**-64, 3, 2.0**65, limits.max / 8]
+    bottom = np.array([*sizes, *np.negative(sizes), 0, np.inf], dtype)
+    top = np.empty(len(bottom), np.result_type(dtype, "c8"))
+    top.real, top.imag = [*3 * bottom[:-2], 1, 1], [*-5 * bottom[:-2], -1, -1]
+    with library.scope():
+        operands = [operand(library.upload(x)) for x in (top, bottom)]
+        got = library.download(library.divide(NEW, *operands))
+    np.testing.assert_allclose(got.real, [3] * 12 + [np.inf, 0], rtol=2 * limits.eps)
+    np.testing.assert_allclose(got.imag, [-5] * 12 + [-np.inf, 0], rtol=2 * limits.eps)

@@ -57,7 +57,7 @@ def test_recipes_have_a_plan_and_their_reference_agrees_with_numpy(host, family,
     [
         (families.transposes, "tiled map"),
         (families.reductions, "in splits"),
-        (families.scans, " t0 "),
+        (families.scans, "totals of splits"),
     ],
 )
 def test_the_default_cases_reach_the_kernels_for_large_arrays(library, family, phrase):

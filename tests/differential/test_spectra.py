@@ -1,10 +1,8 @@
 """Where NumPy's transforms are exactly real, or barely finite, so are ours."""
 
-import ctypes
-
 import numpy as np
 import pytest
-from library import NEW, Failure, Ints, options
+from library import NEW, Failure, FftOptions, options
 
 SLOW = pytest.mark.slow
 NORMS = ("backward", "ortho", "forward")
@@ -18,16 +16,6 @@ METHODS = [
     *(pytest.param(n, CLFFT, marks=SLOW) for n in (12, 15)),
 ]
 each_method = pytest.mark.parametrize(("length", "engine"), METHODS)
-
-
-class FftOptions(ctypes.Structure):
-    _fields_ = (
-        ("struct_size", ctypes.c_size_t),
-        ("axes", Ints),
-        ("n", Ints),
-        ("norm", ctypes.c_int),
-        ("engine", ctypes.c_int),
-    )
 
 
 def transform(library, name, array, lengths, engine=NATIVE, norm="backward"):

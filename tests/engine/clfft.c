@@ -66,8 +66,9 @@ Test(clfft, nothing_fuses_with_it)
     const ga_array *x = ga_empty(queue, GA_F32, GA_SHAPE(3, 1000));
     char plan[512];
     ga_explain(plan, sizeof plan, GA_NEW, ga_abs(GA_LAZY, ga_rfft(GA_LAZY, x, BY_CLFFT())));
-    cr_expect_not_null(strstr(plan, "f32]\nclFFT of 3 rows of 500: t0 -> t1 (12000 bytes)\nmap"),
-                       "%s", plan);
+    cr_expect_not_null(
+        strstr(plan, "f32]\nclFFT of 3 rows of 500: t0 -> t1 (12000 bytes: clFFT writes it)\nmap"),
+        "%s", plan);
 }
 
 Test(clfft, is_refused_by_a_strict_cache)

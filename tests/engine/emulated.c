@@ -349,6 +349,35 @@ static void run_longer_ffts(void)
     check(ga_ifft(GA_LAZY, ga_multiply(GA_LAZY, spectrum, NOISE(GA_C128, 4200)), NULL));
 }
 
+static ga_array *of_each_row(ga_reduction reduction, const ga_array *a, int axis)
+{
+    return ga_reduce(GA_LAZY, reduction, a,
+                     GA_REDUCE_OPTS(.axes = GA_AXES(axis), .keepdims = true));
+}
+
+/* Reductions that are broadcast back, scans and shuffles, with and without a transform. */
+static void run_rows(void)
+{
+    static const int64_t lengths[] = {3, 10, 64, 210};
+    for (int k = 0; k < GA_LENGTH(lengths); k++) {
+        const int axis = k != 2;
+        const int64_t n = lengths[k];
+        ga_array *x = axis ? NOISE(GA_F32, 5, n) : NOISE(GA_F32, n, 5);
+        const ga_array *sums = ga_cumulative_sum(GA_LAZY, x, axis);
+        const ga_array *power =
+            ga_abs2(GA_LAZY, ga_rfft(GA_LAZY, x, GA_FFT_OPTS(.axes = GA_AXES(axis))));
+        check(ga_divide(GA_LAZY, power, of_each_row(GA_REDUCE_MAX, power, axis)));
+        check(ga_add(GA_LAZY, ga_flip(power, GA_AXES(axis)),
+                     ga_fftshift(GA_LAZY, power, GA_AXES(axis))));
+        check(ga_max(GA_LAZY, power, GA_AXES(!axis)));
+        check_into(x, ga_subtract(GA_LAZY, sums, of_each_row(GA_REDUCE_MIN, sums, axis)));
+    }
+    const ga_array *frames = ga_windows(NOISE(GA_C64, 12, 64), 0, 4, 1);
+    const ga_array *terms = ga_multiply(GA_LAZY, frames, NOISE(GA_F32, 64, 4));
+    check(ga_fft(GA_LAZY, ga_sum(GA_LAZY, terms, GA_AXES(2)), NULL));
+    check(ga_var(GA_LAZY, ga_fft(GA_LAZY, NOISE(GA_C64, 40, 32), NULL), GA_AXES(0)));
+}
+
 /* For the tests of the checks themselves. */
 static void run_one_fft(void)
 {
@@ -381,6 +410,7 @@ static const struct {
     {"real-pipelines", run_real_pipelines},
     {"long-ffts", run_long_ffts},
     {"longer-ffts", run_longer_ffts},
+    {"rows", run_rows},
     {"one-fft", run_one_fft},
     {"past-the-end", run_past_the_end},
 };

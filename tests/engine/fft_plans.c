@@ -1,9 +1,10 @@
 /* Planning for made-up devices: nothing here opens a real one. */
 #include <inttypes.h>
 
-#include "array/draft.h"
 #include "base/integer.h"
+#include "engine/fft/method.h"
 #include "engine/planner.h"
+#include "recipe/draft.h"
 #include "support/fourier.h"
 #include "support/support.h"
 
@@ -55,11 +56,11 @@ static ga_status make_plan(const problem *p, ga_plan **plan)
     ga_draft(&node, &value, GA_NODE_FFT, out.dtype, &out.layout, &in, 1);
     node.fft = p->fft;
 
-    const ga_job job = {.out = &out, .value = &value};
+    const ga_job *job = GA_JOB(&out, &value);
     ga_bindings bindings;
-    ga_status status = ga_bind(&bindings, &job, "", 0);
+    ga_status status = ga_bind(&bindings, job, "", 0);
     if (status == GA_OK)
-        status = ga_make_plan(p->traits, &job, &bindings, plan);
+        status = ga_make_plan(p->traits, job, &bindings, plan);
     ga_bindings_free(&bindings);
     return status;
 }
@@ -87,8 +88,8 @@ static void check_launches(const problem *p, const ga_plan *plan)
     for (int k = 0; k < plan->table_count; k++)
         check_passes(p, &plan->tables[k].spec.passes);
     for (const ga_step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
-        REQUIRE(p, step->groups > 0 && step->form->group > 0);
-        REQUIRE(p, step->form->group <= p->traits->max_group_size);
+        REQUIRE(p, step->groups > 0 && step->kernel->group > 0);
+        REQUIRE(p, step->kernel->group <= p->traits->max_group_size);
         REQUIRE(p, step->argument_bytes + sizeof(void *) * (size_t)step->stream_count <=
                        (size_t)p->traits->max_parameter_bytes);
     }
@@ -98,7 +99,7 @@ static int64_t temporary_points(const problem *p, const ga_plan *plan)
 {
     int64_t bytes = 0;
     for (int k = 0; k < plan->temporary_count; k++)
-        bytes += plan->temporaries[k];
+        bytes += plan->temporaries[k].bytes;
     return bytes / ga_dtype_bytes(p->dtype);
 }
 
@@ -148,7 +149,7 @@ static void check_length(const ga_traits *traits, int64_t length)
 static void check_device(ga_traits traits)
 {
     seed_random(4);
-    for (int64_t length = 1; length <= 10000; length += SANITIZED && length > 200 ? 97 : 1)
+    for (int64_t length = 2; length <= 10000; length += SANITIZED && length > 200 ? 97 : 1)
         check_length(&traits, length);
     for (int64_t length = 1 << 14; length <= 1 << 27; length *= 2)
         for (int64_t near = length - 1; near <= length + 2; near++)

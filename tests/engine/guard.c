@@ -6,7 +6,7 @@
 #include "runtime/queue/queue_private.h"
 #include "support/support.h"
 
-static const char wrong_real_transforms[] = "UNTANGLE_AT + k|UNTANGLE_AT + 0";
+static const char wrong_real_transforms[] = "REAL_WEIGHTS_AT + k|REAL_WEIGHTS_AT + 0";
 static const char wrong_butterflies[] = "0.70710678|0.70810678";
 
 static void pose_as_untested_driver(void)

@@ -3,10 +3,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "array/draft.h"
 #include "array/ops/elementwise.h"
+#include "base/arena.h"
 #include "layout/rearrange.h"
 #include "layout/slice.h"
+#include "recipe/draft.h"
 
 const ga_traits paper_devices[PAPER_DEVICES] = {
     [PAPER_GPU] = {GA_STYLE_GPU, .compute_units = 100, .max_group_size = 1024,
@@ -140,14 +141,12 @@ const ga_view *paper_fft(const ga_view *a, int axis, int64_t length)
 
 const ga_plan *paper_plan(const ga_traits *device, const ga_view *out, const ga_view *value)
 {
-    const ga_job job = {
-        .out = out ? out : paper_array(value->dtype, ga_layout_shape(&value->layout)),
-        .value = value,
-    };
+    out = out ? out : paper_array(value->dtype, ga_layout_shape(&value->layout));
+    const ga_job *job = GA_JOB(out, value);
     ga_bindings bindings;
     ga_plan **plan = lasting(sizeof(ga_plan *));
-    assert_ok(ga_bind(&bindings, &job, "", 0));
-    const ga_status status = ga_make_plan(device, &job, &bindings, plan);
+    assert_ok(ga_bind(&bindings, job, "", 0));
+    const ga_status status = ga_make_plan(device, job, &bindings, plan);
     ga_bindings_free(&bindings);
     return status == GA_OK ? *plan : NULL;
 }
@@ -170,7 +169,7 @@ void assert_plan_at(const char *file, int line, const ga_plan *plan, const char 
     cr_assert_not_null(plan, "%s:%d: %s", file, line, ga_last_error());
     ga_text entries = {0}, whole = {0};
     for (int k = 0; k < plan->step_count; k++)
-        ga_text_format(&entries, "%s%s", k ? " " : "", plan->steps[k].form->files->entry);
+        ga_text_format(&entries, "%s%s", k ? " " : "", plan->steps[k].kernel->entry);
     ga_plan_describe(plan, &whole);
     cr_expect(strcmp(entries.bytes ? entries.bytes : "", kernels) == 0 &&
                   plan->temporary_count == temporaries,

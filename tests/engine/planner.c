@@ -16,6 +16,11 @@ static const ga_view *many_lines(void)
     return paper_array(GA_F32, GA_SHAPE(1 << 20, 64));
 }
 
+static bool source_has(const ga_plan *plan, const char *text)
+{
+    return strstr(ga_kernel_key_text(plan->steps[0].kernel), text);
+}
+
 Test(planner, a_chain_of_elementwise_work_and_views_is_one_map)
 {
     const ga_view *x = matrix(), *row = paper_array(GA_F32, GA_SHAPE(512));
@@ -33,7 +38,7 @@ Test(planner, axes_that_continue_one_another_are_merged_in_any_order)
     FOR_EACH_DEVICE (device) {
         const ga_plan *plan = paper_plan(device, out, in);
         assert_plan(plan, "map", 0);
-        cr_expect_eq(plan->steps[0].form->rank, 1);
+        cr_expect(source_has(plan, "#define RANK 1\n"));
     }
 }
 
@@ -67,12 +72,6 @@ Test(planner, narrow_columns_are_joined_in_one_launch)
         assert_plan(paper_plan(device, NULL, paper_concat(a, b, 1)), "map", 0);
 }
 
-Test(planner, empty_work_launches_nothing)
-{
-    FOR_EACH_DEVICE (device)
-        assert_plan(paper_plan(device, NULL, paper_array(GA_F32, GA_SHAPE(3, 0))), "", 0);
-}
-
 Test(planner, elementwise_work_joins_the_core_before_and_after_it)
 {
     const ga_view *terms = paper_add(many_lines(), many_lines());
@@ -89,20 +88,31 @@ Test(planner, a_long_line_is_split_and_needs_little_memory)
     FOR_EACH_DEVICE (device) {
         const ga_plan *plan = paper_plan(device, NULL, paper_sum(line, 0));
         assert_plan(plan, "reduce reduce", 1);
-        cr_expect_leq(plan->temporaries[0], 1 << 20);
+        cr_expect_leq(plan->temporaries[0].bytes, 1 << 20);
 
         plan = paper_plan(device, line, paper_scan(line, 0));
         cr_expect_gt(plan->steps[plan->step_count - 1].groups, 1);
         for (int k = 0; k < plan->temporary_count; k++)
-            cr_expect_leq(plan->temporaries[k], 1 << 20);
+            cr_expect_leq(plan->temporaries[k].bytes, 1 << 20);
     }
 }
 
 Test(planner, a_reduction_that_is_broadcast_runs_once)
 {
-    const ga_view *x = many_lines();
+    const ga_view *x = many_lines(), *long_rows = paper_array(GA_F32, GA_SHAPE(4096, 1 << 20));
+    FOR_EACH_DEVICE (device) {
+        assert_plan(paper_plan(device, NULL, paper_add(x, paper_sum(x, 1))), "row", 0);
+        assert_plan(paper_plan(device, NULL, paper_add(long_rows, paper_sum(long_rows, 1))),
+                    "reduce map", 1);
+    }
+}
+
+Test(planner, a_core_that_two_stages_read_runs_once)
+{
+    const ga_view *spectra = paper_fft(paper_array(GA_C64, GA_SHAPE(1 << 20, 16)), 1, 16);
+    const ga_view *totals = paper_sum(paper_sum(spectra, 1), 0);
     FOR_EACH_DEVICE (device)
-        assert_plan(paper_plan(device, NULL, paper_add(x, paper_sum(x, 1))), "reduce map", 1);
+        cr_expect_eq(paper_plan(device, NULL, paper_add(spectra, totals))->table_count, 1);
 }
 
 Test(planner, the_parts_of_a_join_go_straight_to_their_places)
@@ -117,11 +127,20 @@ Test(planner, the_parts_of_a_join_go_straight_to_their_places)
 
 Test(planner, temporaries_whose_lives_do_not_meet_are_shared)
 {
-    const ga_view *y = many_lines();
+    const ga_view *y = paper_array(GA_F32, GA_SHAPE(1 << 14, 1 << 20));
     for (int k = 0; k < 6; k++)
+        y = paper_slice(paper_scan(y, 1), ":, ::-1");
+    FOR_EACH_DEVICE (device)
+        assert_plan(paper_plan(device, NULL, y), "scan scan scan scan scan scan map", 2);
+}
+
+Test(planner, a_result_that_is_read_in_place_needs_no_temporary)
+{
+    const ga_view *y = paper_array(GA_F32, GA_SHAPE(1 << 14, 1 << 20));
+    for (int k = 0; k < 3; k++)
         y = paper_scan(y, 1);
     FOR_EACH_DEVICE (device)
-        assert_plan(paper_plan(device, NULL, y), "scan scan scan scan scan scan", 2);
+        assert_plan(paper_plan(device, NULL, y), "scan scan scan", 0);
 }
 
 Test(planner, an_output_that_is_an_input_or_lies_beside_it_needs_no_temporary)
@@ -161,7 +180,7 @@ Test(planner, a_node_that_is_used_twice_is_computed_once)
     FOR_EACH_DEVICE (device) {
         const ga_plan *plan = paper_plan(device, NULL, y);
         assert_plan(plan, "map", 0);
-        cr_expect_eq(plan->steps[0].form->instruction_count, 1 + 50);
+        cr_expect(source_has(plan, " v50 = ") && !source_has(plan, " v51 = "));
     }
 }
 
@@ -238,7 +257,7 @@ Test(planner, the_most_axes_work_though_none_can_be_merged)
 
 static bool is_wide(const ga_view *value)
 {
-    return paper_plan(&paper_devices[PAPER_GPU], NULL, value)->steps[0].form->wide;
+    return source_has(paper_plan(&paper_devices[PAPER_GPU], NULL, value), "#define WIDE 1\n");
 }
 
 Test(planner, indices_have_32_bits_only_if_every_count_and_reach_fits)

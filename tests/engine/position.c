@@ -1,4 +1,4 @@
-#include "engine/position.h"
+#include "engine/stage/position.h"
 
 #include "layout/rearrange.h"
 #include "support/support.h"
@@ -38,19 +38,21 @@ static int64_t calculate(ga_op_id op, int64_t a, int64_t b)
 static int64_t position_at(const ga_stage *stage, const ga_position *at, int64_t place)
 {
     int64_t values[GA_MAX_INSTRUCTIONS] = {0};
-    for (int k = 0; k <= at->computed; k++) {
+    for (int k = 0; k < stage->instruction_count; k++) {
         const ga_instruction *step = &stage->instructions[k];
-        if (step->kind == GA_DO_COUNT)
+        if (step->kind == GA_DO_IOTA)
             values[k] = affine_at(stage, stage->streams[step->source].offset,
                                   stage->streams[step->source].strides, place);
-        else if (step->kind == GA_DO_NUMBER)
-            values[k] = stage->numbers[step->source].constant.i64;
+        else if (step->kind == GA_DO_SCALAR)
+            values[k] = stage->scalars[step->source].constant.i64;
         else
             values[k] =
                 calculate(step->op->id, values[step->operands[0]], values[step->operands[1]]);
     }
-    return affine_at(stage, at->offset, at->strides, place) +
-           (at->computed == GA_NONE ? 0 : values[at->computed]);
+    int64_t position = affine_at(stage, at->offset, at->strides, place);
+    for (int k = 0; k < at->term_count; k++)
+        position += at->terms[k].stride * values[at->terms[k].value];
+    return position;
 }
 
 /* A view of `size` elements in C order: reshaped, sliced, flipped, broadcast and permuted. */
@@ -93,13 +95,13 @@ Test(position, a_chain_of_views_leads_where_each_view_in_turn_would)
             views[k] = random_view(size);
 
         /* One axis runs through the outermost view. */
-        stage = (ga_stage){.out = GA_NONE};
+        stage = (ga_stage){0};
         ga_positions all = {.stage = &stage};
         ga_position *flat = ga_position_new(&all);
         flat->strides[ga_stage_add_axis(&stage, size, GA_ROLE_KEPT)] = 1;
         const ga_position *at = flat;
         for (int k = 0; k < VIEWS; k++)
-            at = ga_position_through(&all, at, &views[k], false);
+            at = ga_position_through(&all, at, &views[k]);
 
         int64_t wrong = ga_stage_size(&stage, GA_ROLE_KEPT) != size;
         for (int64_t place = 0; place < size; place++) {
@@ -109,8 +111,8 @@ Test(position, a_chain_of_views_leads_where_each_view_in_turn_would)
             wrong += position_at(&stage, at, place) != expected;
         }
         cr_assert_eq(wrong, 0, "trial %d", trial);
-        computed += at->computed != GA_NONE;
-        split += at->computed == GA_NONE && stage.rank > 1;
+        computed += at->term_count > 0;
+        split += at->term_count == 0 && stage.rank > 1;
         ga_arena_free(&all.arena);
     }
     cr_expect(computed > TRIALS / 10 && split > TRIALS / 10, "%d and %d", computed, split);
@@ -124,8 +126,8 @@ Test(position, a_flattened_transpose_splits_the_axis_and_needs_no_division)
     flat->strides[ga_stage_add_axis(&stage, 35, GA_ROLE_KEPT)] = 1;
 
     const ga_layout transposed = {.rank = 2, .offset = 9, .shape = {5, 7}, .strides = {1, 5}};
-    const ga_position *at = ga_position_through(&all, flat, &transposed, false);
-    cr_assert(at->computed == GA_NONE && at->offset == 9);
+    const ga_position *at = ga_position_through(&all, flat, &transposed);
+    cr_assert(at->term_count == 0 && at->offset == 9);
     cr_expect(stage.rank == 2 && stage.shape[0] == 5 && stage.shape[1] == 7);
     cr_expect(at->strides[0] == 1 && at->strides[1] == 5);
     cr_expect(flat->strides[0] == 7 && flat->strides[1] == 1);

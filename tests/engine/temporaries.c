@@ -60,7 +60,7 @@ Test(temporaries, a_transform_of_several_axes_works_in_its_output)
     assert_ok(ga_check(GA_NEW, twice, NULL));
 
     const ga_array *inverse = ga_irfft(GA_LAZY, x, GA_FFT_OPTS(.axes = GA_ALL_AXES));
-    cr_expect_eq(count_in_plan("-> t0", GA_NEW, inverse), 2);
+    cr_expect_eq(count_in_plan("-> t1", GA_NEW, inverse), 0);
 }
 
 Test(temporaries, an_output_that_overlaps_the_input_is_written_last)
@@ -74,15 +74,15 @@ Test(temporaries, an_output_that_overlaps_the_input_is_written_last)
 
 Test(temporaries, a_spectrum_that_cannot_fuse_is_kept_as_its_power)
 {
-    const ga_array *spectrum = ga_fft(GA_LAZY, noise(GA_C64, GA_SHAPE(4, 4)), NULL);
+    const ga_array *spectrum = ga_fft(GA_LAZY, noise(GA_C64, GA_SHAPE(1 << 11, 4)), NULL);
     const ga_array *power = ga_abs2(GA_LAZY, spectrum);
-    const ga_array *shifted = ga_fftshift(GA_LAZY, power, GA_AXES(1));
-    cr_expect_eq(count_in_plan("(64 bytes)", GA_NEW, shifted), 1);
-    cr_expect_eq(count_in_plan("(64 bytes)", GA_NEW, ga_argmax(GA_LAZY, power, GA_ALL_AXES)), 1);
-    assert_ok(ga_check(GA_NEW, shifted, NULL));
+    const ga_array *scaled = ga_divide(GA_LAZY, power, ga_max(GA_LAZY, power, GA_ALL_AXES));
+    cr_expect_eq(count_in_plan("-> t0 (32768 bytes: ", GA_NEW, ga_sum(GA_LAZY, scaled, GA_AXES(1))),
+                 1);
+    assert_ok(ga_check(GA_NEW, scaled, NULL));
 
     const ga_array *used_twice = ga_add(GA_LAZY, power, ga_real(GA_LAZY, spectrum));
-    cr_expect_eq(count_in_plan("fft of", GA_NEW, ga_max(GA_LAZY, used_twice, GA_ALL_AXES)), 1);
+    cr_expect_eq(count_in_plan("fft", GA_NEW, ga_max(GA_LAZY, used_twice, GA_ALL_AXES)), 1);
 }
 
 Test(temporaries, a_periodic_stencil_of_rolls_is_one_launch)

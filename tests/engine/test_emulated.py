@@ -13,43 +13,48 @@ pytestmark = pytest.mark.unsanitized("the time goes to Oclgrind, and ASan would 
 BYTES = ("--build-options", "-O1")
 CPU = ("--build-options", "-O1 -Drestrict=")
 
-FFT = "fft roots butterflies unit_root"
-LENGTHS = "DOUBLE !DOUBLE CHIRP_AT TANGLE UNTANGLE LOAD_PAIRS STORE_PAIRS LOAD_ACROSS STORE_ACROSS"
-PIPELINES = "TWICE FOLDS LOAD_MASK MIDDLE_MASK STORE_MASK"
+FFT = "row roots butterflies unit_root"
+LENGTHS = "DOUBLE_POINTS !DOUBLE_POINTS R2C C2R PAIRS_IN PAIRS_OUT"
+PIPELINES = "FOLD_AXIS MASKED MOVED PADS"
+ROWS = "INDEXED SERIAL_AXIS PARTIAL_STREAM STRETCH"
+SWEEPS = "TWIDDLES_IN TWIDDLES_OUT"
 MAP = "stage prelude common scalar integer real complex complex_math index"
-REDUCE = "reduce reducers scaled COLUMNS !COLUMNS COMPLEX POSITION_STREAM"
+REDUCE = "reduce reducers names terms scaled COLUMNS !COLUMNS COMPLEX POSITION_STREAM"
 SPLITS = "SPLITTING MERGING"
 
 # A family, Oclgrind's options, and what the family is there to reach: files of kernels/, defines
 # that are set, and after "!" defines that are zero.
 GPU_RUNS = [
-    ("map", BYTES, f"{MAP} map_gpu access_gpu PEELED !PEELED STACKED !STACKED"),
+    ("map", BYTES, f"{MAP} map_gpu access_gpu write_gpu PEELED !PEELED STACKED !STACKED"),
     ("moves", BYTES, "WRITE_AT RAISE_AT FAULT_STREAM"),
     ("wide", BYTES, "WIDE map_gpu tile_gpu reduce_gpu scan_gpu fft_gpu"),
     ("tile", (), "tile tile_gpu STORE_READS FIRST_LOADED !LOADS_ONE_LINE !STORES_ONE_LINE"),
     ("odd-lines", BYTES, "joined_gpu HALO JOINED LOADED_FIRST !LOADED_FIRST"),
-    ("reduce", BYTES, f"{REDUCE} {SPLITS} reduce_gpu OVERLAPPED RAGGED"),
+    ("reduce", BYTES, f"{REDUCE} {SPLITS} reduce_gpu terms_gpu OVERLAPPED RAGGED"),
     ("scan", (), "scan partials scan_gpu COLUMNS !COLUMNS COMPLEX TOTALS_STREAM"),
-    ("fft-lengths", (), f"{FFT} {LENGTHS} fft_gpu passes_gpu REGROUPS"),
-    ("fft-pipelines", (), f"{PIPELINES} LOAD_RAGGED STORE_RAGGED"),
+    ("fft-lengths", (), f"{FFT} {LENGTHS} fft_gpu passes_gpu shared_gpu STRIDED_IN FLAT"),
+    ("fft-pipelines", (), f"{PIPELINES} RAGGED PLANES TRANSPOSES spill_gpu"),
+    ("rows", (), f"{ROWS} STACKS_ROWS row_gpu layout_gpu phase_gpu exchange_gpu finish_gpu"),
     ("real-pipelines", ("--max-wgsize", "1"), "fft_gpu"),
-    ("long-ffts", ("--max-wgsize", "32", "--local-mem-size", "4096"), "TWIST_LOAD TWIST_STORE"),
+    ("long-ffts", ("--max-wgsize", "32", "--local-mem-size", "4096"), SWEEPS),
 ]
 CPU_RUNS = [
-    ("map", CPU, f"{MAP} map_cpu access_cpu"),
+    ("map", CPU, f"{MAP} map_cpu access_cpu write_cpu"),
     ("moves", CPU, "WRITE_AT RAISE_AT FAULT_STREAM"),
     ("tile", CPU, "tile tile_cpu STORE_READS FIRST_LOADED"),
     ("reduce", CPU, f"{REDUCE} reduce_cpu LOAD_ADDS !LOAD_ADDS"),
     ("scan", CPU, "scan scan_cpu COLUMNS !COLUMNS COMPLEX"),
     ("long-lines", CPU, f"{SPLITS} COLUMNS TOTALS_STREAM"),
-    ("fft-lengths", CPU, f"{FFT} {LENGTHS} fft_cpu passes_cpu"),
-    ("fft-pipelines", CPU, f"{PIPELINES} LOAD_PLANAR STORE_PLANAR"),
-    ("longer-ffts", CPU, "TWIST_LOAD TWIST_STORE"),
+    ("fft-lengths", CPU, f"{FFT} {LENGTHS} fft_cpu passes_cpu shared_cpu ACROSS"),
+    ("fft-pipelines", CPU, f"{PIPELINES} PLANAR_INPUTS PLANAR_OUTPUTS"),
+    ("rows", CPU, f"{ROWS} row_cpu layout_cpu phase_cpu exchange_cpu finish_cpu"),
+    ("longer-ffts", CPU, SWEEPS),
 ]
 
 
 def features_of(source):
-    defines = re.findall(r"^#define (\w+) (\d+)$", source.partition("#line")[0], re.MULTILINE)
+    generated = re.sub(r'#line 1 "\w+/.*?(?=#line|\Z)', "", source, flags=re.DOTALL)
+    defines = re.findall(r"^#define (\w+) (\d+)$", generated, re.MULTILINE)
     return {
         *("!" * (value == "0") + name for name, value in defines),
         *re.findall(r'^#line 1 "\w+/(\w+)\.cl"$', source, re.MULTILINE),
@@ -84,7 +89,7 @@ def emulate(build_dir, tmp_path):
 
 
 def run_of(style, family, options, features):
-    is_quick = style == "gpu" and family in ("map", "moves", "wide", "odd-lines")
+    is_quick = style == "gpu" and family in ("map", "moves", "wide", "odd-lines", "rows")
     marks = () if is_quick else pytest.mark.slow
     return pytest.param(style, family, options, features, id=f"{style}-{family}", marks=marks)
 

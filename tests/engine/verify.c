@@ -73,11 +73,12 @@ Test(verify, a_faulty_engine_is_caught)
 {
     const ga_array *x = vector_of(queue, GA_F32, 0.5, 0, 0.25);
     const ga_array *sums = ga_cumulative_sum(GA_LAZY, x, 0);
-    ga_verify(queue, &(ga_job){.out = &x->view, .value = &sums->view}, forget_to_run);
+    ga_verify(queue, GA_JOB(&x->view, &sums->view), forget_to_run);
     assert_failed(GA_ERR_MISMATCH, "2 of 3 elements differ; the worst, at (1,), is 0 where 0.5");
 
     const ga_array *nine = vector_of(queue, GA_F32, 9), *place = vector_of(queue, GA_I64, 2);
-    ga_verify(queue, &(ga_job){&x->view, &nine->view, &place->view, false}, forget_to_run);
+    ga_verify(queue, &(ga_job){&(ga_output){&x->view, &nine->view}, 1, &place->view, false},
+              forget_to_run);
     assert_failed(GA_ERR_MISMATCH, "1 of 3 elements differ; the worst, at (2,), is 0.25 where 9");
 }
 

@@ -1,8 +1,8 @@
 #include <math.h>
 
-#include "array/draft.h"
 #include "array/fixture.h"
 #include "array/ops/elementwise.h"
+#include "recipe/draft.h"
 
 ARRAY_SUITE(reference);
 
@@ -93,14 +93,15 @@ Test(reference, takes_the_first_nan_or_the_first_of_equal_extremes)
 Test(reference, gathers_and_joins)
 {
     ga_array *turned = ga_permute(matrix_of(GA_F32, 2, 0, 1, 2, 3, 4, 5), GA_AXES(1, 0));
-    const ga_view backwards = {GA_SOURCE_INDEX, GA_I64, .layout = {1, 5, {3}, {-2}}};
+    const ga_view backwards = {GA_SOURCE_INDEX, GA_I64, .layout = {2, 2, {2, 2}, {-1, -1}}};
     ga_node gather = {.kind = GA_NODE_GATHER,
                       .dtype = GA_F32,
-                      .rank = 1,
-                      .shape = {3},
+                      .rank = 2,
+                      .shape = {2, 2},
                       .input_count = 2,
-                      .inputs = (ga_view[]){turned->view, backwards}};
-    assert_means(recipe_of(&gather), "f32 (3,)", 5, 4, 3);
+                      .inputs = (ga_view[]){turned->view, backwards},
+                      .gather.axis = 0};
+    assert_means(recipe_of(&gather), "f32 (2, 2)", 2, 4, 1, 3);
 
     ga_node concat = {.kind = GA_NODE_CONCAT,
                       .dtype = GA_F32,

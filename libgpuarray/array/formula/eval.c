@@ -3,13 +3,13 @@
 
 #include <stdio.h>
 
-#include "array/draft.h"
 #include "array/formula/fold.h"
 #include "array/formula/parse.h"
 #include "array/ops/elementwise.h"
 #include "array/submit.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "recipe/draft.h"
 
 /* What a step gave. An inner node is wrapped as an array that no user sees. */
 typedef struct outcome {

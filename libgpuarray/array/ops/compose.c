@@ -3,10 +3,10 @@
 #include <gpuarray/copy.h>
 #include <gpuarray/view.h>
 
-#include "array/draft.h"
 #include "array/operand.h"
 #include "array/submit.h"
 #include "layout/rearrange.h"
+#include "recipe/draft.h"
 
 ga_array *ga_compose_end(ga_scope scope, ga_array *out, const ga_array *recipe)
 {

@@ -2,13 +2,13 @@
 #include <gpuarray/scope.h>
 #include <gpuarray/transfer.h>
 
-#include "array/draft.h"
 #include "array/operand.h"
 #include "array/submit.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "layout/rearrange.h"
 #include "layout/slice.h"
+#include "recipe/draft.h"
 #include "runtime/queue/queue.h"
 
 static ga_array *copy_through_host(ga_array *out, const ga_array *src)

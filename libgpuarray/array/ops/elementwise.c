@@ -10,41 +10,6 @@
 #include "layout/shape.h"
 #include "recipe/typing.h"
 
-static ga_status type_views(const ga_op *op, const ga_view *views, ga_signature *signature)
-{
-    ga_type types[GA_MAX_OPERANDS] = {0};
-    for (int i = 0; i < op->arity; i++)
-        types[i].dtype = views[i].dtype;
-    return ga_op_signature(op, types, signature);
-}
-
-/* The fields are set one by one, because zeroing the unused extents would be much of a small call's
- * cost. */
-ga_status ga_draft_map(ga_map_draft *draft, const ga_op *op, const ga_signature *signature)
-{
-    ga_node *node = &draft->node;
-    if (signature)
-        node->map.signature = *signature;
-    else
-        GA_TRY(type_views(op, draft->inputs, &node->map.signature));
-
-    atomic_init(&node->references, 0);
-    node->weight = 0;
-    node->kind = GA_NODE_MAP;
-    node->dtype = node->map.signature.result;
-    node->rank = 0;
-    node->input_count = op->arity;
-    node->inputs = draft->inputs;
-    node->map.op = op;
-    for (int i = 0; i < op->arity; i++)
-        GA_TRY(ga_shape_broadcast(&node->rank, node->shape, &draft->inputs[i].layout));
-    for (int i = 0; i < op->arity; i++)
-        if (!ga_layout_has_shape(&draft->inputs[i].layout, node->rank, node->shape))
-            GA_TRY(ga_layout_broadcast(&draft->inputs[i].layout, node->rank, node->shape));
-    ga_view_of_node(&draft->result, node);
-    return GA_OK;
-}
-
 /* ---- Where a number's value matters, and not only its type ---- */
 
 /* Whether the operand is a weak integer outside the range of an integer dtype. */

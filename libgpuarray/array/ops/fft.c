@@ -4,14 +4,14 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "array/draft.h"
 #include "array/submit.h"
 #include "base/error.h"
 #include "base/integer.h"
 #include "base/memory.h"
 #include "base/options.h"
-#include "engine/fft/clfft.h"
+#include "engine/library/clfft.h"
 #include "layout/shape.h"
+#include "recipe/draft.h"
 
 GA_ASSERT_ENDS_WITH(ga_fft_opts, engine);
 

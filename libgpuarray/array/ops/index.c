@@ -41,20 +41,27 @@ static ga_array *checked(ga_queue *queue, const ga_array *indices, int64_t exten
     return ga_checked_indices(queue, &indices->view, &number);
 }
 
-/* The elements of a non-empty array along an axis at checked indices. */
+/* The elements of a non-empty array along an axis at checked indices. The gather runs along the
+ * indices' last axis, so the array gets an axis of extent 1 for each earlier one. */
 static ga_array *take_checked(const ga_array *a, const ga_array *indices, int axis)
 {
     if (!a || !indices)
         return NULL;
-    ga_view aligned = indices->view;
-    for (int later = axis + 1; later < a->view.layout.rank; later++)
-        ga_layout_append(&aligned.layout, 1, 0);
+    const int earlier = (int)ga_larger(indices->view.layout.rank - 1, 0);
+    ga_view source = a->view, aligned = indices->view;
+    source.layout.rank = axis;
+    while (source.layout.rank < axis + earlier)
+        ga_layout_append(&source.layout, 1, 0);
+    for (int later = axis; later < a->view.layout.rank; later++) {
+        ga_layout_append(&source.layout, a->view.layout.shape[later],
+                         a->view.layout.strides[later]);
+        if (later > axis)
+            ga_layout_append(&aligned.layout, 1, 0);
+    }
 
-    ga_gathering gather;
-    ga_gather_begin(&gather, a);
-    ga_gather_replace(&gather, axis, ga_layout_shape(&indices->view.layout),
-                      ga_maximum(GA_LAZY, ga_handle_new(a->queue, &aligned), 0));
-    return ga_gather_end(&gather);
+    ga_array *taken = ga_gathered(ga_handle_new(a->queue, &source), axis + earlier,
+                                  ga_maximum(GA_LAZY, ga_handle_new(a->queue, &aligned), 0));
+    return indices->view.layout.rank == 0 ? ga_squeeze(taken, GA_AXES(axis)) : taken;
 }
 
 static ga_status shape_taken(ga_layout *result, const ga_layout *a, const ga_layout *indices,
@@ -90,31 +97,6 @@ ga_array *ga_take(ga_array *out, const ga_array *a, const ga_array *indices, int
     return ga_compose_end(scope, out, take_checked(ga_on_queue(a, queue), safe, axis));
 }
 
-static ga_array *scatter(ga_array *dst, const ga_array *positions, const ga_array *values,
-                         bool keep_greatest)
-{
-    if (!dst || !positions || !values)
-        return NULL;
-    const ga_job job = {&dst->view, &values->view, &positions->view, keep_greatest};
-    return ga_engine_run(dst->queue, &job) == GA_OK ? dst : NULL;
-}
-
-/* The positions, with -1 for each that comes again later. Each place of a scratch array elects the
- * greatest ordinal that is sent to it. */
-static ga_array *without_repeats(const ga_array *positions, const ga_array *dst)
-{
-    if (!positions)
-        return NULL;
-    ga_layout order;
-    ga_layout_contiguous(&order, positions->view.layout.rank, positions->view.layout.shape);
-    const ga_array *ordinals = ga_places(dst->queue, &order);
-    ga_array *winners = ga_empty(dst->queue, GA_I32, GA_SHAPE(ga_size(dst)));
-    winners = scatter(winners, positions, ga_zeros_shaped(winners, &order), false);
-    winners = scatter(winners, positions, ordinals, true);
-    const ga_array *won = ga_equal(GA_LAZY, take_checked(winners, positions, 0), ordinals);
-    return ga_where(GA_LAZY, won, positions, -1);
-}
-
 /* Values in C order, repeated or cut to fill the shape of `like`. */
 static ga_array *cycled(ga_array *values, const ga_layout *like)
 {
@@ -148,19 +130,39 @@ static ga_status check_put(const ga_array *dst, const ga_array *indices, const g
     return ga_handle_check_context(array, dst->queue);
 }
 
+/* Runs the put, or else appends its plan to a text. */
+static ga_status submit_put(const ga_array *dst, const ga_array *indices, const ga_operand *values,
+                            ga_text *plan)
+{
+    GA_TRY(check_put(dst, indices, values));
+    if (ga_size(indices) == 0)
+        return GA_OK;
+
+    const ga_scope scope = GA_LOCAL_SCOPE();
+    ga_array *given = ga_operand_handle(dst->queue, values, dst->view.dtype);
+    const ga_array *positions = checked(dst->queue, indices, ga_size(dst));
+    const ga_array *scattered = cycled(given, &indices->view.layout);
+    ga_status status = positions && scattered ? GA_OK : ga_last_status();
+    if (status == GA_OK) {
+        const ga_job job = {&(ga_output){&dst->view, &scattered->view}, 1, &positions->view,
+                            .last_wins = ga_size(given) > 1 && ga_size(indices) > 1};
+        status =
+            plan ? ga_engine_describe(dst->queue, &job, plan) : ga_engine_run(dst->queue, &job);
+    }
+    ga_scope_return(scope, status == GA_OK ? (ga_array *)dst : NULL);
+    return status;
+}
+
 ga_array *(ga_put)(ga_array *dst, const ga_array *indices, ga_operand values)
 {
     GA_ENTER();
-    if (check_put(dst, indices, &values) != GA_OK)
-        return NULL;
-    if (ga_size(indices) == 0)
-        return dst;
+    return submit_put(dst, indices, &values, NULL) == GA_OK ? dst : NULL;
+}
 
-    const ga_scope scope = GA_LOCAL_SCOPE();
-    ga_array *given = ga_operand_handle(dst->queue, &values, dst->view.dtype);
-    const ga_array *positions = checked(dst->queue, indices, ga_size(dst));
-    if (ga_size(given) > 1 && ga_size(indices) > 1)
-        positions = without_repeats(positions, dst);
-    return ga_scope_return(scope,
-                           scatter(dst, positions, cycled(given, &indices->view.layout), false));
+int64_t(ga_explain_put)(char *buffer, size_t size, const ga_array *dst, const ga_array *indices,
+                        ga_operand values)
+{
+    GA_ENTER();
+    ga_text text = {0};
+    return ga_text_copy_out(&text, submit_put(dst, indices, &values, &text), buffer, size);
 }

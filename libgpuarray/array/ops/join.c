@@ -1,13 +1,13 @@
 /* Concatenating and stacking. */
 #include <gpuarray/move.h>
 
-#include "array/draft.h"
 #include "array/operand.h"
 #include "array/submit.h"
 #include "base/error.h"
 #include "base/integer.h"
 #include "base/memory.h"
 #include "layout/rearrange.h"
+#include "recipe/draft.h"
 
 static ga_status check_arrays(const ga_array *out, ga_args arrays)
 {

@@ -90,12 +90,11 @@ static ga_status plan_padding(padding *pad, const ga_array *a, ga_ints before, g
     return ga_shape_check(ga_layout_shape(&pad->result));
 }
 
-static ga_array *pad_by_gathering(const ga_array *a, const padding *pad, const ga_array *constant)
+static const ga_array *pad_by_gathering(const ga_array *a, const padding *pad,
+                                        const ga_array *constant)
 {
     const ga_layout *layout = &a->view.layout;
-    ga_gathering gather;
-    ga_gather_begin(&gather, a);
-    ga_array *inside = NULL;
+    const ga_array *gathered = a, *inside = NULL;
     for (int axis = 0; axis < layout->rank; axis++) {
         if (!(pad->padded & GA_AXIS_BIT(axis)))
             continue;
@@ -105,24 +104,31 @@ static ga_array *pad_by_gathering(const ga_array *a, const padding *pad, const g
         ga_array *folded = foldings[pad->mode](k, layout->shape[axis], width);
         if (pad->mode == GA_PAD_CONSTANT) {
             ga_array *kept = ga_equal(GA_LAZY, folded, k);
-            inside = gather.term_count ? ga_logical_and(GA_LAZY, inside, kept) : kept;
+            inside = gathered == a ? kept : ga_logical_and(GA_LAZY, inside, kept);
         }
-        ga_gather_replace(&gather, axis, GA_SHAPE(length), folded);
+        gathered = ga_gathered(gathered, axis, folded);
     }
-    ga_array *gathered = ga_gather_end(&gather);
     return pad->mode == GA_PAD_CONSTANT ? ga_where(GA_LAZY, inside, gathered, constant) : gathered;
 }
 
-static ga_array *pad_by_joining(const ga_array *a, const padding *pad, const ga_array *constant)
+static const ga_array *pad_by_joining(const ga_array *a, const padding *pad,
+                                      const ga_array *constant)
 {
-    const int axis = __builtin_ctz(pad->padded);
-    const ga_array *filled = ga_broadcast_to(constant, ga_layout_shape(&pad->result));
-    ga_array *head = ga_narrowed(filled, axis, 0, pad->before[axis]);
-    ga_array *tail = ga_narrowed(filled, axis, 0, pad->after[axis]);
-    return ga_concat(GA_LAZY, GA_ARGS(head, a, tail), axis);
+    for (int axis = pad->result.rank - 1; axis >= 0 && a; axis--) {
+        if (!(pad->padded & GA_AXIS_BIT(axis)))
+            continue;
+        ga_layout grown = a->view.layout;
+        grown.shape[axis] = pad->result.shape[axis];
+        const ga_array *filled = ga_broadcast_to(constant, ga_layout_shape(&grown));
+        ga_array *head = ga_narrowed(filled, axis, 0, pad->before[axis]);
+        ga_array *tail = ga_narrowed(filled, axis, 0, pad->after[axis]);
+        a = ga_concat(GA_LAZY, GA_ARGS(head, a, tail), axis);
+    }
+    return a;
 }
 
-/* Plain copies are faster than a gather, but only a gather fuses into what consumes it. */
+/* A gather is one launch, and fuses into any consumer. A join writes its parts with plain copies,
+ * and lets a transform or a scan of any length store its result in place. */
 static const ga_array *padded(const ga_array *a, const padding *pad, const ga_array *constant,
                               bool lazy)
 {
@@ -130,7 +136,8 @@ static const ga_array *padded(const ga_array *a, const padding *pad, const ga_ar
         return a;
     if (ga_size(a) == 0)
         return ga_broadcast_to(constant, ga_layout_shape(&pad->result));
-    if (!lazy && pad->mode == GA_PAD_CONSTANT && __builtin_popcount(pad->padded) == 1)
+    const bool only_copies = !lazy && __builtin_popcount(pad->padded) == 1;
+    if (pad->mode == GA_PAD_CONSTANT && (only_copies || ga_view_has_core(&a->view)))
         return pad_by_joining(a, pad, constant);
     return pad_by_gathering(a, pad, constant);
 }

@@ -4,12 +4,12 @@
 
 #include <math.h>
 
-#include "array/draft.h"
 #include "array/submit.h"
 #include "base/error.h"
 #include "base/integer.h"
 #include "base/options.h"
 #include "layout/rearrange.h"
+#include "recipe/draft.h"
 
 GA_ASSERT_ENDS_WITH(ga_reduce_opts, correction);
 GA_ASSERT_ENDS_WITH(ga_accumulate_opts, dtype);

@@ -31,23 +31,12 @@ static ga_status plan_rotation(rotation *roll, const ga_layout *layout, ga_ints 
     return GA_OK;
 }
 
-/* The shift is only in the numbers, so the rolls of a stencil share all their counting. */
-static ga_array *roll_by_gathering(const ga_array *a, const rotation *roll)
+static const ga_array *roll_by_gathering(const ga_array *a, const rotation *roll)
 {
-    const ga_layout *layout = &a->view.layout;
-    ga_gathering gather;
-    ga_gather_begin(&gather, a);
-    for (int axis = 0; axis < layout->rank; axis++) {
-        const int64_t extent = layout->shape[axis], shift = roll->shifts[axis];
-        if (shift == 0)
-            continue;
-        const int64_t stride = gather.copied.strides[axis];
-        ga_array *wraps =
-            ga_less(GA_LAZY, ga_counting(a->queue, 0, extent, layout->rank - 1 - axis), shift);
-        ga_gather_displace(&gather,
-                           ga_where(GA_LAZY, wraps, (extent - shift) * stride, -shift * stride));
-    }
-    return ga_gather_end(&gather);
+    for (int axis = 0; axis < GA_MAX_RANK; axis++)
+        if (roll->moving & GA_AXIS_BIT(axis))
+            a = ga_rotated(a, axis, roll->shifts[axis]);
+    return a;
 }
 
 static ga_array *roll_by_joining(const ga_array *a, int axis, int64_t shift)
@@ -57,7 +46,7 @@ static ga_array *roll_by_joining(const ga_array *a, int axis, int64_t shift)
     return ga_concat(GA_LAZY, GA_ARGS(fallen, ga_narrowed(a, axis, 0, rest)), axis);
 }
 
-/* Two plain copies are faster than a gather, but only a gather fuses into what consumes it. */
+/* Two plain copies are faster than a gather, but only a gather fuses with work on both sides. */
 static const ga_array *rolled(const ga_array *a, ga_ints shifts, ga_ints axes, bool lazy)
 {
     rotation roll;
@@ -65,7 +54,7 @@ static const ga_array *rolled(const ga_array *a, ga_ints shifts, ga_ints axes, b
         return NULL;
     if (roll.moving == 0)
         return a;
-    if (lazy || __builtin_popcount(roll.moving) > 1)
+    if (lazy || ga_view_has_core(&a->view) || __builtin_popcount(roll.moving) > 1)
         return roll_by_gathering(a, &roll);
     const int axis = __builtin_ctz(roll.moving);
     return roll_by_joining(a, axis, roll.shifts[axis]);

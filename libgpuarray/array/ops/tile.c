@@ -3,10 +3,10 @@
 #include <gpuarray/move.h>
 #include <gpuarray/scope.h>
 
-#include "array/draft.h"
 #include "array/submit.h"
 #include "base/error.h"
 #include "layout/reshape.h"
+#include "recipe/draft.h"
 
 /* Puts leading axes of extent 1 before a layout, up to a rank. */
 static void raise_rank(ga_layout *layout, int rank)

@@ -51,7 +51,8 @@ bool ga_fft_rows_fit(const ga_traits *traits, ga_dtype dtype, const ga_fft_passe
 typedef struct search {
     const ga_traits *traits;
     ga_dtype dtype;
-    int most_points; /* that a GPU's work-item may hold */
+    int most_points;             /* that a GPU's work-item may hold */
+    int least_items, most_items; /* both 0, unless the work-items of a row are bounded */
     ga_fft_passes trial, best;
     double least_cost;
 } search;
@@ -98,6 +99,8 @@ static double spill_cost(const search *s, ga_knob_id knob, int radix)
 static void weigh_gpu(search *s, int count, int items)
 {
     ga_fft_passes *trial = &s->trial;
+    if (s->most_items && (items < s->least_items || items > s->most_items))
+        return;
     double cost = 0;
     trial->items = items;
     trial->points = 1;
@@ -113,7 +116,8 @@ static void weigh_gpu(search *s, int count, int items)
     const int64_t access = items * ga_dtype_bytes(s->dtype);
     cost += 0.015 * (double)ga_larger(trial->points - 16, 0) +
             0.05 * (double)ga_larger(8 - trial->points, 0);
-    cost += access < GA_SECTOR_BYTES ? 2 : access < GA_GPU_LINE_BYTES / 2 ? 0.7 : 0;
+    if (!s->most_items)
+        cost += access < GA_SECTOR_BYTES ? 2 : access < GA_GPU_LINE_BYTES / 2 ? 0.7 : 0;
     offer(s, cost);
 }
 
@@ -134,6 +138,8 @@ static void weigh(search *s, int count)
              each++)
             weigh_gpu(s, count, (int)ga_divide_up(trial->size / trial->radices[k], each));
     weigh_gpu(s, count, 1);
+    if (s->most_items)
+        weigh_gpu(s, count, s->most_items);
 }
 
 /* Tries every way to factor `rest` into butterflies from number `first` on. */
@@ -204,14 +210,20 @@ void ga_fft_spare_registers(const ga_traits *traits, ga_dtype dtype, ga_fft_pass
         *passes = s.best;
 }
 
-bool ga_fft_fits_one_sweep(const ga_traits *traits, const ga_node *node)
+bool ga_fft_choose_items(const ga_traits *traits, ga_dtype dtype, int least, int most,
+                         ga_fft_passes *passes)
 {
-    return ga_fft_choose_passes(traits, ga_dtype_complex(node->dtype),
-                                ga_fft_point_count(&node->fft), &(ga_fft_passes){0});
+    search s = begin_search(traits, dtype, passes->length, GPU_ITEM_BYTES);
+    s.least_items = least;
+    s.most_items = most;
+    try_size(&s, passes->size);
+    if (s.least_cost < INFINITY)
+        *passes = s.best;
+    return s.least_cost < INFINITY;
 }
 
 /* Whether enough rows fit together for their accesses to be `bytes` wide. */
-static bool fits_across(const ga_traits *traits, ga_dtype dtype, int64_t length, int64_t bytes)
+static bool fits_strided(const ga_traits *traits, ga_dtype dtype, int64_t length, int64_t bytes)
 {
     ga_fft_passes passes;
     if (!ga_fft_choose_passes(traits, dtype, length, &passes))
@@ -244,13 +256,13 @@ static bool is_among(const int64_t *primes, int count, int64_t number)
     return count > 0;
 }
 
-int ga_fft_choose_sweeps(const ga_traits *traits, ga_dtype dtype, int64_t length, bool across,
+int ga_fft_choose_sweeps(const ga_traits *traits, ga_dtype dtype, int64_t length, bool strided,
                          int64_t *factors)
 {
     ga_fft_passes passes;
     factors[0] = length;
     const bool fits = ga_fft_choose_passes(traits, dtype, length, &passes);
-    if (fits && (!across || fits_across(traits, dtype, length, GA_SECTOR_BYTES)))
+    if (fits && (!strided || fits_strided(traits, dtype, length, GA_SECTOR_BYTES)))
         return 1;
 
     int64_t primes[64], rest = length;
@@ -266,7 +278,7 @@ int ga_fft_choose_sweeps(const ga_traits *traits, ga_dtype dtype, int64_t length
         for (int k = 0; k < count && all_fit; k++)
             all_fit = is_among(primes, prime_count, factors[k])
                           ? ga_fft_choose_passes(traits, dtype, factors[k], &passes)
-                          : fits_across(traits, dtype, factors[k], GA_GPU_LINE_BYTES / 2);
+                          : fits_strided(traits, dtype, factors[k], GA_GPU_LINE_BYTES / 2);
         if (all_fit)
             return count;
     }

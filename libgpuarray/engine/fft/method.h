@@ -53,11 +53,14 @@ bool ga_fft_choose_passes(const ga_traits *traits, ga_dtype dtype, int64_t lengt
  * if the work-items still make a small group. */
 void ga_fft_spare_registers(const ga_traits *traits, ga_dtype dtype, ga_fft_passes *passes);
 
-bool ga_fft_fits_one_sweep(const ga_traits *traits, const ga_node *node);
+/* For a transform that shares its kernel: on a GPU, takes the best passes that have from `least` to
+ * `most` work-items to a row. False, with the passes as they were, if there are none. */
+bool ga_fft_choose_items(const ga_traits *traits, ga_dtype dtype, int least, int most,
+                         ga_fft_passes *passes);
 
-/* Factors a length into lengths that fit, as few as is best, in rising order. `across` says that
+/* Factors a length into lengths that fit, as few as is best, in rising order. `strided` says that
  * memory is fast from row to row. Returns their count, or 0 if a prime factor is too large. */
-int ga_fft_choose_sweeps(const ga_traits *traits, ga_dtype dtype, int64_t length, bool across,
+int ga_fft_choose_sweeps(const ga_traits *traits, ga_dtype dtype, int64_t length, bool strided,
                          int64_t *factors);
 
 /* The least length from `least` up with no prime factor above `greatest_prime`, which is 2 to 13.

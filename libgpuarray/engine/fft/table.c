@@ -31,7 +31,7 @@ static void put_root(writer *w, int64_t k, int64_t n)
 }
 
 /* The mean of 1 and of -i times root k of the real length. */
-static void put_untangling_weight(writer *w, int64_t k, int64_t pairs)
+static void put_real_weight(writer *w, int64_t k, int64_t pairs)
 {
     put_root(w, 2 * k + pairs, 4 * pairs);
     if (w->points)
@@ -73,9 +73,9 @@ static ga_fft_table_parts put_parts(writer *w, const ga_fft_table *table)
         put_root(w, k * k, 2 * length);
     parts.filter = w->count;
     w->count += bluestein ? table->passes.size : 0;
-    parts.untangle = w->count;
-    for (int64_t k = 0; table->untangles && k <= length; k++)
-        put_untangling_weight(w, k, length);
+    parts.real_weights = w->count;
+    for (int64_t k = 0; table->is_real && k <= length; k++)
+        put_real_weight(w, k, length);
     parts.end = w->count;
     return parts;
 }
@@ -106,7 +106,7 @@ static ga_status upload(ga_queue *queue, const ga_fft_table *table, ga_buffer *b
 
     if (status == GA_OK)
         put_parts(&w, table);
-    if (status == GA_OK && parts.untangle > parts.filter)
+    if (status == GA_OK && parts.real_weights > parts.filter)
         status = make_filter(w.points + parts.filter, w.points + parts.chirp, &table->passes);
     for (int k = 0; status == GA_OK && k < parts.end; k++)
         ga_value_store(table->dtype, rounded + (size_t)k * size,

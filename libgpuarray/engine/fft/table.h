@@ -9,12 +9,12 @@ typedef struct ga_fft_table {
     ga_fft_passes passes;
     ga_dtype dtype;
     ga_kernel_style style;
-    int untangles;
+    int is_real;
 } ga_fft_table;
 
 /* Where the parts begin, in points. The passes' twiddles come first. */
 typedef struct ga_fft_table_parts {
-    int mirrored, chirp, filter, untangle, end;
+    int mirrored, chirp, filter, real_weights, end;
 } ga_fft_table_parts;
 
 ga_fft_table_parts ga_fft_table_layout(const ga_fft_table *table);

@@ -1,7 +1,7 @@
 /* The map of kernels/map/joined_gpu.cl: short, unaligned lines of small elements. */
 #pragma once
 
-#include "engine/planner.h"
+#include "engine/emitter.h"
 
 /* The stage's axes are in the output's order. */
 bool ga_suits_joined_map(const ga_traits *traits, const ga_stage *stage);

@@ -1,19 +1,14 @@
-/* The map core: copies, casts, fills, scatters and elementwise work. */
+/* The map emitter: copies, casts, fills, scatters and elementwise work. */
 #include <inttypes.h>
 
 #include "base/error.h"
 #include "base/integer.h"
-#include "engine/blueprint.h"
+#include "engine/codegen/phase.h"
 #include "engine/hardware.h"
 #include "engine/map/joined.h"
 #include "engine/map/tile.h"
 #include "kernels/embedded.h"
 #include "runtime/device/knobs.h"
-
-static const ga_kernel_files files[] = {
-    {"map", GA_STYLE_GPU, {ga_cl_map_map_gpu}},
-    {"map", GA_STYLE_CPU, {ga_cl_map_map_cpu}},
-};
 
 enum { CPU_ITEM_ELEMENTS = 1 << 15 };
 
@@ -31,12 +26,12 @@ static bool can_pair_elements(const ga_stage *stage, const ga_stream *stream)
 static void simplify_copy(ga_stage *stage)
 {
     static const ga_dtype by_size[] = {[1] = GA_U8, [2] = GA_U16, [4] = GA_U32, [8] = GA_U64};
-    ga_instruction *result = &stage->instructions[stage->result];
-    int64_t size = ga_dtype_bytes(stage->streams[stage->out].dtype);
-    if (result->kind != GA_DO_READ || size > 8)
+    ga_instruction *result = &stage->instructions[stage->stores[0].value];
+    int64_t size = ga_dtype_bytes(stage->streams[ga_stage_out(stage)].dtype);
+    if (stage->store_count > 1 || result->kind != GA_DO_READ || size > 8)
         return;
 
-    ga_stream *both[] = {&stage->streams[stage->out], &stage->streams[result->source]};
+    ga_stream *both[] = {&stage->streams[ga_stage_out(stage)], &stage->streams[result->source]};
     const int inner = stage->rank - 1;
     for (; size < 8 && inner > 0 && stage->shape[inner] * size < 64 &&
            can_pair_elements(stage, both[0]) && can_pair_elements(stage, both[1]);
@@ -50,13 +45,18 @@ static void simplify_copy(ga_stage *stage)
     }
     both[0]->dtype = both[1]->dtype = by_size[size];
     result->dtype = (int16_t)by_size[size];
-    ga_stage_tidy(stage, stage->out, GA_ROLE_BIT(GA_ROLE_KEPT));
+    ga_stage_canonicalise_axes(stage, ga_stage_out(stage), GA_ROLE_BIT(GA_ROLE_KEPT));
 }
 
 typedef struct traversal {
     int run, items;
     bool peeled, stacked;
 } traversal;
+
+static bool moves_along(const ga_stream *stream, int axis)
+{
+    return stream->memory.kind != GA_MEMORY_NONE && !stream->gathered && stream->strides[axis];
+}
 
 /* Whether lines of one array are read more than once, as by a stencil. */
 static bool rereads_lines(const ga_stage *stage)
@@ -65,17 +65,12 @@ static bool rereads_lines(const ga_stage *stage)
     for (int a = 0; a < stage->stream_count && axis >= 0; a++) {
         for (int b = 0; b < a; b++) {
             const ga_stream *one = &stage->streams[a], *other = &stage->streams[b];
-            if (b != stage->out && one->memory.kind != GA_MEMORY_NONE && one->strides[axis] &&
-                one->memory.kind == other->memory.kind && one->memory.index == other->memory.index)
+            if (!other->is_written && moves_along(one, axis) &&
+                ga_memory_equal(one->memory, other->memory))
                 return true;
         }
     }
     return false;
-}
-
-static bool moves_along(const ga_stream *stream, int axis)
-{
-    return stream->memory.kind != GA_MEMORY_NONE && stream->strides[axis];
 }
 
 /* Each work-item needs a widest access's worth of bytes in flight. Misaligned words are best taken
@@ -83,7 +78,7 @@ static bool moves_along(const ga_stream *stream, int axis)
 static traversal choose_traversal(const ga_stage *stage, ga_tuning tuning)
 {
     const int inner = stage->rank - 1;
-    const ga_stream *out = &stage->streams[stage->out];
+    const ga_stream *out = &stage->streams[ga_stage_out(stage)];
     int64_t size = ga_dtype_bytes(out->dtype);
     for (int k = 0; k < stage->stream_count; k++)
         if (moves_along(&stage->streams[k], inner))
@@ -95,7 +90,7 @@ static traversal choose_traversal(const ga_stage *stage, ga_tuning tuning)
         if (moves_along(&stage->streams[k], inner))
             all_aligned &= ga_stage_aligned_run(stage, k, inner, widest) == widest;
 
-    traversal chosen = {.run = ga_stage_aligned_run(stage, stage->out, inner, widest)};
+    traversal chosen = {.run = ga_stage_aligned_run(stage, ga_stage_out(stage), inner, widest)};
     if (!all_aligned && size >= 4) {
         chosen.run = 1;
     } else if (chosen.run < widest && out->strides[inner] == 1 && stage->shape[inner] >= GA_WARP) {
@@ -110,11 +105,11 @@ static traversal choose_traversal(const ga_stage *stage, ga_tuning tuning)
     return chosen;
 }
 
-static int64_t deal_on_gpu(ga_blueprint *blueprint, int group, int *run)
+static int64_t deal_on_gpu(ga_kernel_builder *builder, int group, int *run)
 {
-    const ga_stage *stage = blueprint->stage;
+    const ga_stage *stage = builder->stage;
     const int inner = stage->rank - 1;
-    const traversal chosen = choose_traversal(stage, blueprint->planner->traits->tuning);
+    const traversal chosen = choose_traversal(stage, builder->planner->traits->tuning);
     const int64_t lines = ga_stage_size(stage, GA_ROLE_KEPT) / stage->shape[inner];
     const int64_t per_line =
         ga_divide_up(stage->shape[inner] + (chosen.peeled ? chosen.run - 1 : 0), chosen.run);
@@ -122,58 +117,89 @@ static int64_t deal_on_gpu(ga_blueprint *blueprint, int group, int *run)
     const int64_t runs =
         per_line * (chosen.stacked ? lines / stage->shape[inner - 1] * bands : lines);
 
-    blueprint->runs_start = chosen.peeled ? GA_RUNS_PEELED : GA_RUNS_EVENLY;
-    ga_blueprint_sharpen(blueprint, inner - chosen.stacked, inner);
-    ga_blueprint_define(blueprint, "ITEMS", chosen.items);
-    ga_blueprint_define(blueprint, "PEELED", chosen.peeled);
-    ga_blueprint_define(blueprint, "STACKED", chosen.stacked);
-    ga_blueprint_count(blueprint, per_line);
-    ga_blueprint_count(blueprint, bands);
-    ga_blueprint_count(blueprint, runs);
+    builder->runs_start = chosen.peeled ? GA_RUNS_PEELED : GA_RUNS_EVENLY;
+    ga_builder_specialise_strides(builder, inner - chosen.stacked, inner);
+    ga_builder_define(builder, "ITEMS", chosen.items);
+    ga_builder_define(builder, "PEELED", chosen.peeled);
+    ga_builder_define(builder, "STACKED", chosen.stacked);
+    ga_builder_parameter(builder, "RUNS_PER_LINE", per_line);
+    ga_builder_parameter(builder, "BANDS", bands);
+    ga_builder_parameter(builder, "RUN_COUNT", runs);
     *run = chosen.run;
     return ga_divide_up(runs, (int64_t)group * (chosen.stacked ? 1 : chosen.items));
 }
 
-static int64_t deal_on_cpu(ga_blueprint *blueprint, int *run)
+static int64_t deal_on_cpu(ga_kernel_builder *builder, int *run)
 {
-    const ga_stage *stage = blueprint->stage;
+    const ga_stage *stage = builder->stage;
     const int64_t extent = stage->shape[stage->rank - 1];
-    *run = ga_knob_value(blueprint->planner->traits->tuning, GA_KNOB_CPU_MAP_RUN);
+    *run = ga_knob_value(builder->planner->traits->tuning, GA_KNOB_CPU_MAP_RUN);
     const int64_t per_line = ga_divide_up(extent, *run);
     const int64_t runs = ga_stage_size(stage, GA_ROLE_KEPT) / extent * per_line;
     const int64_t per_item = CPU_ITEM_ELEMENTS / ga_lesser(extent, *run);
-    ga_blueprint_count(blueprint, per_line);
-    ga_blueprint_count(blueprint, runs);
-    ga_blueprint_count(blueprint, per_item);
+    ga_builder_parameter(builder, "RUNS_PER_LINE", per_line);
+    ga_builder_parameter(builder, "RUN_COUNT", runs);
+    ga_builder_parameter(builder, "RUNS_PER_ITEM", per_item);
     return ga_divide_up(runs, per_item);
 }
 
-ga_status ga_plan_map(ga_planner *planner, ga_stage *stage)
+static const char *refuses(const ga_traits *traits, ga_stage *stage)
+{
+    if (stage->core_count > 0)
+        return "it is not elementwise";
+    if (stage->store_count == 1)
+        return NULL;
+
+    /* Only a single result can go through a tile. */
+    const int out = ga_stage_out(stage), fastest = ga_stage_fastest_axis(stage, out, stage->rank);
+    for (int k = 0; k < stage->stream_count; k++) {
+        const ga_stream *stream = &stage->streams[k];
+        if (stream->is_written && ga_stream_axes(stage, k) != ga_stage_long_axes(stage))
+            return "the outputs differ in shape";
+        if (fastest != GA_NONE && moves_along(stream, fastest) &&
+            ga_stage_fastest_axis(stage, k, stage->rank) != fastest &&
+            ga_stage_stream_bytes(stage, k) > GA_SMALL_BYTES)
+            return "the arrays are transposed against one another";
+    }
+    (void)traits;
+    return NULL;
+}
+
+static ga_status plan(ga_planner *planner, ga_stage *stage)
 {
     const ga_traits *traits = planner->traits;
-    const bool scatters = stage->streams[stage->out].gathered;
-    const ga_streams inputs = ga_stage_streams_of(stage, GA_NONE, stage->result);
-    ga_stage_tidy(stage, scatters ? ga_stage_main_stream(stage, inputs) : stage->out,
-                  GA_ROLE_BIT(GA_ROLE_KEPT));
+    const bool scatters = stage->streams[ga_stage_out(stage)].gathered;
+    const ga_streams inputs = ga_stage_streams_of(stage, GA_NONE, stage->stores[0].value);
+    ga_stage_canonicalise_axes(stage,
+                               scatters ? ga_stage_main_stream(stage, inputs) : ga_stage_out(stage),
+                               GA_ROLE_BIT(GA_ROLE_KEPT));
     simplify_copy(stage);
 
     ga_tiling tile;
-    if (!scatters && ga_find_tile(traits, stage, &tile))
+    const bool is_single = stage->store_count == 1;
+    if (is_single && !scatters && ga_find_tile(traits, stage, &tile))
         return ga_plan_tile(planner, stage, &tile);
-    if (ga_suits_joined_map(traits, stage))
+    if (is_single && ga_suits_joined_map(traits, stage))
         return ga_plan_joined_map(planner, stage);
 
-    ga_blueprint blueprint;
-    GA_TRY(ga_blueprint_begin(&blueprint, planner, stage, &files[traits->style]));
+    ga_kernel_builder builder;
+    GA_TRY(ga_builder_begin(&builder, planner, stage, "map"));
     const bool on_gpu = traits->style == GA_STYLE_GPU;
     const int group =
         on_gpu ? ga_group_size(traits, ga_knob_value(traits->tuning, GA_KNOB_GPU_MAP_GROUP)) : 1;
     int run;
     const int64_t groups =
-        on_gpu ? deal_on_gpu(&blueprint, group, &run) : deal_on_cpu(&blueprint, &run);
-    ga_blueprint_expression(&blueprint, GA_LOAD, GA_NONE, stage->result, run, stage->rank - 1);
-    if (!scatters)
-        ga_blueprint_write(&blueprint);
-    return ga_blueprint_finish(&blueprint, groups, group, "%s of %s", scatters ? "scatter" : "map",
-                               ga_shape_text(stage->rank, stage->shape).text);
+        on_gpu ? deal_on_gpu(&builder, group, &run) : deal_on_cpu(&builder, &run);
+    ga_phase load = {.run = run, .axis = stage->rank - 1, .output_count = stage->store_count};
+    for (int k = 0; k < stage->store_count; k++)
+        load.outputs[k] = stage->stores[k].value;
+    ga_builder_load(&builder, load);
+    for (int k = 0; k < stage->store_count && !scatters; k++)
+        ga_builder_writer(&builder, k, run, load.axis);
+    ga_builder_define(&builder, "SCATTERS", scatters);
+    ga_builder_include_styled(&builder, ga_cl_map_map_gpu, ga_cl_map_map_cpu);
+    return ga_builder_finish(&builder, groups, group, "%s of %s", scatters ? "scatter" : "map",
+                             ga_shape_text(stage->rank, stage->shape).text);
 }
+
+const ga_emitter ga_map_emitter = {refuses, plan};

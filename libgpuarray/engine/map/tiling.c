@@ -1,7 +1,7 @@
 #include "engine/map/tiling.h"
 
 #include "base/integer.h"
-#include "engine/blueprint.h"
+#include "engine/codegen/phase.h"
 #include "engine/hardware.h"
 #include "runtime/device/knobs.h"
 
@@ -24,18 +24,18 @@ static void shape_tile(ga_tiling *tile, int side, int area)
 
 static int output_elements(const ga_stage *stage, int bytes)
 {
-    return (int)ga_larger(bytes / ga_dtype_bytes(stage->streams[stage->out].dtype), 1);
+    return (int)ga_larger(bytes / ga_dtype_bytes(stage->streams[ga_stage_out(stage)].dtype), 1);
 }
 
 static bool is_aligned(const ga_stage *stage, int axis, int bytes)
 {
     const int elements = output_elements(stage, bytes);
-    return ga_stage_aligned_run(stage, stage->out, axis, elements) == elements;
+    return ga_stage_aligned_run(stage, ga_stage_out(stage), axis, elements) == elements;
 }
 
 bool ga_lines_are_unaligned(const ga_stage *stage, int axis)
 {
-    return stage->streams[stage->out].strides[axis] == 1 &&
+    return stage->streams[ga_stage_out(stage)].strides[axis] == 1 &&
            !is_aligned(stage, axis, GA_SECTOR_BYTES);
 }
 
@@ -44,9 +44,9 @@ static bool try_joining(const ga_stage *stage, ga_tiling *tile)
 {
     const int64_t area = (int64_t)tile->loaded * tile->stored, size = tile->stored_size;
     const int64_t length = size <= THIN ? size : ga_round_up(size, GA_WARP);
-    tile->joined = ga_dtype_bytes(stage->streams[stage->out].dtype) == 1 && tile->lines_follow &&
-                   !tile->store_reads && !is_aligned(stage, tile->cell_axis - 1, WORD_BYTES) &&
-                   length * GA_WARP <= area;
+    tile->joined = ga_dtype_bytes(stage->streams[ga_stage_out(stage)].dtype) == 1 &&
+                   tile->lines_follow && !tile->store_reads &&
+                   !is_aligned(stage, tile->cell_axis - 1, WORD_BYTES) && length * GA_WARP <= area;
     if (tile->joined) {
         tile->loaded = (int)ga_lesser(tile->loaded, ga_pow2_below((area + area / 4) / length));
         tile->stored = (int)length;
@@ -114,13 +114,13 @@ static void choose_runs(const ga_stage *stage, ga_tiling *tile)
         (tile->loads_one_line || stage->shape[loaded_axis] % load_run == 0))
         tile->load_run = load_run;
 
-    const int store_run = widest_run(stage, stage->out, stored_axis);
+    const int store_run = widest_run(stage, ga_stage_out(stage), stored_axis);
     const int64_t lengths = stage->shape[stored_axis] | tile->stored | store_run;
     if (tile->halo || tile->joined)
         tile->store_run = output_elements(stage, tile->joined ? 2 * WORD_BYTES : WORD_BYTES);
     else
-        tile->store_run =
-            ga_stage_aligned_run(stage, stage->out, stored_axis, (int)(lengths & -lengths));
+        tile->store_run = ga_stage_aligned_run(stage, ga_stage_out(stage), stored_axis,
+                                               (int)(lengths & -lengths));
 }
 
 /* Neighbours along a stored line lie a pitch apart, and must meet different banks. */

@@ -1,7 +1,7 @@
 /* The shape of a tile. The fields are those of kernels/map/tile.cl. */
 #pragma once
 
-#include "engine/stage.h"
+#include "engine/stage/stage.h"
 #include "runtime/device/traits.h"
 
 typedef struct ga_tiling {

@@ -1,29 +1,35 @@
-/* The reduce core: one launch, or two where there are too few results to keep the device busy. */
+/* The reduce emitter: any number of reductions over the same axes. They take one launch, or two
+ * where there are too few results to keep the device busy. */
 #include <inttypes.h>
 
 #include "base/error.h"
 #include "base/integer.h"
+#include "engine/codegen/phase.h"
 #include "engine/hardware.h"
 #include "engine/reduce/reducer.h"
 #include "kernels/embedded.h"
 #include "runtime/device/knobs.h"
 
-static const ga_kernel_files files[] = {
-    {"reduce", GA_STYLE_GPU, {GA_REDUCER_FILES, ga_cl_reduce_reduce, ga_cl_reduce_reduce_gpu}},
-    {"reduce", GA_STYLE_CPU, {GA_REDUCER_FILES, ga_cl_reduce_reduce, ga_cl_reduce_reduce_cpu}},
-};
-
 /* One launch. The fields are those of kernels/reduce/. */
 typedef struct reduction {
-    int load;     /* the value that is reduced */
-    int walked;   /* the stream that decides how memory is walked, or GA_NONE */
-    bool merging; /* that stream holds the states of splits */
+    int walked;               /* the stream that decides how memory is walked, or GA_NONE */
+    bool merging;             /* the cores' operands are streams of states */
+    bool is_last;             /* it may not be split */
+    int states[GA_MAX_CORES]; /* the streams that it writes, if it is split */
 
     int kept_axes;
     bool columns;
     int run, items, kept_lanes, group;
     int64_t per_line, kept_count, reduced_count, kept_per_group, split_length;
 } reduction;
+
+static int64_t state_bytes(const ga_stage *stage)
+{
+    int64_t bytes = 0;
+    for (int k = 0; k < stage->core_count; k++)
+        bytes += ga_reducer_state_bytes(&stage->cores[k]);
+    return ga_larger(bytes, 1);
+}
 
 static int run_axis(const ga_stage *stage, const reduction *r)
 {
@@ -71,11 +77,12 @@ static void choose_gpu(const ga_traits *traits, const ga_stage *stage, reduction
     enum { TOTALS_BYTES = 64, LEAST_STEPS = 4 };
     const int in_flight = ga_knob_value(traits->tuning, GA_KNOB_GPU_REDUCE_BYTES);
     const int64_t per_unit = ga_knob_value(traits->tuning, GA_KNOB_GPU_REDUCE_GROUPS);
-    const int64_t state = ga_reducer_state_bytes(&stage->cores[0]);
+    const int64_t state = state_bytes(stage);
     const int64_t size = r->walked == GA_NONE ? 4 : ga_dtype_bytes(stage->streams[r->walked].dtype);
     const int group =
         ga_group_size(traits, (int)ga_lesser(GA_GROUP_SIZE, traits->local_bytes / state));
-    const int64_t most_totals = ga_lesser(traits->local_bytes / group, TOTALS_BYTES) / state;
+    const int64_t most_totals =
+        ga_lesser(traits->local_bytes / group, (int64_t)TOTALS_BYTES * stage->core_count) / state;
     r->run = choose_gpu_run(stage, r, size, (int)ga_pow2_below(ga_lesser(most_totals, 8)));
     count_runs(stage, r);
 
@@ -123,7 +130,8 @@ static void choose_cpu(const ga_traits *traits, const ga_stage *stage, reduction
 
 static void choose(const ga_traits *traits, ga_stage *stage, reduction *r)
 {
-    ga_stage_tidy(stage, r->walked, GA_ROLE_BIT(GA_ROLE_KEPT) | GA_ROLE_BIT(GA_ROLE_REDUCED));
+    ga_stage_canonicalise_axes(stage, r->walked,
+                               GA_ROLE_BIT(GA_ROLE_KEPT) | GA_ROLE_BIT(GA_ROLE_REDUCED));
     r->kept_axes = ga_stage_count_axes(stage, GA_ROLE_KEPT);
     const int fastest = ga_stage_fastest_axis(stage, r->walked, stage->rank);
     r->columns = fastest != GA_NONE && fastest < r->kept_axes;
@@ -131,7 +139,7 @@ static void choose(const ga_traits *traits, ga_stage *stage, reduction *r)
         choose_gpu(traits, stage, r);
     else
         choose_cpu(traits, stage, r);
-    if (r->merging || r->split_length == 0)
+    if (r->is_last || r->split_length == 0)
         r->split_length = ga_larger(r->reduced_count, 1);
 }
 
@@ -140,90 +148,167 @@ static int64_t count_splits(const reduction *r)
     return ga_larger(ga_divide_up(r->reduced_count, r->split_length), 1);
 }
 
-static ga_status add_launch(ga_planner *planner, const ga_stage *stage, const reduction *r,
-                            int identity)
+/* The stream behind a core's operand: states to merge, or the iota of an argmax's positions. */
+static int stream_of(const ga_stage *stage, const ga_core *core, int operand)
 {
-    const ga_core *core = &stage->cores[0];
-    const bool on_gpu = planner->traits->style == GA_STYLE_GPU;
-    const int axis = run_axis(stage, r);
-    const int64_t splits = count_splits(r), blocks = ga_divide_up(r->kept_count, r->kept_per_group);
+    if (operand >= stage->instructions[core->value].operand_count)
+        return GA_NONE;
+    return stage->instructions[ga_core_operand(stage, core, operand)].source;
+}
 
-    ga_blueprint blueprint;
-    GA_TRY(ga_blueprint_begin(&blueprint, planner, stage, &files[planner->traits->style]));
-    ga_blueprint_sharpen(&blueprint, axis, axis);
-    ga_reducer_define(&blueprint, identity);
-    ga_blueprint_define(&blueprint, "KEPT", r->kept_axes);
-    ga_blueprint_define(&blueprint, "COLUMNS", r->columns);
-    ga_blueprint_define(&blueprint, "SPLITTING", splits > 1);
-    ga_blueprint_define(&blueprint, "MERGING", r->merging);
-    const bool ragged = on_gpu && stage->shape[axis] % r->run != 0;
-    const bool overlapped = ragged && ga_stage_aligned_run(stage, r->walked, axis, r->run) < r->run;
-    blueprint.runs_start = overlapped ? GA_RUNS_ANYWHERE : GA_RUNS_EVENLY;
-    ga_blueprint_define(&blueprint, "OVERLAPPED", overlapped);
-    if (on_gpu) {
-        ga_blueprint_define(&blueprint, "KEPT_LANES", r->kept_lanes);
-        ga_blueprint_define(&blueprint, "ITEMS", r->items);
-        ga_blueprint_define(&blueprint, "RAGGED", ragged);
+static void add_reducers(ga_kernel_builder *builder, const reduction *r, bool splitting)
+{
+    const ga_stage *stage = builder->stage;
+    for (int k = 0; k < stage->core_count; k++) {
+        const ga_core *core = &stage->cores[k];
+        ga_reducer_instantiate(builder, core, k, false);
+        ga_builder_reads(builder, "PARTIAL_STREAM",
+                         r->merging ? stream_of(stage, core, 0) : GA_NONE);
+        ga_builder_reads(builder, "POSITION_STREAM",
+                         r->merging ? GA_NONE : stream_of(stage, core, 1));
+        ga_builder_writes(builder, "STATES_STREAM", splitting ? r->states[k] : GA_NONE);
+        ga_builder_include(builder, ga_cl_reduce_terms);
+        if (ga_builder_is_for_gpu(builder))
+            ga_builder_include(builder, ga_cl_reduce_terms_gpu);
     }
-    if (r->merging)
-        ga_blueprint_define(&blueprint, "PARTIAL_STREAM",
-                            ga_blueprint_stream(&blueprint, r->walked));
-    else if (core->position_stream != GA_NONE)
-        ga_blueprint_define(&blueprint, "POSITION_STREAM",
-                            ga_blueprint_stream(&blueprint, core->position_stream));
-
-    ga_blueprint_count(&blueprint, r->per_line);
-    ga_blueprint_count(&blueprint, r->kept_count);
-    ga_blueprint_count(&blueprint, r->kept_per_group);
-    ga_blueprint_count(&blueprint, blocks);
-    ga_blueprint_count(&blueprint, r->reduced_count);
-    ga_blueprint_count(&blueprint, r->split_length);
-    ga_blueprint_count(&blueprint, ga_stage_size(stage, GA_ROLE_KEPT));
-
-    const bool adds = !on_gpu && !r->merging && ga_reducer_sums_floats(&core->node->reduce);
-    ga_blueprint_define(&blueprint, "LOAD_ADDS", adds);
-    ga_blueprint_expression(&blueprint, GA_LOAD, GA_NONE, r->load, r->run, axis)->adds = adds;
-    ga_blueprint_expression(&blueprint, GA_STORE, core->output,
-                            splits > 1 ? core->output : stage->result, r->columns ? r->run : 1,
-                            r->kept_axes - 1);
-    if (splits == 1)
-        ga_blueprint_write(&blueprint);
-    return ga_blueprint_finish(&blueprint, blocks * splits, r->group,
-                               "%s of %" PRId64 " %s each for %" PRId64 " results%s",
-                               ga_reducer_name(core->node->reduce.reducer),
-                               ga_stage_size(stage, GA_ROLE_REDUCED),
-                               r->merging ? "splits" : "elements",
-                               ga_stage_size(stage, GA_ROLE_KEPT), splits > 1 ? ", in splits" : "");
+    ga_builder_define_range(builder, "REDUCERS", stage->core_count);
 }
 
-ga_status ga_plan_reduce(ga_planner *planner, ga_stage *stage)
+static void add_phases(ga_kernel_builder *builder, const reduction *r, bool splitting)
 {
-    const ga_core *core = &stage->cores[0];
-    const int identity = ga_reducer_identity(stage), out = stage->out;
-    reduction first = {
-        .load = core->input,
-        .walked = ga_stage_main_stream(stage, ga_stage_streams_of(stage, GA_NONE, core->input)),
-    };
-    choose(planner->traits, stage, &first);
-    const int64_t splits = count_splits(&first);
-    if (splits == 1)
-        return add_launch(planner, stage, &first, identity);
-
-    const int64_t kept = ga_stage_size(stage, GA_ROLE_KEPT);
-    ga_memory memory;
-    GA_TRY(
-        ga_plan_add_temporary(planner->plan, splits * kept, ga_reducer_state_bytes(core), &memory));
-    const int partials = ga_stage_add_stream(stage, memory, core->node->reduce.accumulator);
-    ga_stage_pack(stage, partials, GA_ROLE_BIT(GA_ROLE_KEPT), GA_NONE, GA_NONE);
-    stage->out = partials;
-    GA_TRY(add_launch(planner, stage, &first, identity));
-
-    stage->out = out;
-    stage->rank = first.kept_axes;
-    stage->streams[partials].strides[ga_stage_add_axis(stage, splits, GA_ROLE_REDUCED)] = kept;
-    ga_stage_keep_streams(stage, ga_stage_streams_of(stage, core->output, stage->result) |
-                                     GA_STREAM_BIT(out) | GA_STREAM_BIT(partials));
-    reduction second = {.load = identity, .walked = partials, .merging = true};
-    choose(planner->traits, stage, &second);
-    return add_launch(planner, stage, &second, identity);
+    const ga_stage *stage = builder->stage;
+    ga_phase load = {.run = r->run, .axis = run_axis(stage, r), .output_count = stage->core_count};
+    load.adds = !ga_builder_is_for_gpu(builder) && !r->merging && stage->core_count == 1 &&
+                ga_reducer_sums_floats(stage->cores);
+    int results[GA_MAX_CORES];
+    for (int k = 0; k < stage->core_count; k++) {
+        load.outputs[k] = ga_core_operand(stage, &stage->cores[k], 0);
+        results[k] = stage->cores[k].value;
+    }
+    ga_builder_define(builder, "LOAD_ADDS", load.adds);
+    ga_builder_define(builder, "TERMS_RUN", load.run);
+    ga_builder_define(builder, "TERMS_AXIS", load.axis);
+    if (!r->merging)
+        ga_builder_load(builder, load);
+    if (!splitting)
+        ga_builder_store(builder, results, stage->core_count, r->columns ? r->run : 1,
+                         r->kept_axes - 1);
 }
+
+static void define_walk(ga_kernel_builder *builder, const reduction *r)
+{
+    const ga_stage *stage = builder->stage;
+    const int axis = run_axis(stage, r);
+    const bool ragged = ga_builder_is_for_gpu(builder) && stage->shape[axis] % r->run != 0;
+    const bool overlapped = ragged && ga_stage_aligned_run(stage, r->walked, axis, r->run) < r->run;
+    builder->runs_start = overlapped ? GA_RUNS_ANYWHERE : GA_RUNS_EVENLY;
+    ga_builder_specialise_strides(builder, axis, axis);
+    ga_builder_define(builder, "KEPT", r->kept_axes);
+    ga_builder_define(builder, "COLUMNS", r->columns);
+    ga_builder_define(builder, "OVERLAPPED", overlapped);
+    if (ga_builder_is_for_gpu(builder)) {
+        ga_builder_define(builder, "KEPT_LANES", r->kept_lanes);
+        ga_builder_define(builder, "ITEMS", r->items);
+        ga_builder_define(builder, "RAGGED", ragged);
+    }
+    ga_builder_parameter(builder, "RUNS_PER_LINE", r->per_line);
+    ga_builder_parameter(builder, "KEPT_COUNT", r->kept_count);
+    ga_builder_parameter(builder, "KEPT_PER_GROUP", r->kept_per_group);
+    ga_builder_parameter(builder, "KEPT_BLOCKS", ga_divide_up(r->kept_count, r->kept_per_group));
+    ga_builder_parameter(builder, "REDUCED_COUNT", r->reduced_count);
+    ga_builder_parameter(builder, "SPLIT_LENGTH", r->split_length);
+    ga_builder_parameter(builder, "SPLIT_STRIDE", ga_stage_size(stage, GA_ROLE_KEPT));
+}
+
+static ga_status add_launch(ga_planner *planner, const ga_stage *stage, const reduction *r)
+{
+    const int64_t splits = count_splits(r);
+    ga_kernel_builder builder;
+    GA_TRY(ga_builder_begin(&builder, planner, stage, "reduce"));
+    ga_builder_define(&builder, "SPLITTING", splits > 1);
+    ga_builder_define(&builder, "MERGING", r->merging);
+    define_walk(&builder, r);
+    add_phases(&builder, r, splits > 1);
+    add_reducers(&builder, r, splits > 1);
+    ga_builder_include(&builder, ga_cl_reduce_reduce);
+    ga_builder_include_styled(&builder, ga_cl_reduce_reduce_gpu, ga_cl_reduce_reduce_cpu);
+
+    char room[8 * GA_MAX_CORES];
+    ga_text names = GA_TEXT_IN(room);
+    for (int k = 0; k < stage->core_count; k++)
+        ga_text_format(&names, k ? ", %s" : "%s", ga_reducer_name(&stage->cores[k]));
+    return ga_builder_finish(&builder, ga_divide_up(r->kept_count, r->kept_per_group) * splits,
+                             r->group, "%s of %" PRId64 " %s each for %" PRId64 " results%s", room,
+                             ga_stage_size(stage, GA_ROLE_REDUCED),
+                             r->merging ? "splits" : "elements", ga_stage_size(stage, GA_ROLE_KEPT),
+                             splits > 1 ? ", in splits" : "");
+}
+
+static ga_streams operand_streams(const ga_stage *stage)
+{
+    ga_streams streams = 0;
+    for (int k = 0; k < stage->core_count; k++)
+        streams |= ga_stage_streams_of(stage, GA_NONE, ga_core_operand(stage, &stage->cores[k], 0));
+    return streams;
+}
+
+/* Adds the launch that writes the splits' states, and leaves the stage as their merge. */
+static ga_status plan_splits(ga_planner *planner, ga_stage *stage, reduction *r)
+{
+    const int64_t splits = count_splits(r), kept = ga_stage_size(stage, GA_ROLE_KEPT);
+    for (int k = 0; k < stage->core_count; k++) {
+        const ga_core *core = &stage->cores[k];
+        ga_memory memory;
+        GA_TRY(ga_plan_add_temporary(planner->plan, splits * kept, ga_reducer_state_bytes(core),
+                                     "the partial results of a split reduction", &memory));
+        r->states[k] = ga_stage_add_stream(stage, memory, core->node->reduce.accumulator);
+        ga_stage_pack(stage, r->states[k], GA_ROLE_BIT(GA_ROLE_KEPT), GA_NONE, GA_NONE);
+    }
+    const int store_count = stage->store_count;
+    stage->store_count = 0;
+    GA_TRY(add_launch(planner, stage, r));
+    stage->store_count = store_count;
+
+    stage->rank = r->kept_axes;
+    const int axis = ga_stage_add_axis(stage, splits, GA_ROLE_REDUCED);
+    for (int k = 0; k < stage->core_count; k++) {
+        stage->streams[r->states[k]].strides[axis] = kept;
+        ga_core_read_from(stage, &stage->cores[k], r->states[k]);
+        stage->cores[k].merges = true;
+    }
+    ga_stage_keep_streams(stage, ga_stage_store_streams(stage) | operand_streams(stage));
+    return GA_OK;
+}
+
+static const char *refuses(const ga_traits *traits, ga_stage *stage)
+{
+    enum { MOST_REDUCERS = 8 };
+    (void)traits;
+    const ga_stage_axes reduced = stage->cores[0].inputs;
+    const ga_stage_axes kept = ga_stage_long_axes(stage) & ~reduced;
+    bool accepts = stage->core_count <= MOST_REDUCERS;
+    for (const ga_core *core = stage->cores; core < stage->cores + stage->core_count; core++)
+        accepts = accepts && core->kind == GA_DO_REDUCE && core->inputs == reduced &&
+                  core->outer == kept &&
+                  !ga_stage_cores_behind(stage, ga_core_operand(stage, core, 0)) &&
+                  (stage->core_count == 1 || !ga_reducer_multiplies_floats(core));
+    for (int k = 0; k < stage->store_count; k++)
+        accepts &= ga_stream_axes(stage, stage->stores[k].stream) == kept;
+    return accepts ? NULL : "they are not reductions over the same axes";
+}
+
+static ga_status plan(ga_planner *planner, ga_stage *stage)
+{
+    ga_stage_set_roles(stage, ~(ga_stage_axes)0, GA_ROLE_KEPT);
+    ga_stage_set_roles(stage, stage->cores[0].inputs, GA_ROLE_REDUCED);
+    for (bool is_last = false;; is_last = true) {
+        reduction r = {ga_stage_main_stream(stage, operand_streams(stage)), stage->cores[0].merges,
+                       .is_last = is_last};
+        choose(planner->traits, stage, &r);
+        if (count_splits(&r) == 1)
+            return add_launch(planner, stage, &r);
+        GA_TRY(plan_splits(planner, stage, &r));
+    }
+}
+
+const ga_emitter ga_reduce_emitter = {refuses, plan};

@@ -1,19 +1,19 @@
 /* The host's side of kernels/reduce/reducers.cl. */
 #pragma once
 
-#include "engine/blueprint.h"
+#include "engine/codegen/kernel_builder.h"
 
-/* The kernel files that define a reducer, in their order. */
-#define GA_REDUCER_FILES ga_cl_reduce_scaled, ga_cl_reduce_reducers
+/* Instantiates the reducer of a reduction or a scan as number `id`. With `plain`, a float sum is of
+ * so few terms that it need not carry its rounding error. */
+void ga_reducer_instantiate(ga_kernel_builder *builder, const ga_core *core, int id, bool plain);
 
-/* Adds the result of no values to a stage whose core is a reduction or a scan. */
-int ga_reducer_identity(ga_stage *stage);
+bool ga_reducer_sums_floats(const ga_core *core);
+bool ga_reducer_multiplies_floats(const ga_core *core);
 
-void ga_reducer_define(ga_blueprint *blueprint, int identity);
-
-bool ga_reducer_sums_floats(const ga_reduce_node *reduce);
+/* Whether partial results can be reduced again as they are, given that float sums are plain. */
+bool ga_reducer_state_is_value(const ga_core *core);
 
 /* At least the size of one state. */
 int64_t ga_reducer_state_bytes(const ga_core *core);
 
-const char *ga_reducer_name(ga_reducer reducer);
+const char *ga_reducer_name(const ga_core *core);

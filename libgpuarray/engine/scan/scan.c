@@ -1,25 +1,20 @@
-/* The scan core: one launch, after one that totals the splits where lines are few and long. */
+/* The scan emitter: one launch, after one that totals the splits where lines are few and long. */
 #include <inttypes.h>
 
 #include "base/error.h"
 #include "base/integer.h"
+#include "engine/codegen/phase.h"
 #include "engine/hardware.h"
 #include "engine/reduce/reducer.h"
 #include "kernels/embedded.h"
-
-#define SHARED_FILES GA_REDUCER_FILES, ga_cl_scan_partials, ga_cl_scan_scan
-static const ga_kernel_files files[] = {
-    {"scan", GA_STYLE_GPU, {SHARED_FILES, ga_cl_scan_scan_gpu}},
-    {"scan", GA_STYLE_CPU, {SHARED_FILES, ga_cl_scan_scan_cpu}},
-};
 
 /* The fields are those of kernels/scan/. */
 typedef struct scan {
     bool columns;
     int run, run_axis, line_lanes, group, batch, totals_batch;
     int64_t lines, per_line, lines_per_group, blocks, split_length;
-    int identity; /* a value */
-    int totals;   /* a stream, or GA_NONE if lines are not split */
+
+    int totals; /* a stream, or GA_NONE if lines are not split */
 } scan;
 
 /* Each split adds up the totals before it, so there must not be too many. */
@@ -97,36 +92,38 @@ static void choose_cpu(const ga_traits *traits, const ga_stage *stage, scan *s)
 static ga_status add_launch(ga_planner *planner, const ga_stage *stage, const scan *s)
 {
     const ga_core *core = &stage->cores[0];
-    const bool splitting = stage->out == s->totals;
+    const bool splitting = stage->store_count == 0;
     const int64_t length = stage->shape[stage->rank - 1];
     const int64_t splits = ga_divide_up(length, s->split_length) - splitting;
 
-    ga_blueprint blueprint;
-    GA_TRY(ga_blueprint_begin(&blueprint, planner, stage, &files[planner->traits->style]));
-    ga_reducer_define(&blueprint, s->identity);
-    ga_blueprint_define(&blueprint, "COLUMNS", s->columns);
-    ga_blueprint_define(&blueprint, "LINE_LANES", s->line_lanes);
-    ga_blueprint_define(&blueprint, "BATCH", splitting ? s->totals_batch : s->batch);
-    ga_blueprint_define(&blueprint, "SPLITTING", splitting);
-    if (s->totals != GA_NONE && !splitting)
-        ga_blueprint_define(&blueprint, "TOTALS_STREAM",
-                            ga_blueprint_stream(&blueprint, s->totals));
-    ga_blueprint_count(&blueprint, s->lines);
-    ga_blueprint_count(&blueprint, s->lines_per_group);
-    ga_blueprint_count(&blueprint, s->blocks);
-    ga_blueprint_count(&blueprint, s->split_length);
-    ga_blueprint_count(&blueprint, s->per_line);
-    ga_blueprint_count(&blueprint, splits * s->lines); /* the totals' reach, for the index width */
-    ga_blueprint_expression(&blueprint, GA_LOAD, GA_NONE, core->input, s->run, s->run_axis);
-    if (!splitting) {
-        ga_blueprint_expression(&blueprint, GA_STORE, core->output, stage->result, s->run,
-                                s->run_axis);
-        ga_blueprint_write(&blueprint);
-    }
-    return ga_blueprint_finish(&blueprint, s->blocks * splits, s->group,
-                               "cumulative %s of %" PRId64 " lines of %" PRId64 "%s",
-                               ga_reducer_name(core->node->reduce.reducer), s->lines, length,
-                               splitting ? ", totals of splits" : "");
+    ga_kernel_builder builder;
+    GA_TRY(ga_builder_begin(&builder, planner, stage, "scan"));
+
+    ga_builder_define(&builder, "COLUMNS", s->columns);
+    ga_builder_define(&builder, "LINE_LANES", s->line_lanes);
+    ga_builder_define(&builder, "BATCH", splitting ? s->totals_batch : s->batch);
+    ga_builder_define(&builder, "SPLITTING", splitting);
+    ga_builder_define(&builder, "FOLLOWS_SPLITS", s->totals != GA_NONE && !splitting);
+    (splitting ? ga_builder_writes : ga_builder_reads)(&builder, "TOTALS_STREAM", s->totals);
+    ga_builder_parameter(&builder, "LINE_COUNT", s->lines);
+    ga_builder_parameter(&builder, "LINES_PER_GROUP", s->lines_per_group);
+    ga_builder_parameter(&builder, "LINE_BLOCKS", s->blocks);
+    ga_builder_parameter(&builder, "SPLIT_LENGTH", s->split_length);
+    ga_builder_parameter(&builder, "RUNS_PER_LINE", s->per_line);
+    ga_builder_parameter(&builder, "TOTALS_COUNT",
+                         splits * s->lines); /* only for the index width */
+    ga_builder_load(&builder, ga_phase_of(ga_core_operand(stage, core, 0), s->run, s->run_axis));
+    if (!splitting)
+        ga_builder_store(&builder, &core->value, 1, s->run, s->run_axis);
+    ga_reducer_instantiate(&builder, core, 0, false);
+    ga_builder_define(&builder, "STRETCH", ga_lesser(s->run, 8));
+    ga_builder_include(&builder, ga_cl_scan_partials);
+    ga_builder_include(&builder, ga_cl_scan_scan);
+    ga_builder_include_styled(&builder, ga_cl_scan_scan_gpu, ga_cl_scan_scan_cpu);
+    return ga_builder_finish(&builder, s->blocks * splits, s->group,
+                             "cumulative %s of %" PRId64 " lines of %" PRId64 "%s",
+                             ga_reducer_name(core), s->lines, length,
+                             splitting ? ", totals of splits" : "");
 }
 
 /* The scan's own kernel finds the totals, so that each is exactly its split's last value. They go
@@ -137,23 +134,35 @@ static ga_status plan_totals(ga_planner *planner, ga_stage *stage, scan *s)
     const int64_t splits = (stage->shape[stage->rank - 1] - 1) / s->split_length;
     ga_memory memory;
     GA_TRY(ga_plan_add_temporary(planner->plan, splits * s->lines, ga_reducer_state_bytes(core),
-                                 &memory));
+                                 "a long scan needs the totals of its splits", &memory));
     s->totals = ga_stage_add_stream(stage, memory, core->node->reduce.accumulator);
     ga_stage_pack(stage, s->totals, GA_ROLE_BIT(GA_ROLE_KEPT), GA_NONE, GA_NONE);
 
-    const int out = stage->out;
-    stage->out = s->totals;
+    stage->store_count = 0;
     const ga_status status = add_launch(planner, stage, s);
-    stage->out = out;
+    stage->store_count = 1;
     return status;
 }
 
-ga_status ga_plan_scan(ga_planner *planner, ga_stage *stage)
+static const char *refuses(const ga_traits *traits, ga_stage *stage)
 {
-    scan s = {.identity = ga_reducer_identity(stage), .totals = GA_NONE};
-    ga_stage_tidy(stage, stage->out, GA_ROLE_BIT(GA_ROLE_KEPT));
+    (void)traits;
+    const ga_core *core = stage->cores;
+    const ga_stage_axes all = ga_stage_long_axes(stage);
+    const bool is_alone =
+        stage->core_count == 1 && core->kind == GA_DO_SCAN && stage->store_count == 1;
+    return is_alone && (core->outer | (core->inputs & all)) == all &&
+                   ga_stream_axes(stage, ga_stage_out(stage)) == all
+               ? NULL
+               : "it is not one scan of every line";
+}
+
+static ga_status plan(ga_planner *planner, ga_stage *stage)
+{
+    scan s = {.totals = GA_NONE};
+    ga_stage_canonicalise_axes(stage, ga_stage_out(stage), GA_ROLE_BIT(GA_ROLE_KEPT));
     const int along = stage->rank - 1;
-    s.columns = ga_stage_fastest_axis(stage, stage->out, stage->rank) != along;
+    s.columns = ga_stage_fastest_axis(stage, ga_stage_out(stage), stage->rank) != along;
     s.lines = ga_stage_size(stage, GA_ROLE_KEPT);
     if (planner->traits->style == GA_STYLE_GPU)
         choose_gpu(planner->traits, stage, &s);
@@ -164,3 +173,5 @@ ga_status ga_plan_scan(ga_planner *planner, ga_stage *stage)
         GA_TRY(plan_totals(planner, stage, &s));
     return add_launch(planner, stage, &s);
 }
+
+const ga_emitter ga_scan_emitter = {refuses, plan};

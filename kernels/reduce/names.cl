@@ -1,0 +1,58 @@
+/* A kernel may have several reducers, so the files here and scan/partials.cl are templates. Each of
+ * their names stands for that of the instance REDUCER_ID, which is the latest unless the host says
+ * otherwise.
+ *
+ *   VALUE_DTYPE, RESULT_DTYPE  of the reducer's terms, and of its result */
+
+#define VALUE_OP(name) OP_JOIN(name##_, VALUE_DTYPE)
+
+#define value_t INSTANCE(value_t, REDUCER_ID)
+#define result_t INSTANCE(result_t, REDUCER_ID)
+#define state INSTANCE(state, REDUCER_ID)
+#define clear INSTANCE(clear, REDUCER_ID)
+#define absorb INSTANCE(absorb, REDUCER_ID)
+#define absorb_batch INSTANCE(absorb_batch, REDUCER_ID)
+#define absorb_moments INSTANCE(absorb_moments, REDUCER_ID)
+#define merge INSTANCE(merge, REDUCER_ID)
+#define result_of INSTANCE(result_of, REDUCER_ID)
+#define compensated INSTANCE(compensated, REDUCER_ID)
+#define set_sum INSTANCE(set_sum, REDUCER_ID)
+#define add_term INSTANCE(add_term, REDUCER_ID)
+#define set_two_sum INSTANCE(set_two_sum, REDUCER_ID)
+#define add_sum INSTANCE(add_sum, REDUCER_ID)
+#define rounded INSTANCE(rounded, REDUCER_ID)
+#define multiply_by INSTANCE(multiply_by, REDUCER_ID)
+#define position_t INSTANCE(position_t, REDUCER_ID)
+#define beats INSTANCE(beats, REDUCER_ID)
+#define part_t INSTANCE(part_t, REDUCER_ID)
+#define part_bits INSTANCE(part_bits, REDUCER_ID)
+#define exponent_t INSTANCE(exponent_t, REDUCER_ID)
+#define size_of INSTANCE(size_of, REDUCER_ID)
+#define rough_exponent INSTANCE(rough_exponent, REDUCER_ID)
+#define power_of_two INSTANCE(power_of_two, REDUCER_ID)
+#define times_power_of_two INSTANCE(times_power_of_two, REDUCER_ID)
+#define normalise INSTANCE(normalise, REDUCER_ID)
+#define unscaled INSTANCE(unscaled, REDUCER_ID)
+#define term INSTANCE(term, REDUCER_ID)
+#define take INSTANCE(take, REDUCER_ID)
+#define read_states INSTANCE(read_states, REDUCER_ID)
+#define write_states INSTANCE(write_states, REDUCER_ID)
+#define take_terms INSTANCE(take_terms, REDUCER_ID)
+#define merge_lanes INSTANCE(merge_lanes, REDUCER_ID)
+#define partial INSTANCE(partial, REDUCER_ID)
+#define stretch INSTANCE(stretch, REDUCER_ID)
+#define scan_places INSTANCE(scan_places, REDUCER_ID)
+#define scan_plainly INSTANCE(scan_plainly, REDUCER_ID)
+#define partial_of INSTANCE(partial_of, REDUCER_ID)
+#define scan_stretch INSTANCE(scan_stretch, REDUCER_ID)
+#define prepend INSTANCE(prepend, REDUCER_ID)
+#define partial_at INSTANCE(partial_at, REDUCER_ID)
+#define last_of INSTANCE(last_of, REDUCER_ID)
+#define joined INSTANCE(joined, REDUCER_ID)
+#define carry_step INSTANCE(carry_step, REDUCER_ID)
+#define carry_split INSTANCE(carry_split, REDUCER_ID)
+#define value_at INSTANCE(value_at, REDUCER_ID)
+#define finish INSTANCE(finish, REDUCER_ID)
+
+typedef VALUE_DTYPE value_t;
+typedef RESULT_DTYPE result_t;

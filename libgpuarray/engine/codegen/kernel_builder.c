@@ -1,0 +1,201 @@
+#include "engine/codegen/kernel_builder.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/error.h"
+#include "base/integer.h"
+#include "engine/codegen/arguments.h"
+#include "engine/codegen/label.h"
+#include "kernels/embedded.h"
+#include "recipe/emit.h"
+
+int ga_group_size(const ga_traits *traits, int wanted)
+{
+    return (int)ga_pow2_below(ga_lesser(traits->max_group_size, wanted));
+}
+
+ga_status ga_builder_begin(ga_kernel_builder *builder, ga_planner *planner, const ga_stage *stage,
+                           const char *entry)
+{
+    if (stage->full || stage->rank > GA_MAX_RANK)
+        return ga_fail(GA_ERR_LIMIT, "the work needs more than %d axes or %d arrays in one kernel",
+                       GA_MAX_RANK, GA_MAX_STREAMS);
+    *builder = (ga_kernel_builder){.planner = planner, .stage = stage, .entry = entry};
+    for (int k = 0; k < stage->store_count; k++)
+        builder->written |= GA_BIT(ga_builder_stream(builder, stage->stores[k].stream));
+    return GA_OK;
+}
+
+void ga_builder_define(ga_kernel_builder *builder, const char *name, int64_t value)
+{
+    ga_text_format(&builder->body.text, "#undef %s\n#define %s %" PRId64 "\n", name, name, value);
+}
+
+void ga_builder_define_dtype(ga_kernel_builder *builder, const char *name, ga_dtype dtype)
+{
+    builder->dtypes |= GA_DTYPE_BIT(dtype);
+    ga_text_format(&builder->body.text, "#undef %s\n#define %s %s\n", name, name,
+                   ga_device_name_of(dtype));
+}
+
+void ga_builder_define_range(ga_kernel_builder *builder, const char *name, int count)
+{
+    ga_text_format(&builder->body.text, "#define %s(X)", name);
+    for (int k = 0; k < count; k++)
+        ga_text_format(&builder->body.text, " X(%d)", k);
+    ga_text_add(&builder->body.text, "\n");
+}
+
+void ga_builder_include(ga_kernel_builder *builder, const char *file)
+{
+    ga_source_include(&builder->body, file);
+}
+
+void ga_builder_include_styled(ga_kernel_builder *builder, const char *gpu_file,
+                               const char *cpu_file)
+{
+    ga_builder_include(builder, ga_builder_is_for_gpu(builder) ? gpu_file : cpu_file);
+}
+
+int ga_builder_parameter(ga_kernel_builder *builder, const char *name, int64_t value)
+{
+    const int index = builder->stage->rank + builder->parameter_count;
+    ga_builder_define(builder, name, index);
+    builder->parameters[builder->parameter_count++] = value;
+    return index;
+}
+
+int ga_builder_stream(ga_kernel_builder *builder, int stream)
+{
+    int index = 0;
+    while (index < builder->stream_count && builder->streams[index] != stream)
+        index++;
+    builder->stream_count += index == builder->stream_count;
+    builder->streams[index] = stream;
+    return index;
+}
+
+static void define_stream(ga_kernel_builder *builder, const char *name, int stream, ga_streams *set)
+{
+    const int index = stream == GA_NONE ? -1 : ga_builder_stream(builder, stream);
+    ga_builder_define(builder, name, index);
+    *set |= index < 0 ? 0 : GA_BIT(index);
+}
+
+void ga_builder_reads(ga_kernel_builder *builder, const char *name, int stream)
+{
+    define_stream(builder, name, stream, &builder->read);
+}
+
+void ga_builder_writes(ga_kernel_builder *builder, const char *name, int stream)
+{
+    define_stream(builder, name, stream, &builder->written);
+}
+
+void ga_builder_specialise_strides(ga_kernel_builder *builder, int first_axis, int last_axis)
+{
+    for (int axis = first_axis; axis <= last_axis; axis++)
+        builder->specialised_axes |= GA_BIT(axis);
+}
+
+/* ---- Finishing ---- */
+
+static void define_strides(const ga_kernel_builder *builder, ga_text *text)
+{
+    int count = 0;
+    ga_text_add(text, "#define STRIDE_PLACES");
+    for (int k = 0; k < builder->stream_count; k++) {
+        for (int axis = 0; axis < builder->stage->rank; axis++) {
+            const int64_t stride = ga_builder_stream_at(builder, k)->strides[axis];
+            ga_text_format(text, " %d,",
+                           ga_builder_knows_stride(builder, k, axis) ? -1 - (int)stride : count++);
+        }
+    }
+    ga_text_format(text, "\n#define STRIDES %d\n", count + 1);
+}
+
+/* The defines of kernels/stage/stage.cl. */
+static void define_stage(const ga_kernel_builder *builder, int group, ga_text *text)
+{
+    ga_text_format(text,
+                   "#define GROUP %d\n#define CAPS_REGISTERS %d\n#define RANK %d\n"
+                   "#define PARAMETERS %d\n#define SCALAR_WORDS %d\n#define WIDE %d\n"
+                   "#define MAGIC %d\n#define STREAMS %d\n#define MEMORIES(X)",
+                   group, builder->max_registers > 0, builder->stage->rank,
+                   builder->parameter_count, builder->scalar_words, builder->is_wide,
+                   ga_builder_has_magic(builder), builder->stream_count);
+    for (int k = 0; k < builder->stream_count; k++)
+        if (ga_builder_stream_at(builder, k)->memory.kind != GA_MEMORY_NONE)
+            ga_text_format(text, " X(%d)", k);
+    ga_text_add(text, "\n");
+    define_strides(builder, text);
+    if (builder->checks_indices)
+        ga_text_format(text, "#define FAULT_STREAM %d\n", builder->stream_count - 1);
+}
+
+static ga_status make_key(const ga_kernel_builder *builder, int group, ga_kernel_key **key)
+{
+    ga_source_text source = {0};
+    define_stage(builder, group, &source.text);
+    ga_source_include(&source, NULL);
+    ga_source_append(&source, &builder->definitions);
+    ga_source_include(&source, ga_cl_stage_stage);
+    ga_source_include(&source, ga_builder_is_for_gpu(builder) ? ga_cl_stage_access_gpu
+                                                              : ga_cl_stage_access_cpu);
+    ga_source_append(&source, &builder->body);
+    const ga_status status = ga_kernel_key_new(&source, key);
+    ga_source_free(&source);
+    GA_TRY(status);
+
+    (*key)->entry = builder->entry;
+    (*key)->group = group;
+    (*key)->max_registers = builder->max_registers;
+    (*key)->dtypes = builder->dtypes;
+    (*key)->has_user_code = builder->has_user_code;
+    return GA_OK;
+}
+
+static ga_status fill_step(ga_kernel_builder *builder, int group, ga_step *step)
+{
+    ga_plan *plan = builder->planner->plan;
+    if (builder->dtypes & GA_DTYPES_FP64 && !builder->planner->traits->has_fp64)
+        return ga_fail(GA_ERR_UNSUPPORTED, "the work is in %s, and the device has no fp64",
+                       builder->dtypes & GA_DTYPE_BIT(GA_C128) ? "c128" : "f64");
+    ga_label_step(builder, step);
+    if (builder->checks_indices)
+        ga_builder_stream(builder, GA_NONE);
+    plan->checks_indices |= builder->checks_indices;
+
+    step->stream_count = builder->stream_count;
+    step->why = builder->planner->why;
+    step->read = builder->read;
+    step->written = builder->written;
+    for (int k = 0; k < builder->stream_count; k++) {
+        const ga_memory memory = step->memories[k] = ga_builder_stream_at(builder, k)->memory;
+        if (builder->written & GA_BIT(k) && memory.kind == GA_MEMORY_TEMPORARY &&
+            plan->temporaries[memory.index].why)
+            step->why = plan->temporaries[memory.index].why;
+    }
+    GA_TRY(ga_pack_arguments(builder, step));
+    return make_key(builder, group, &step->kernel);
+}
+
+ga_status ga_builder_finish(ga_kernel_builder *builder, int64_t groups, int group,
+                            const char *description, ...)
+{
+    ga_step *step = ga_plan_add_step(builder->planner->plan);
+    ga_status status = GA_ERR_MEMORY;
+    if (step) {
+        va_list values;
+        va_start(values, description);
+        vsnprintf(step->description, sizeof step->description, description, values);
+        va_end(values);
+        step->groups = groups;
+        status = fill_step(builder, group, step);
+    }
+    ga_source_free(&builder->definitions);
+    ga_source_free(&builder->body);
+    return status;
+}

@@ -1,0 +1,37 @@
+#include "engine/emitter.h"
+
+#include "base/integer.h"
+
+/* A check of an index also runs on the lanes that a kernel drops. What a core leaves in those lanes
+ * is no element of the user's, and could raise a false fault. */
+static bool checks_result_of_core(const ga_stage *stage)
+{
+    for (int value = 0; value < stage->instruction_count && stage->core_count > 0; value++) {
+        const ga_op *op = stage->instructions[value].op;
+        if (op && op->id == GA_OP_CHECK_INDEX && ga_stage_cores_behind(stage, value))
+            return true;
+    }
+    return false;
+}
+
+const ga_emitter *ga_find_emitter(const ga_traits *traits, const ga_stage *stage, ga_stage *scratch,
+                                  const char **why)
+{
+    static const ga_emitter *const emitters[] = {
+        &ga_map_emitter,       &ga_reduce_emitter, &ga_scan_emitter,
+        &ga_four_step_emitter, &ga_row_emitter,
+    };
+    *why = checks_result_of_core(stage) ? "it holds indices that must be checked"
+           : stage->core_count > 0 && stage->streams[ga_stage_out(stage)].gathered
+               ? "it is scattered"
+               : NULL;
+    if (*why)
+        return NULL;
+    for (int k = 0; k < GA_LENGTH(emitters); k++) {
+        ga_stage_copy(scratch, stage);
+        *why = emitters[k]->refuses(traits, scratch);
+        if (!*why)
+            return emitters[k];
+    }
+    return NULL;
+}

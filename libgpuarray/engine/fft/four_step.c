@@ -1,0 +1,366 @@
+/* The emitter for transforms that are too long for one work-group, by the four-step method.
+ *
+ * A point's index is written in digits, one for each factor of the length. Each sweep transforms
+ * one digit, from the highest, multiplies by twiddles for the digits that remain, and leaves the
+ * points in a temporary. The frequency then has the same digits in reverse order. A second
+ * transform undoes the sweeps from the last, so the two meet in one kernel.
+ *
+ * For example, ifft(fft(x) * h) of 65536 = 256 x 256 points takes three sweeps: the high digit of
+ * x; the low digit, times h, and the low digit again; and the high digit, into the output. Each
+ * sweep is a row program, in which the other digits count as rows. */
+#include "base/error.h"
+#include "base/integer.h"
+#include "base/memory.h"
+#include "engine/row/program.h"
+
+/* The cores of a long stage, as their indices or GA_NONE. */
+typedef struct chain {
+    int first, last;          /* the transforms, which are the same if there is only one */
+    int between, after;       /* shuffles of their results */
+    uint64_t serials, totals; /* reductions within an element, and of the last transform's result */
+
+    int digit_count;
+    int64_t factors[GA_MAX_SWEEPS];
+} chain;
+
+/* ---- Accepting a stage ---- */
+
+/* The one core other than a serial reduction that a value follows; GA_NONE for none, and
+ * GA_MAX_CORES for several. */
+static int core_behind(const ga_stage *stage, const chain *c, int value)
+{
+    const uint64_t behind = ga_stage_cores_behind(stage, value) & ~c->serials;
+    return behind == 0 ? GA_NONE : behind & (behind - 1) ? GA_MAX_CORES : __builtin_ctzll(behind);
+}
+
+static int core_before(const ga_stage *stage, const chain *c, int core)
+{
+    return core_behind(stage, c, ga_core_operand(stage, &stage->cores[core], 0));
+}
+
+static bool is_kind(const ga_stage *stage, int core, ga_instruction_kind kind)
+{
+    return core >= 0 && core < stage->core_count && stage->cores[core].kind == kind;
+}
+
+/* Follows the stage back from its stores. They must all read one core, or else only reductions of
+ * one core. */
+static int find_end(const ga_stage *stage, chain *c)
+{
+    for (int k = 0; k < stage->core_count; k++) {
+        const ga_core *core = &stage->cores[k];
+        if (core->kind == GA_DO_REDUCE && ga_core_is_serial(stage, core) &&
+            !ga_stage_cores_behind(stage, ga_core_operand(stage, core, 0)))
+            c->serials |= GA_BIT(k);
+        else if (core->kind == GA_DO_REDUCE)
+            c->totals |= GA_BIT(k);
+    }
+    const int end = c->totals ? core_before(stage, c, __builtin_ctzll(c->totals))
+                              : core_behind(stage, c, stage->stores[0].value);
+    bool agree = true;
+    for (int k = 0; k < stage->core_count; k++)
+        agree &= !(c->totals & GA_BIT(k)) || core_before(stage, c, k) == end;
+    for (const ga_store *store = stage->stores; store < stage->stores + stage->store_count; store++)
+        agree &= c->totals
+                     ? !(ga_stage_cores_behind(stage, store->value) & ~c->totals) &&
+                           ga_stream_axes(stage, store->stream) ==
+                               stage->cores[__builtin_ctzll(c->totals)].outer
+                     : core_behind(stage, c, store->value) == end &&
+                           ga_store_domain(stage, store) == ga_store_domain(stage, stage->stores);
+    return agree ? end : GA_NONE;
+}
+
+static bool find_chain(const ga_stage *stage, chain *c)
+{
+    *c = (chain){.between = GA_NONE, .after = GA_NONE};
+    c->last = find_end(stage, c);
+    if (is_kind(stage, c->last, GA_DO_SHUFFLE))
+        c->last = core_before(stage, c, c->after = c->last);
+    if (!is_kind(stage, c->last, GA_DO_FFT))
+        return false;
+
+    c->first = core_before(stage, c, c->last);
+    if (is_kind(stage, c->first, GA_DO_SHUFFLE))
+        c->first = core_before(stage, c, c->between = c->first);
+    if (c->first == GA_NONE)
+        c->first = c->last;
+    return is_kind(stage, c->first, GA_DO_FFT) && core_before(stage, c, c->first) == GA_NONE;
+}
+
+static bool has_pairs(const ga_stage *stage, int value)
+{
+    return !ga_dtype_is_complex(ga_stage_dtype(stage, value));
+}
+
+/* A sweep can only store its own elements at other addresses. */
+static bool can_move(const ga_traits *traits, const ga_stage *stage, const chain *c)
+{
+    const ga_core *between = &stage->cores[ga_larger(c->between, 0)];
+    if (c->between != GA_NONE && (between->first != 0 || between->step != 1 ||
+                                  between->outputs != stage->cores[c->last].inputs))
+        return false;
+    if (c->after == GA_NONE)
+        return true;
+    const ga_core *after = &stage->cores[c->after];
+    const bool pairs = has_pairs(stage, stage->cores[c->last].value);
+    if (after->step == 0 || (after->wraps && pairs && after->first % 2) ||
+        (after->step != 1 && (pairs || traits->style == GA_STYLE_CPU)))
+        return false;
+    return !c->totals && ga_store_domain(stage, stage->stores) == after->outputs;
+}
+
+static bool can_chain(const ga_traits *traits, const ga_stage *stage, const chain *c)
+{
+    const ga_core *first = &stage->cores[c->first], *last = &stage->cores[c->last];
+    const ga_fft_node *opening = &first->node->fft, *closing = &last->node->fft;
+    if ((ga_fft_is_real(opening) && !opening->packed) ||
+        (ga_fft_is_real(closing) && !closing->packed))
+        return false;
+    if (first != last && (ga_fft_is_real(opening) || ga_fft_is_real(closing) ||
+                          first->length != last->length || first->node->dtype != last->node->dtype))
+        return false;
+    if (c->totals && (has_pairs(stage, last->value) || __builtin_popcountll(c->totals) > 2))
+        return false;
+    for (int k = 0; k < stage->core_count; k++)
+        if (c->totals & GA_BIT(k) && ga_core_domain(stage, &stage->cores[k]) != last->outputs)
+            return false;
+    return can_move(traits, stage, c);
+}
+
+static bool has_strided_end(const ga_stage *stage, const chain *c)
+{
+    const ga_core *first = &stage->cores[c->first];
+    const ga_streams loads = ga_stage_streams_of(stage, GA_NONE, ga_core_operand(stage, first, 0));
+    return ga_stream_is_strided(stage, ga_stage_main_stream(stage, loads),
+                                ga_first_axis(first->inputs), GA_NONE) ||
+           (!c->totals &&
+            ga_stream_is_strided(stage, ga_stage_out(stage),
+                                 ga_first_axis(ga_store_domain(stage, stage->stores)), GA_NONE));
+}
+
+static bool analyse(const ga_traits *traits, ga_stage *stage, chain *c)
+{
+    if (ga_stage_count_cores(stage, GA_DO_FFT) == 0 || ga_find_rows(stage) ||
+        ga_stage_is_plane(stage) || !find_chain(stage, c) || !can_chain(traits, stage, c))
+        return false;
+    const ga_core *first = &stage->cores[c->first];
+    c->digit_count =
+        ga_fft_choose_sweeps(traits, ga_dtype_complex(first->node->dtype), first->length,
+                             !c->totals && has_strided_end(stage, c), c->factors);
+    return c->digit_count > 1;
+}
+
+static const char *refuses(const ga_traits *traits, ga_stage *stage)
+{
+    return analyse(traits, stage, &(chain){0}) ? NULL : "it is not one or two long transforms";
+}
+
+/* ---- The sweeps ---- */
+
+typedef struct digits {
+    const chain *chain;
+    int axes[GA_MAX_SWEEPS];
+    int temporary; /* a stream */
+} digits;
+
+/* A digit's weight in a point's index, or in a frequency. */
+static int64_t weight_of(const chain *c, int digit, bool is_frequency)
+{
+    int64_t weight = 1;
+    for (int other = 0; other < c->digit_count; other++)
+        weight *= (is_frequency ? other < digit : other > digit) ? c->factors[other] : 1;
+    return weight;
+}
+
+/* Lays the temporary out as the input is: with the rows that are faster than the points inside. */
+static ga_status add_temporary(ga_planner *planner, ga_stage *stage, digits *d)
+{
+    const ga_core *first = &stage->cores[d->chain->first];
+    const ga_dtype dtype = ga_dtype_complex(first->node->dtype);
+    const int main = ga_stage_main_stream(
+        stage, ga_stage_streams_of(stage, GA_NONE, ga_core_operand(stage, first, 0)));
+    const int points = ga_stage_add_axis(stage, first->length, GA_ROLE_LOADED);
+    ga_memory memory;
+    GA_TRY(ga_plan_add_temporary(
+        planner->plan, ga_stage_extent(stage, first->outer) * first->length, ga_dtype_bytes(dtype),
+        "a long transform takes several sweeps", &memory));
+    d->temporary = ga_stage_add_stream(stage, memory, dtype);
+
+    if (main != GA_NONE)
+        stage->streams[main].strides[points] =
+            stage->streams[main].strides[ga_first_axis(first->inputs)];
+    const unsigned roles =
+        GA_ROLE_BIT(GA_ROLE_KEPT) | GA_ROLE_BIT(GA_ROLE_REDUCED) | GA_ROLE_BIT(GA_ROLE_LOADED);
+    const bool has_model = main != GA_NONE && stage->streams[main].strides[points];
+    ga_stage_pack(stage, d->temporary, roles, has_model ? main : GA_NONE, points);
+
+    const int64_t stride = stage->streams[d->temporary].strides[points];
+    stage->rank--;
+    for (int digit = 0; digit < d->chain->digit_count; digit++) {
+        d->axes[digit] = ga_stage_add_axis(stage, d->chain->factors[digit], GA_ROLE_KEPT);
+        stage->streams[d->temporary].strides[d->axes[digit]] =
+            stride * weight_of(d->chain, digit, false);
+    }
+    return GA_OK;
+}
+
+/* Makes every stream that moves along the user's axis move along the digits too. */
+static void spread_over_digits(ga_stage *stage, const digits *d, int axis, bool is_frequency,
+                               int run)
+{
+    for (int k = 0; k < stage->stream_count; k++) {
+        int64_t *strides = stage->streams[k].strides;
+        for (int digit = 0; digit < d->chain->digit_count && k != d->temporary; digit++)
+            strides[d->axes[digit]] =
+                strides[axis] * run * weight_of(d->chain, digit, is_frequency);
+    }
+}
+
+/* Reductions of the whole spectrum run over its digits instead. */
+static void reduce_over_digits(ga_stage *stage, const digits *d, int axis, int digit)
+{
+    ga_stage_axes all = 0;
+    for (int k = 0; k < d->chain->digit_count; k++)
+        all |= GA_BIT(d->axes[k]);
+    for (int k = 0; k < stage->core_count; k++) {
+        ga_core *core = &stage->cores[k];
+        /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): the spectrum has an axis */
+        ga_stage_axes *set = core->inputs & GA_BIT(axis) ? &core->inputs : &core->outer;
+        if (core->kind != GA_DO_REDUCE)
+            continue;
+        *set = (*set & ~GA_BIT(axis)) | all;
+        if (set == &core->inputs)
+            ga_stage_set_roles(stage, all & ~GA_BIT(d->axes[digit]), GA_ROLE_REDUCED);
+    }
+    for (int k = 0; k < stage->stream_count; k++)
+        stage->streams[k].strides[axis] = 0;
+}
+
+/* What one sweep does. Just one of its phases may be the user's. */
+typedef struct sweep_shape {
+    int digit;
+    bool returning;
+    bool loads, meets, stores; /* it has the user's first phase, middle one, or last one */
+} sweep_shape;
+
+/* The cores that a value needs, beyond the chain. */
+static uint64_t serials_of(const ga_stage *stage, const chain *c, int value)
+{
+    return ga_stage_cores_behind(stage, value) & c->serials;
+}
+
+/* Points the transforms at the digit and the temporary, and drops the cores of other sweeps.
+ * Returns the axis of the user's phase, or GA_NONE. */
+static int rewire(ga_stage *stage, const digits *d, const sweep_shape *shape, uint64_t *kept)
+{
+    const chain *c = d->chain;
+    ga_core *opening = &stage->cores[shape->returning ? c->last : c->first];
+    ga_core *closing = shape->meets ? &stage->cores[c->last] : opening;
+    const ga_stage_axes digit = GA_BIT(d->axes[shape->digit]);
+    const int shuffle = shape->meets ? c->between : shape->stores ? c->after : GA_NONE;
+    *kept = GA_BIT(opening - stage->cores) | GA_BIT(closing - stage->cores);
+    opening->length = closing->length = c->factors[shape->digit];
+
+    ga_stage_axes user = shape->loads ? opening->inputs : shape->meets ? closing->inputs : 0;
+    if (user)
+        *kept |= serials_of(stage, c, ga_core_operand(stage, shape->loads ? opening : closing, 0));
+    if (!shape->loads) {
+        ga_core_read_from(stage, opening, d->temporary);
+        opening->inputs = digit;
+    }
+    if (shape->stores) {
+        user = closing->outputs;
+        *kept |= c->totals;
+        for (int k = 0; k < stage->store_count; k++)
+            *kept |= serials_of(stage, c, stage->stores[k].value);
+        for (int k = 0; k < stage->core_count; k++)
+            if (c->totals & GA_BIT(k))
+                *kept |= serials_of(stage, c, ga_core_operand(stage, &stage->cores[k], 0));
+    } else {
+        closing->outputs = digit;
+        stage->instructions[closing->value].dtype = (int16_t)stage->streams[d->temporary].dtype;
+        stage->stores[0] = (ga_store){d->temporary, closing->value};
+        stage->store_count = 1;
+        stage->streams[d->temporary].is_written = true;
+    }
+
+    if (shuffle != GA_NONE) {
+        ga_core *moved = &stage->cores[shuffle];
+        if (!moved->outputs) /* a single element */
+            moved->outputs = GA_BIT(ga_stage_add_axis(stage, 1, GA_ROLE_POINT));
+        moved->inputs = opening->outputs = digit;
+        user = moved->outputs;
+        *kept |= GA_BIT(shuffle);
+    } else if (shape->stores && c->totals) {
+        closing->outputs = digit;
+    }
+    return ga_first_axis(user);
+}
+
+static ga_status plan_sweep(ga_planner *planner, ga_stage *stage, const digits *d,
+                            const sweep_shape *shape)
+{
+    const chain *c = d->chain;
+    const int64_t length = stage->cores[c->first].length;
+    const int end = shape->loads ? ga_core_operand(stage, &stage->cores[c->first], 0)
+                                 : stage->cores[c->last].value;
+    const int run = !shape->meets && has_pairs(stage, end) ? 2 : 1;
+    ga_sweep sweep = {GA_NONE, length * run, .twiddles_input = shape->returning};
+    uint64_t kept;
+    const int user = rewire(stage, d, shape, &kept);
+    ga_stage_keep_cores(stage, kept);
+
+    const bool reduces = shape->stores && c->totals;
+    if (user != GA_NONE && !reduces) {
+        sweep.element_stream = ga_stage_add_iota(stage);
+        stage->streams[sweep.element_stream].strides[user] = 1;
+        stage->roles[user] = GA_ROLE_ELEMENT;
+    }
+    if (user != GA_NONE)
+        spread_over_digits(stage, d, user, shape->meets || (shape->stores && !shape->returning),
+                           run);
+    if (reduces)
+        reduce_over_digits(stage, d, user, shape->digit);
+    else
+        ga_stage_set_roles(stage, ga_stage_axes_with(stage, GA_ROLE_REDUCED), GA_ROLE_KEPT);
+    for (int axis = 0; axis < stage->rank; axis++) {
+        if (stage->roles[axis] == GA_ROLE_POINT) { /* of another sweep's phase */
+            stage->shape[axis] = 1;
+            stage->roles[axis] = GA_ROLE_KEPT;
+        }
+    }
+    stage->roles[d->axes[shape->digit]] = GA_ROLE_POINT;
+
+    if (shape->digit < c->digit_count - 1) {
+        sweep.column_stream = ga_stage_add_iota(stage);
+        sweep.whole_length = weight_of(c, shape->digit, false) * c->factors[shape->digit];
+        for (int lower = shape->digit + 1; lower < c->digit_count; lower++)
+            stage->streams[sweep.column_stream].strides[d->axes[lower]] =
+                weight_of(c, lower, false);
+    }
+    return ga_plan_rows(planner, stage, &sweep);
+}
+
+static ga_status plan(ga_planner *planner, ga_stage *stage)
+{
+    chain c = {0};
+    digits d = {.chain = &c};
+    analyse(planner->traits, stage, &c);
+    GA_TRY(add_temporary(planner, stage, &d));
+
+    ga_stage *copy = ga_reallocate(NULL, 1, sizeof *copy);
+    ga_status status = copy ? GA_OK : GA_ERR_MEMORY;
+    const bool is_twice = c.first != c.last;
+    const int sweeps = is_twice ? 2 * c.digit_count - 1 : c.digit_count;
+    for (int k = 0; k < sweeps && status == GA_OK; k++) {
+        const bool returning = k >= c.digit_count;
+        const sweep_shape shape = {returning ? sweeps - 1 - k : k, returning, k == 0,
+                                   is_twice && k == c.digit_count - 1, k == sweeps - 1};
+        ga_stage_copy(copy, stage);
+        status = plan_sweep(planner, copy, &d, &shape);
+    }
+    free(copy);
+    return status;
+}
+
+const ga_emitter ga_four_step_emitter = {refuses, plan};

@@ -1,0 +1,18 @@
+/* The second pass: decides which vertices are stored, and which targets share a stage. */
+#pragma once
+
+#include "engine/emitter.h"
+#include "engine/fusion/rewrite.h"
+
+/* The targets of one stage. */
+typedef struct ga_piece {
+    int count; /* 0 once the piece has been split, or merged into another */
+    const ga_target *targets[GA_MAX_STORES];
+    bool matches_from_last;    /* as ga_lower takes it */
+    const ga_emitter *emitter; /* NULL for a transform that clFFT does, which has no stage */
+} ga_piece;
+
+/* Marks the graph's stored vertices, and gives the pieces in its arena, in no order. No core is in
+ * two of them, and an emitter accepts each. */
+ga_status ga_partition(const ga_lowering_input *input, ga_graph *graph, const ga_roots *roots,
+                       ga_piece **pieces, int *count);

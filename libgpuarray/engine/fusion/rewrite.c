@@ -1,0 +1,243 @@
+#include "engine/fusion/rewrite.h"
+
+#include <math.h>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/memory.h"
+#include "engine/fusion/fallbacks.h"
+
+static int input_count_of(const ga_vertex *vertex)
+{
+    return vertex->replacement ? 1 : vertex->node->input_count;
+}
+
+static const ga_view *input_of(const ga_vertex *vertex, int input)
+{
+    return vertex->replacement ? vertex->replacement : &vertex->node->inputs[input];
+}
+
+void ga_graph_free(ga_graph *graph)
+{
+    ga_arena_free(&graph->arena);
+    ga_address_map_free(&graph->indices);
+    free(graph->vertices);
+}
+
+/* ---- Listing the vertices ---- */
+
+/* A node that the depth-first search has entered. */
+typedef struct visit {
+    const ga_node *node;
+    const ga_view *replacement;
+    int inputs_seen;
+} visit;
+
+static ga_status add_vertex(ga_graph *graph, const visit *left)
+{
+    const int index = graph->indices.count;
+    ga_vertex *vertices = ga_grow(graph->vertices, index, sizeof *vertices);
+    if (!vertices)
+        return GA_ERR_MEMORY;
+    graph->vertices = vertices;
+
+    /* Its memory is only a name until the stages are in order. */
+    const ga_node *node = left->node;
+    ga_vertex *vertex = &vertices[index];
+    *vertex = (ga_vertex){node, left->replacement, .needed.rank = 1, .dominator = GA_NONE,
+                          .memory = {GA_MEMORY_TEMPORARY, index}};
+    if (node->kind == GA_NODE_CONCAT) {
+        vertex->starts =
+            ga_arena_allocate(&graph->arena, (size_t)node->input_count + 1, sizeof(int64_t));
+        if (!vertex->starts)
+            return GA_ERR_MEMORY;
+        for (int k = 0; k < node->input_count; k++)
+            vertex->starts[k + 1] =
+                vertex->starts[k] + node->inputs[k].layout.shape[node->concat_axis];
+    }
+    if (node->kind == GA_NODE_WINNERS)
+        vertex->why_stored = "it tells which of the repeated indices comes last";
+    if (node->kind == GA_NODE_FFT && node->fft.staged) {
+        vertex->why_stored = "clFFT writes it";
+        vertices[ga_vertex_of(graph, node->inputs)].why_stored = "clFFT reads it";
+    }
+    return ga_address_add(&graph->indices, node);
+}
+
+static ga_status enter(const ga_traits *traits, ga_graph *graph, const ga_view *view, ga_text *path)
+{
+    if (view->source != GA_SOURCE_NODE || ga_layout_size(&view->layout) == 0 ||
+        ga_vertex_of(graph, view) != GA_NONE)
+        return GA_OK;
+    visit entered = {.node = view->node};
+    if (view->node->kind == GA_NODE_FFT && !view->node->fft.staged)
+        GA_TRY(ga_replace_fft(&graph->arena, traits, view->node, &entered.replacement));
+    ga_text_append(path, &entered, sizeof entered);
+    return path->status;
+}
+
+static ga_status list_vertices(const ga_traits *traits, ga_graph *graph, const ga_view *root)
+{
+    ga_text path = {0};
+    ga_status status = root ? enter(traits, graph, root, &path) : GA_ERR_MEMORY;
+    while (status == GA_OK && path.length > 0) {
+        visit *last = (visit *)(void *)(path.bytes + path.length) - 1;
+        const int next = last->inputs_seen++;
+        if (next < (last->replacement ? 1 : last->node->input_count)) {
+            status =
+                enter(traits, graph,
+                      last->replacement ? last->replacement : &last->node->inputs[next], &path);
+        } else {
+            status = add_vertex(graph, last);
+            path.length -= sizeof *last;
+        }
+    }
+    ga_text_free(&path);
+    return status;
+}
+
+/* ---- From the outputs down ---- */
+
+static int common_dominator(const ga_graph *graph, int a, int b)
+{
+    while (a != b && a != GA_NONE && b != GA_NONE) {
+        int *lower = a < b ? &a : &b;
+        *lower = graph->vertices[*lower].dominator;
+    }
+    return a == b ? a : GA_NONE;
+}
+
+/* Notes that `consumer`, or else an output, uses some of a view's elements. */
+static void note_use(ga_graph *graph, const ga_view *view, const ga_layout *used, int consumer)
+{
+    const int index = ga_vertex_of(graph, view);
+    if (index == GA_NONE || ga_layout_size(used) == 0)
+        return;
+    ga_vertex *vertex = &graph->vertices[index];
+    const ga_node *node = vertex->node;
+    vertex->dominator = ga_box_size(&vertex->needed) == 0
+                            ? consumer
+                            : common_dominator(graph, vertex->dominator, consumer);
+
+    const bool needs_all = view->dtype != node->dtype || vertex->why_stored;
+    ga_box box = needs_all ? ga_box_of(node->rank, node->shape)
+                           : ga_box_reached(used, node->rank, node->shape);
+    if (node->kind == GA_NODE_SCAN) { /* each element needs all before it */
+        const int axis = ga_first_axis(node->reduce.axes);
+        box.shape[axis] += box.start[axis];
+        box.start[axis] = 0;
+    }
+    vertex->needed = ga_box_around(&vertex->needed, &box);
+}
+
+static void note_uses_by(ga_graph *graph, int index)
+{
+    const ga_vertex *vertex = &graph->vertices[index];
+    if (ga_box_size(&vertex->needed) == 0)
+        return;
+    if (vertex->replacement) {
+        ga_layout used = vertex->replacement->layout;
+        ga_layout_narrow_to(&used, &vertex->needed);
+        note_use(graph, vertex->replacement, &used, index);
+        return;
+    }
+    int64_t before = 0;
+    for (int k = 0; k < vertex->node->input_count; k++) {
+        const ga_layout used = ga_input_for_box(vertex->node, k, &vertex->needed, &before);
+        note_use(graph, &vertex->node->inputs[k], &used, index);
+    }
+}
+
+int ga_cheapest_to_store(const ga_graph *graph, int vertex, int limit)
+{
+    int best = vertex;
+    for (int next = graph->vertices[vertex].dominator; next != GA_NONE && next < limit;
+         next = graph->vertices[next].dominator) {
+        const ga_vertex *consumer = &graph->vertices[next];
+        if (consumer->why_stored || ga_vertex_is_core(consumer) ||
+            consumer->node->kind == GA_NODE_CONCAT)
+            break;
+        if (ga_vertex_bytes(consumer) < ga_vertex_bytes(&graph->vertices[best]))
+            best = next;
+    }
+    return best;
+}
+
+/* ---- From the inputs up ---- */
+
+static uint64_t hash_own_fields(const ga_node *node)
+{
+    const int64_t fields[] = {
+        node->kind,
+        node->dtype,
+        ga_core_axes(node),
+        node->kind == GA_NODE_MAP   ? node->map.op->id
+        : node->kind == GA_NODE_FFT ? node->fft.transform
+        : ga_node_is_core(node)     ? node->reduce.reducer
+                                    : 0,
+    };
+    return ga_hash(0, fields, sizeof fields);
+}
+
+static void summarise(ga_graph *graph, int index)
+{
+    ga_vertex *vertex = &graph->vertices[index];
+    uint64_t inputs = 0;
+    for (int k = 0; k < input_count_of(vertex); k++) {
+        const ga_view *view = input_of(vertex, k);
+        const int input = ga_vertex_of(graph, view);
+        if (input == GA_NONE) {
+            inputs += ga_hash(view->source, &view->dtype, sizeof view->dtype);
+            continue;
+        }
+        const ga_vertex *below = &graph->vertices[input];
+        inputs += below->hash;
+        vertex->depth = below->depth > vertex->depth ? below->depth : vertex->depth;
+        vertex->priority = fmax(vertex->priority, below->priority);
+    }
+    vertex->hash = ga_hash(hash_own_fields(vertex->node), &inputs, sizeof inputs);
+    if (ga_vertex_is_core(vertex)) {
+        const int stored = ga_cheapest_to_store(graph, index, graph->indices.count - 1);
+        vertex->depth++;
+        vertex->priority = fmax(vertex->priority, ga_vertex_bytes(&graph->vertices[stored]));
+    }
+}
+
+/* ---- The pass ---- */
+
+/* Lists a root, behind a copy that is stored if the root is to be buffered. */
+static ga_status add_root(const ga_traits *traits, ga_graph *graph, const ga_view **root,
+                          ga_dtype dtype, bool is_buffered)
+{
+    if (is_buffered && *root)
+        *root = ga_cast_view(&graph->arena, *root, dtype);
+    GA_TRY(list_vertices(traits, graph, *root));
+    if (is_buffered && *root)
+        graph->vertices[ga_vertex_of(graph, *root)].why_stored = "the output overlaps an input";
+    return GA_OK;
+}
+
+ga_status ga_rewrite(const ga_traits *traits, const ga_job *job, ga_roots *roots, ga_graph *graph)
+{
+    for (int k = 0; k < job->count; k++) {
+        roots->values[k] = job->outputs[k].value;
+        GA_TRY(add_root(traits, graph, &roots->values[k], job->outputs[k].out->dtype,
+                        roots->buffered & GA_BIT(k)));
+    }
+    roots->positions = job->positions;
+    if (job->last_wins)
+        roots->positions = ga_last_positions(&graph->arena, job->positions,
+                                             ga_layout_size(&job->outputs->out->layout));
+    if (job->positions) {
+        GA_TRY(add_root(traits, graph, &roots->positions, GA_I64, roots->buffered));
+        note_use(graph, roots->positions, &roots->positions->layout, GA_NONE);
+    }
+
+    for (int k = 0; k < job->count; k++)
+        note_use(graph, roots->values[k], &roots->values[k]->layout, GA_NONE);
+    for (int index = graph->indices.count - 1; index >= 0; index--)
+        note_uses_by(graph, index);
+    for (int index = 0; index < graph->indices.count; index++)
+        summarise(graph, index);
+    return GA_OK;
+}
