@@ -236,6 +236,17 @@ static void play_fft(const stage *on)
     check(ga_fft(GA_LAZY, on->x, GA_FFT_OPTS(.n = GA_INTS(67))));
 }
 
+/* The second output overlaps what the values read, so the job is planned twice. */
+static void play_several_outputs(const stage *on)
+{
+    ga_array *copy = ga_copy(GA_NEW, on->x), *peaks = ga_empty(on->queue, GA_F32, GA_SHAPE(ROWS));
+    const ga_copies copies =
+        GA_COPIES({peaks, ga_max(GA_LAZY, copy, GA_AXES(1))}, {copy, ga_flip(copy, GA_ALL_AXES)});
+    note(ga_copy_many(copies));
+    expect_ramp(peaks, COLUMNS - 1, COLUMNS);
+    expect_ramp(copy, ELEMENTS - 1, -1);
+}
+
 static void play_welch(const stage *on)
 {
     check(ga_welch(GA_LAZY, ga_reshape(on->x, GA_SHAPE(-1)), GA_SPECTRAL_OPTS(.length = 16)));
@@ -389,6 +400,7 @@ const scene scenes[] = {
     {"moves", .play = play_moves},
     {"bad-index", .play = play_bad_index, .ends_with = GA_ERR_BOUNDS},
     {"fft", .play = play_fft},
+    {"several-outputs", .play = play_several_outputs},
     {"welch", .play = play_welch},
     {"verified", .play = play_verified},
     {"mismatch", .play = play_mismatch, .ends_with = GA_ERR_MISMATCH},

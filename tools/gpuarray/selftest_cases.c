@@ -125,6 +125,36 @@ static ga_array *summed_power(const ga_array *a)
     return ga_sum(GA_LAZY, ga_abs2(GA_LAZY, fft(a)), GA_AXES(0));
 }
 
+static ga_array *of_each_row(ga_reduction reduction, const ga_array *a)
+{
+    return ga_reduce(GA_LAZY, reduction, a, GA_REDUCE_OPTS(.axes = GA_AXES(1), .keepdims = true));
+}
+
+static ga_array *standardise(const ga_array *a)
+{
+    const ga_array *centred = ga_subtract(GA_LAZY, a, of_each_row(GA_REDUCE_MEAN, a));
+    return ga_divide(GA_LAZY, running_sum(centred), of_each_row(GA_REDUCE_STD, a));
+}
+
+static ga_array *normalised_spectrum(const ga_array *a)
+{
+    const ga_array *spectrum = rfft(a);
+    const ga_array *peak = of_each_row(GA_REDUCE_MAX, ga_abs(GA_LAZY, spectrum));
+    const ga_array *shifted = ga_fftshift(GA_LAZY, spectrum, GA_AXES(1));
+    return ga_divide(GA_LAZY, ga_add(GA_LAZY, shifted, ga_flip(spectrum, GA_AXES(1))), peak);
+}
+
+static ga_array *channelize(const ga_array *a)
+{
+    const ga_array *taps = noise(ga_queue_of(a), GA_F32, GA_SHAPE(ga_extent(a, 1), 4), 3);
+    return fft(ga_sum(GA_LAZY, ga_multiply(GA_LAZY, ga_windows(a, 0, 4, 1), taps), GA_AXES(2)));
+}
+
+static ga_array *plane_spectrum(const ga_array *a)
+{
+    return ga_rfft(GA_LAZY, a, GA_FFT_OPTS(.axes = GA_AXES(1, 2)));
+}
+
 /* ---- Formulas ----
  * Each is a sum of terms of like size, none of them NaN, so that a wrong term shows. */
 
@@ -226,6 +256,12 @@ const selftest_case selftest_cases[] = {
     {"fft", "2018 real points, inverse", GA_C128, {9, 1010}, .function = irfft},
     {"fft", "fused convolution", GA_F32, {9, 512}, .function = filter},
     {"fft", "summed spectra", GA_C64, {99, 256}, .function = summed_power},
+
+    {"row", "reductions and a scan", GA_F32, {9, 1000}, .function = standardise},
+    {"row", "the same, strided", GA_F32, {2, 50, 33}, .function = standardise},
+    {"row", "a shifted spectrum", GA_F32, {9, 256}, .function = normalised_spectrum},
+    {"row", "a sum before an FFT", GA_C64, {21, 256}, .function = channelize},
+    {"row", "planes", GA_F32, {3, 24, 32}, .function = plane_spectrum},
 };
 
 const int selftest_case_count = LENGTH(selftest_cases);
