@@ -8,7 +8,7 @@
  *                              a point more: Nyquist's
  *   C2R                        do the reverse before the transform
  *   TWIDDLES_IN, TWIDDLES_OUT  the line is part of a transform of WHOLE_LENGTH: point k is
- * multiplied by that root to the power k * (COLUMN_STREAM's iota) */
+ *                              multiplied by that root to the power k * (COLUMN_STREAM's iota) */
 
 #if TWIDDLES_IN || TWIDDLES_OUT
 #define twiddle OF_STATEMENT(twiddle)

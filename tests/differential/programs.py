@@ -308,11 +308,13 @@ def reducer_of(g, name, x, axis, keepdims):
 
 
 def every_reducer(g, x):
-    """Of each row, broadcast back."""
+    """Of each row, broadcast back. The reducers of bools share one comparison, as PoCL miscompiles
+    a vector of several that lives across a barrier."""
+    sources = dict.fromkeys(("any", "all", "count_nonzero"), g.exceeds(x, 1.5))
+    sources["prod"] = g.tanh(x) * 2**-6 + 1
     total = x
     for name in oracle.REDUCTIONS:
-        source = g.tanh(x) * 2**-6 + 1 if name == "prod" else x
-        total = total + g.astype(reducer_of(g, name, source, -1, True), x.dtype)
+        total = total + g.astype(g.reduce(name, sources.get(name, x), -1, keepdims=True), x.dtype)
     return total
 
 
