@@ -65,7 +65,7 @@ INLINE void STATEMENT(const stage *s, row_context at, const FFT_VALUE(PAIRS_IN) 
     EACH_HELD(slot, RADIX_OUT, R2C) {
 #if PAIRS_OUT
         output[2 * slot] = v[slot].x;
-        output[2 * slot + 1] = -v[slot].y; /* pairs come only from an inverse */
+        output[2 * slot + 1] = negated(v[slot].y); /* pairs come only from an inverse */
 #else
         output[slot] = complex_of(v[slot]);
 #endif

@@ -157,7 +157,7 @@ INLINE void meet_mirrors(const stage *s, point *v, local complex_t *lines, threa
     EACH_HELD(slot, radix, keeps_nyquist) {
         const int k = point_index(at, radix, slot);
 #ifdef cl_intel_subgroups
-        /* Intel's CPU runtime loses the value that was held across the barrier. */
+        /* Intel's CPU runtime can lose the value that was held across the barrier. */
         v[slot] = splat(line[k]);
 #endif
         v[slot] = mirror_mean(v[slot], splat(line[LENGTH - k]), TABLE[REAL_WEIGHTS_AT + k]);

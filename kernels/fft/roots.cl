@@ -10,6 +10,7 @@ typedef c128 complex_t;
         cosine, sine       \
     }
 #define unit_root unit_root_c128
+#define negated negative_f64
 #else
 typedef f32 real;
 typedef c64 complex_t;
@@ -18,6 +19,7 @@ typedef c64 complex_t;
         cosine##f, sine##f \
     }
 #define unit_root unit_root_c64
+#define negated negative_f32
 #endif
 
 constant real roots3[][2] = {

@@ -28,8 +28,11 @@ INLINE PART OF_SELF(imag)(SELF z) { return z.y; }
 INLINE PART OF_SELF(abs)(SELF z) { return OF_PART(hypot)(z.x, z.y); }
 INLINE PART OF_SELF(abs2)(SELF z) { return z.x * z.x + z.y * z.y; }
 INLINE PART OF_SELF(angle)(SELF z) { return atan2(z.y, z.x); }
-INLINE SELF OF_SELF(conj)(SELF z) { return (SELF)(z.x, -z.y); }
-INLINE SELF OF_SELF(negative)(SELF z) { return -z; }
+INLINE SELF OF_SELF(conj)(SELF z) { return (SELF)(z.x, OF_PART(negative)(z.y)); }
+INLINE SELF OF_SELF(negative)(SELF z)
+{
+    return (SELF)(OF_PART(negative)(z.x), OF_PART(negative)(z.y));
+}
 INLINE SELF OF_SELF(round)(SELF z) { return (SELF)(OF_PART(round)(z.x), OF_PART(round)(z.y)); }
 
 INLINE SELF OF_SELF(add)(SELF a, SELF b) { return (SELF)(a.x + b.x, a.y + b.y); }

@@ -47,7 +47,20 @@ INLINE b8 OF_SELF(isfinite)(SELF a) { return fabs(a) < INFINITY; }
 INLINE b8 OF_SELF(signbit)(SELF a) { return copysign((SELF)1, a) < 0; }
 
 INLINE SELF OF_SELF(abs)(SELF a) { return fabs(a); }
-INLINE SELF OF_SELF(negative)(SELF a) { return -a; }
+
+/* Intel's CPU runtime takes a negation to be the same for all work-items, and keeps only one across
+ * a barrier. So there the sign flips by a bit that its compiler cannot know. */
+INLINE SELF OF_SELF(negative)(SELF a)
+{
+#if !defined cl_intel_subgroups
+    return -a;
+#elif SELF_BITS == 64
+    return as_f64(as_ulong(a) ^ (ulong)(get_work_dim() > 0) << 63);
+#else
+    return as_float(as_uint(a) ^ (uint)(get_work_dim() > 0) << 31);
+#endif
+}
+
 INLINE SELF OF_SELF(sign)(SELF a) { return a != a ? a : (SELF)((a > 0) - (a < 0)); }
 INLINE SELF OF_SELF(copysign)(SELF a, SELF b) { return copysign(a, b); }
 INLINE SELF OF_SELF(ceil)(SELF a) { return ceil(a); }
