@@ -192,7 +192,7 @@ static bool can_merge_reduced(const ga_stage *stage, int slow, int fast)
 
 void ga_stage_merge_reduced_axes(ga_stage *stage)
 {
-    for (int slow = stage->rank - 1; slow >= 0; slow--) {
+    for (int slow = stage->rank; slow-- > 0;) {
         int fast = 0;
         while (fast < stage->rank && !can_merge_reduced(stage, slow, fast))
             fast++;
