@@ -90,7 +90,7 @@ static ga_status put_scalars(ga_text *block, const ga_kernel_builder *builder, g
 static void put_magic(ga_text *block, const ga_kernel_builder *builder)
 {
     const int count = builder->stage->rank + builder->parameter_count;
-    uint32_t multipliers[GA_MAX_RANK + GA_MAX_PARAMETERS], shifts[GA_MAX_RANK + GA_MAX_PARAMETERS];
+    uint32_t multipliers[GA_MAX_AXES + GA_MAX_PARAMETERS], shifts[GA_MAX_AXES + GA_MAX_PARAMETERS];
     for (int k = 0; k < count; k++) {
         const uint64_t divisor = (uint64_t)ga_larger(extent_at(builder, k), 1);
         const uint64_t power = (uint64_t)ga_pow2_above((int64_t)divisor);
@@ -138,7 +138,6 @@ ga_status ga_pack_arguments(ga_kernel_builder *builder, ga_step *step)
 
     const int64_t bytes =
         (int64_t)(block.length + (size_t)builder->stream_count * sizeof(uint64_t));
-
     if (bytes > limit)
         return ga_fail(GA_ERR_LIMIT,
                        "%d arrays on %d axes that cannot be merged need %d bytes of kernel "
