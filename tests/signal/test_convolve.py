@@ -187,17 +187,17 @@ def test_the_largest_sums_that_a_precision_is_trusted_with_are_exact(ga, dtype, 
 @pytest.mark.parametrize(
     ("a_shape", "b_shape", "dtype", "mode", "axes", "launches"),
     [
-        pytest.param((3, 1000), (1, 25), "f4", "full", (1,), 2, id="one block"),
-        pytest.param((3, 5000), (1, 25), "f4", "same", (1,), 2, id="whole blocks"),
-        pytest.param((3, 5003), (1, 25), "f4", "same", (1,), 3, id="a partial block"),
-        pytest.param((5024,), (25,), "c8", "valid", None, 2, id="complex blocks"),
-        pytest.param((28, 28), (5, 5), "f4", "full", None, 4, id="an image"),
+        pytest.param((3, 1000), (1, 25), "f4", "full", (1,), {2}, id="one block"),
+        pytest.param((3, 5000), (1, 25), "f4", "same", (1,), {2}, id="whole blocks"),
+        pytest.param((3, 5003), (1, 25), "f4", "same", (1,), {3}, id="a partial block"),
+        pytest.param((5024,), (25,), "c8", "valid", None, {2}, id="complex blocks"),
+        pytest.param((28, 28), (5, 5), "f4", "full", None, {1, 4}, id="an image"),
     ],
 )
 def test_on_the_device(ga, check, noise, a_shape, b_shape, dtype, mode, axes, launches):
     a, b = noise(a_shape, dtype), noise(b_shape, dtype)
     recipe = call(ga, "convolve", LAZY, a, b, mode, axes)
-    assert len(ga.explain(NEW, recipe).splitlines()) <= launches
+    assert len(ga.explain(NEW, recipe).splitlines()) in launches
     check(call(ga, "convolve", NEW, a, b, mode, axes), convolved(a, b, mode, axes), dtype)
 
 
