@@ -1,5 +1,5 @@
-/* Elementwise operations: those of the Python array API standard 2024.12, and abs2, angle, cis and
- * complex.
+/* Elementwise operations: those of the Python array API standard 2024.12, and abs2, angle, cis,
+ * complex, erf, erfc and sinc.
  *
  * `out` is an array, GA_NEW or GA_LAZY (see types.h), and no call waits for the device. The
  * operands broadcast against one another, and to an array `out`. They are promoted as in NumPy 2
@@ -96,6 +96,13 @@ GA_API ga_array *ga_atanh(ga_array *out, const ga_array *a);
 GA_API ga_array *ga_atan2(ga_array *out, ga_operand a, ga_operand b);
 GA_API ga_array *ga_hypot(ga_array *out, ga_operand a, ga_operand b);
 GA_API ga_array *ga_logaddexp(ga_array *out, ga_operand a, ga_operand b);
+
+/* The error function, and 1 - erf(a) with no loss of digits. Not for complex numbers. */
+GA_API ga_array *ga_erf(ga_array *out, const ga_array *a);
+GA_API ga_array *ga_erfc(ga_array *out, const ga_array *a);
+
+/* sin(pi a) / (pi a), and 1 at 0. Bools and integers give f64. Not for complex numbers. */
+GA_API ga_array *ga_sinc(ga_array *out, const ga_array *a);
 
 /* cos(a) + i sin(a) of a real angle, as c64, or as c128 where sin would give f64. */
 GA_API ga_array *ga_cis(ga_array *out, const ga_array *a);

@@ -17,7 +17,9 @@
 #include <gpuarray/fft.h>
 #include <gpuarray/formula.h>
 #include <gpuarray/frequency.h>
+#include <gpuarray/histogram.h>
 #include <gpuarray/kernel.h>
+#include <gpuarray/matmul.h>
 #include <gpuarray/move.h>
 #include <gpuarray/npy.h>
 #include <gpuarray/observer.h>
@@ -25,11 +27,14 @@
 #include <gpuarray/print.h>
 #include <gpuarray/profile.h>
 #include <gpuarray/queue.h>
+#include <gpuarray/random.h>
 #include <gpuarray/range.h>
 #include <gpuarray/recipe.h>
 #include <gpuarray/reduce.h>
 #include <gpuarray/reference.h>
 #include <gpuarray/scope.h>
+#include <gpuarray/select.h>
+#include <gpuarray/sort.h>
 #include <gpuarray/spectral.h>
 #include <gpuarray/transfer.h>
 #include <gpuarray/tune.h>

@@ -30,6 +30,12 @@ GA_API ga_array *ga_any(ga_array *out, const ga_array *a, ga_ints axes);
 GA_API ga_array *ga_all(ga_array *out, const ga_array *a, ga_ints axes);
 GA_API ga_array *ga_count_nonzero(ga_array *out, const ga_array *a, ga_ints axes);
 
+#define GA_MAX_DIFF_ORDER 16
+
+/* The differences between neighbours along an axis, taken `n` times over, which shortens it by `n`
+ * or else empties it. For bools they are whether neighbours differ. */
+GA_API ga_array *ga_diff(ga_array *out, const ga_array *a, int n, int axis);
+
 typedef enum ga_reduction {
     GA_REDUCE_SUM,
     GA_REDUCE_PROD,

@@ -14,6 +14,9 @@ GA_API ga_array *ga_slice_ranges(const ga_array *a, ga_ranges ranges);
 /* Axis k of the view is axis axes[k] of `a`. GA_ALL_AXES and GA_DEFAULT_AXES reverse them. */
 GA_API ga_array *ga_permute(const ga_array *a, ga_ints axes);
 
+/* Axis `from` becomes axis `to`, and the others keep their order. */
+GA_API ga_array *ga_moveaxis(const ga_array *a, int from, int to);
+
 /* The same elements in C order. One extent may be -1, for whatever is left. If no strides give that
  * shape it is GA_ERR_SHAPE, and you reshape a copy instead; a recipe takes any shape of its size.
  */

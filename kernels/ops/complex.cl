@@ -22,6 +22,13 @@ INLINE b8 OF_SELF(less)(SELF a, SELF b)
 
 INLINE b8 OF_SELF(less_equal)(SELF a, SELF b) { return OF_SELF(less)(a, b) | OF_SELF(equal)(a, b); }
 
+/* The order of a sort: no NaN, a NaN imaginary part, a NaN real part, and then both. */
+INLINE b8 OF_SELF(precedes)(SELF a, SELF b)
+{
+    const int lead = 2 * ((b.x != b.x) - (a.x != a.x)) + (b.y != b.y) - (a.y != a.y);
+    return lead ? lead > 0 : (a.x < b.x) | (!(a.x > b.x) & (a.y < b.y));
+}
+
 INLINE SELF OF_PART(complex)(PART re, PART im) { return (SELF)(re, im); }
 INLINE PART OF_SELF(real)(SELF z) { return z.x; }
 INLINE PART OF_SELF(imag)(SELF z) { return z.y; }

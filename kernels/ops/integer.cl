@@ -40,6 +40,16 @@ INLINE SELF OF_SELF(bitwise_or)(SELF a, SELF b) { return a | b; }
 INLINE SELF OF_SELF(bitwise_xor)(SELF a, SELF b) { return a ^ b; }
 INLINE SELF OF_SELF(bitwise_invert)(SELF a) { return a ^ OF_SELF(fit)(-1); }
 
+INLINE SELF OF_SELF(popcount)(SELF a) { return popcount(a); }
+
+/* Flipping the sign bit puts signed integers in the order of unsigned ones. */
+INLINE SELF_WRAPPING OF_SELF(sort_key)(SELF a, b8 descending)
+{
+    const SELF_WRAPPING sign = (SELF)-1 < 0 ? (SELF_WRAPPING)1 << (SELF_BITS - 1) : 0;
+    const SELF_WRAPPING key = (SELF_WRAPPING)a + sign;
+    return descending ? ~key : key;
+}
+
 /* A negative count is a huge one, and shifts every bit out. */
 INLINE SELF OF_SELF(bitwise_left_shift)(SELF a, SELF count)
 {

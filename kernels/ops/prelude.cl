@@ -26,6 +26,8 @@
 #define PART_LN2 PART_LITERAL(0.69314718055994530942)
 #define PART_HALF_PI PART_LITERAL(1.57079632679489661923)
 
+#define SORT_ROOM (1 << 16) /* see sort_key in real.cl */
+
 typedef uchar b8; /* 0 or 1 */
 
 INLINE b8 logical_not_b8(b8 a) { return a ^ 1; }

@@ -121,9 +121,21 @@ INLINE SELF OF_SELF(tanh)(SELF a) { return OF_SELF(fit)(tanh(a)); }
 INLINE SELF OF_SELF(asinh)(SELF a) { return OF_SELF(fit)(asinh(a)); }
 INLINE SELF OF_SELF(acosh)(SELF a) { return OF_SELF(fit)(acosh(a)); }
 INLINE SELF OF_SELF(atanh)(SELF a) { return OF_SELF(fit)(atanh(a)); }
+INLINE SELF OF_SELF(erf)(SELF a) { return OF_SELF(fit)(erf(a)); }
+INLINE SELF OF_SELF(erfc)(SELF a) { return OF_SELF(fit)(erfc(a)); }
 INLINE SELF OF_SELF(atan2)(SELF a, SELF b) { return OF_SELF(fit)(atan2(a, b)); }
 INLINE SELF OF_SELF(angle)(SELF a) { return OF_SELF(atan2)(0, a); }
 INLINE SELF OF_SELF(pow)(SELF a, SELF b) { return OF_SELF(fit)(pow(a, b)); }
+
+/* Dividing in two steps keeps the divisor from overflowing. */
+INLINE SELF OF_SELF(sinc)(SELF a)
+{
+    const SELF size = fabs(a);
+    return size < 0x1p-30f
+               ? 1
+               : OF_SELF(fit)(size == floor(size) ? size - size
+                                                  : sinpi(size) / (2 * PART_HALF_PI) / size);
+}
 
 /* The root of 0, or of a float from 2^-100 to 2^100. NVIDIA's built-in takes these same steps after
  * a branch for the other cases, and that branch keeps neighbouring elements from overlapping. */
@@ -186,3 +198,22 @@ INLINE SELF OF_SELF(nextafter)(SELF a, SELF b)
     return nextafter(a, b);
 #endif
 }
+
+/* Keys rise from the negative numbers through 0 to the positive ones, and then NaN. The SORT_ROOM
+ * keys from those of 0 and of NaN are unused, for a sort to tell equal elements apart by. */
+#if SELF_BITS == 64
+#define SELF_WORD ulong
+#else
+#define SELF_WORD uint
+#endif
+
+INLINE SELF_WORD OF_SELF(sort_key)(SELF a, b8 descending)
+{
+    const SELF_WORD sign = (SELF_WORD)1 << (8 * sizeof a - 1), bits = OP_JOIN(as_, SELF_WORD)(a);
+    const SELF_WORD size = bits & ~sign, infinity = OP_JOIN(as_, SELF_WORD)((SELF)INFINITY);
+    if (size > infinity)
+        return sign + SORT_ROOM + infinity + 1;
+    return (bits >= sign) != descending || size == 0 ? sign - size : sign + SORT_ROOM + size;
+}
+
+#undef SELF_WORD

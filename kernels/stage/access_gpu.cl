@@ -64,6 +64,7 @@ INLINE void read_shifted(uint *words, const int count, const global uchar *bytes
             run##k.lanes[lane] = MEMORY(k, X##_stored)[LANE_AT(k, EXISTING(lane))]; \
     }
 #define READ(k, X) unpack_##X(run##k.lanes[lane])
+#define ALIGNED_IOTA(k) (whole ? (iota_at(s, c, k) & -RUN) | lane : IOTA(k))
 #define ROW_INPUT(k, X) input##k[0]
 #define OUTPUT(k, X, value) output##k[lane] = value
 #define READ_COMPLEX READ

@@ -174,6 +174,16 @@ INLINE long iota_at(const stage *s, cursor c, const int stream)
         const bool whole prefix##_INPUTS(INPUT_PARAMETER) prefix##_ROW_INPUTS(INPUT_PARAMETER) \
             prefix##_OUTPUTS(OUTPUT_PARAMETER)
 
+/* Runs the phase `store` on a run of a core's results at the cursor `c`, and writes what it gives.
+ */
+#define DECLARE_STORED(k, X) X stored##k[STORE_RUN];
+#define PASS_STORED(k, X) , stored##k
+#define WRITE_STORED(k, X) write_##k(s, c, whole, stored##k);
+#define STORE_AND_WRITE(results)                            \
+    STORE_OUTPUTS(DECLARE_STORED)                           \
+    store(s, c, whole, results STORE_OUTPUTS(PASS_STORED)); \
+    STORE_OUTPUTS(WRITE_STORED)
+
 /* The words of the phases. Inside one, RUN and RUN_AXIS describe its run. */
 #define LANE_AT(k, lane) (c.at[k] + (lane)*stride_of(s, k, RUN_AXIS))
 #define INPUT(k, X) input##k[lane]

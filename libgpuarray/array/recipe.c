@@ -72,14 +72,6 @@ int64_t ga_explain(char *buffer, size_t size, const ga_array *out, const ga_arra
 
 /* ---- Several ---- */
 
-static bool may_overlap(const ga_view *a, const ga_view *b)
-{
-    return a->buffer == b->buffer && ga_layout_size(&a->layout) > 0 &&
-           ga_layout_size(&b->layout) > 0 &&
-           ga_layouts_may_overlap(&a->layout, ga_dtype_bytes(a->dtype), &b->layout,
-                                  ga_dtype_bytes(b->dtype));
-}
-
 static ga_status add_copy(copy_job *all, ga_copies copies, int index)
 {
     const ga_copy_pair *pair = &copies.v[index];
@@ -97,7 +89,7 @@ static ga_status add_copy(copy_job *all, ga_copies copies, int index)
     checked_copy *copy = &all->copies[index];
     GA_TRY(check_copy(copy, pair->out, pair->value, &all->queue));
     for (int earlier = 0; earlier < index; earlier++)
-        if (may_overlap(&all->copies[earlier].out, &copy->out))
+        if (ga_views_may_overlap(&all->copies[earlier].out, &copy->out))
             return ga_fail(GA_ERR_ARGUMENT, "outputs %d and %d overlap", earlier, index);
     if (ga_layout_size(&copy->out.layout) > 0)
         all->outputs[all->job.count++] = (ga_output){&copy->out, &copy->value};

@@ -97,6 +97,18 @@ ga_array *ga_flip(const ga_array *a, ga_ints axes)
     return rearrange(a, ga_layout_flip, axes);
 }
 
+ga_array *ga_moveaxis(const ga_array *a, int from, int to)
+{
+    GA_ENTER();
+    ga_view view;
+    if (begin(&view, a) != GA_OK || ga_axis_resolve(from, view.layout.rank, &from) != GA_OK ||
+        ga_axis_resolve(to, view.layout.rank, &to) != GA_OK)
+        return NULL;
+    ga_layout_drop_axes(&view.layout, GA_AXIS_BIT(from));
+    ga_layout_insert(&view.layout, to, a->view.layout.shape[from], a->view.layout.strides[from]);
+    return finish(&view, a, false);
+}
+
 ga_array *ga_reshape(const ga_array *a, ga_ints shape)
 {
     GA_ENTER();

@@ -66,7 +66,15 @@ static void put_parameters(ga_bindings *bindings, const ga_node *node)
         put(bindings, node->gather.axis);
         put(bindings, node->gather.rotation);
         break;
+    case GA_NODE_TOTALS:
     case GA_NODE_WINNERS:
+        put(bindings, node->shape[0]);
+        break;
+    case GA_NODE_SORT:
+        put_bytes(bindings, node->sort.axis, node->sort.descending, node->sort.gives_indices,
+                  node->sort.spreads_nan);
+        put(bindings, node->sort.first);
+        put(bindings, node->shape[node->sort.axis]);
         break;
     case GA_NODE_CONCAT:
         put(bindings, node->concat_axis);

@@ -8,7 +8,7 @@ static bool checks_result_of_core(const ga_stage *stage)
 {
     for (int value = 0; value < stage->instruction_count && stage->core_count > 0; value++) {
         const ga_op *op = stage->instructions[value].op;
-        if (op && op->id == GA_OP_CHECK_INDEX && ga_stage_cores_behind(stage, value))
+        if (op && ga_op_raises_faults(op) && ga_stage_cores_behind(stage, value))
             return true;
     }
     return false;
@@ -18,8 +18,8 @@ const ga_emitter *ga_find_emitter(const ga_traits *traits, const ga_stage *stage
                                   const char **why)
 {
     static const ga_emitter *const emitters[] = {
-        &ga_map_emitter,       &ga_reduce_emitter, &ga_scan_emitter,
-        &ga_four_step_emitter, &ga_row_emitter,
+        &ga_totals_emitter, &ga_compact_emitter, &ga_map_emitter,       &ga_matmul_emitter,
+        &ga_reduce_emitter, &ga_scan_emitter,    &ga_four_step_emitter, &ga_row_emitter,
     };
     *why = checks_result_of_core(stage) ? "it holds indices that must be checked"
            : stage->core_count > 0 && stage->streams[ga_stage_out(stage)].gathered
@@ -27,6 +27,11 @@ const ga_emitter *ga_find_emitter(const ga_traits *traits, const ga_stage *stage
                : NULL;
     if (*why)
         return NULL;
+    if (ga_stage_count_cores(stage, GA_DO_SORT) > 0) {
+        ga_stage_copy(scratch, stage);
+        *why = ga_sort_emitter.refuses(traits, scratch);
+        return *why ? NULL : &ga_sort_emitter;
+    }
     for (int k = 0; k < GA_LENGTH(emitters); k++) {
         ga_stage_copy(scratch, stage);
         *why = emitters[k]->refuses(traits, scratch);

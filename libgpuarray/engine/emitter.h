@@ -17,7 +17,7 @@ typedef struct ga_emitter {
 } ga_emitter;
 
 extern const ga_emitter ga_map_emitter, ga_reduce_emitter, ga_scan_emitter, ga_four_step_emitter,
-    ga_row_emitter;
+    ga_row_emitter, ga_matmul_emitter, ga_sort_emitter, ga_totals_emitter, ga_compact_emitter;
 
 /* The first emitter that accepts a stage, or else NULL and the reason of the most general one. */
 const ga_emitter *ga_find_emitter(const ga_traits *traits, const ga_stage *stage, ga_stage *scratch,

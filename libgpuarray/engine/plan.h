@@ -54,7 +54,7 @@ typedef struct ga_plan {
     ga_step *steps;
     ga_temporary *temporaries;
     ga_plan_table *tables;
-    int64_t local_bytes; /* the most that a row kernel takes */
+    int64_t local_bytes; /* the most that a kernel takes, of those that may hope for more */
     int output_slots;    /* of the bindings */
     bool checks_indices; /* and so needs the queue's fault buffer */
 } ga_plan;

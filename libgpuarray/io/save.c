@@ -72,7 +72,7 @@ ga_status ga_save(const char *npy_path, const ga_array *a)
     ga_replacement file;
     GA_TRY(ga_replacement_begin(&file, npy_path));
 
-    /* With a reduction, a scan or an FFT inside, each piece might repeat all the work. */
+    /* With a core inside, such as an FFT, each piece might repeat all the work. */
     const bool divisible = !ga_view_has_core(&a->view);
     return ga_replacement_end(&file,
                               divisible ? write_array(&file, a) : compute_and_write(&file, a));

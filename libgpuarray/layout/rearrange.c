@@ -14,6 +14,16 @@ void ga_layout_drop_axes(ga_layout *layout, ga_axes axes)
             ga_layout_append(layout, layout->shape[axis], layout->strides[axis]);
 }
 
+void ga_layout_insert(ga_layout *layout, int axis, int64_t extent, int64_t stride)
+{
+    for (int later = layout->rank++; later > axis; later--) {
+        layout->shape[later] = layout->shape[later - 1];
+        layout->strides[later] = layout->strides[later - 1];
+    }
+    layout->shape[axis] = extent;
+    layout->strides[axis] = stride;
+}
+
 void ga_layout_narrow(ga_layout *layout, int axis, int64_t start, int64_t count)
 {
     if (count > 0)

@@ -30,6 +30,9 @@ ga_status ga_layout_restride(ga_layout *layout, ga_ints shape, ga_ints strides, 
 /* Keeps element 0 of these axes, and removes them. */
 void ga_layout_drop_axes(ga_layout *layout, ga_axes axes);
 
+/* Adds an axis at a place, for which there must be room. */
+void ga_layout_insert(ga_layout *layout, int axis, int64_t extent, int64_t stride);
+
 /* Keeps `count` elements along an axis, from `start`. They must be there. */
 void ga_layout_narrow(ga_layout *layout, int axis, int64_t start, int64_t count);
 

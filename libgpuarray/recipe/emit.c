@@ -25,6 +25,8 @@ static const struct {
     {ga_cl_ops_unit_root, COMPLEXES},
     {ga_cl_ops_common, INTEGERS | REALS | COMPLEXES},
     {ga_cl_ops_index, BIT(GA_I64)},
+    {ga_cl_ops_philox, BIT(GA_U64)},
+    {ga_cl_ops_random, REALS | COMPLEXES},
 };
 
 /* The prelude defines b8. */
@@ -101,15 +103,17 @@ static void emit_cast(ga_text *source, ga_dtype to, ga_dtype from, const char *o
     }
 }
 
-/* The operation's name, and each operand's dtype that is not the one before it. */
+/* The operation's name, and each operand's dtype that is not the one before it. An operation
+ * whose operands do not decide its result's dtype is named for that instead. */
 static void emit_helper_name(ga_text *source, const ga_op *op, const ga_signature *signature)
 {
     ga_text_add(source, op->name);
-    if (op->id == GA_OP_UNIT_ROOT) {
+    if (op->id == GA_OP_UNIT_ROOT || ga_op_is_random(op)) {
         ga_text_format(source, "_%s", ga_device_name_of(signature->result));
         return;
     }
-    for (int i = 0; i < op->arity; i++)
+    const int named = op->id == GA_OP_SORT_KEY ? 1 : op->arity;
+    for (int i = 0; i < named; i++)
         if (i == 0 || signature->operands[i] != signature->operands[i - 1])
             ga_text_format(source, "_%s", ga_device_name_of(signature->operands[i]));
 }
@@ -136,7 +140,7 @@ void ga_emit_call(ga_text *source, const ga_op *op, const ga_signature *signatur
     } else {
         emit_helper_name(source, op, signature);
     }
-    ga_text_add(source, op->id == GA_OP_CHECK_INDEX ? "(FAULT, " : "(");
+    ga_text_add(source, ga_op_raises_faults(op) ? "(FAULT, " : "(");
     for (int i = 0; i < op->arity; i++)
         ga_text_format(source, "%s%s", i ? ", " : "", operands[i]);
     ga_text_add(source, is_users ? "))" : ")");

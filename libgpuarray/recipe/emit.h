@@ -22,7 +22,7 @@ void ga_emit_dtypes(ga_text *source, ga_dtypes dtypes);
  * It goes after the dtypes' helpers, and may be repeated. */
 void ga_emit_definition(ga_text *source, const ga_op *op, const ga_signature *signature);
 
-/* Appends an expression such as "add_f32(v0, v1)". GA_OP_CHECK_INDEX also refers to FAULT, the
+/* Appends an expression such as "add_f32(v0, v1)". One that raises faults also refers to FAULT, the
  * queue's fault buffer as a `global long *`. */
 void ga_emit_call(ga_text *source, const ga_op *op, const ga_signature *signature,
                   const char *const *operands);

@@ -9,6 +9,8 @@
 GA_EACH_OP(GA_HOST_DECLARATION)
 
 ga_host_function ga_host_cast, ga_host_check_index, ga_host_quotient, ga_host_unit_root;
+ga_host_function ga_host_precedes, ga_host_popcount, ga_host_rank;
+ga_host_function ga_host_uniform, ga_host_normal, ga_host_below;
 
 /* exp(-2 pi i k / n) for 0 <= k < n, exact on the axes. */
 long double _Complex ga_unit_root(int64_t k, int64_t n);

@@ -284,3 +284,27 @@ ga_value ga_host_quotient(const ga_host_operands *in)
 {
     return ga_host_floor_divide(in);
 }
+
+/* A complex number with no NaN comes first, then one whose imaginary part alone is NaN, then one
+ * whose real part alone is. Within each group the parts that are numbers decide. */
+ga_value ga_host_precedes(const ga_host_operands *in)
+{
+    const ga_value a = in->a, b = in->b;
+    const int group_of_a = 2 * !!isnan(a.re) + !!isnan(a.im);
+    const int group_of_b = 2 * !!isnan(b.re) + !!isnan(b.im);
+    if (group_of_a != group_of_b)
+        return ga_value_bool(group_of_a < group_of_b);
+    return ga_value_bool(a.re < b.re || (!(a.re > b.re) && a.im < b.im));
+}
+
+ga_value ga_host_popcount(const ga_host_operands *in)
+{
+    return ga_value_signed(__builtin_popcountll(in->a.bits));
+}
+
+ga_value ga_host_rank(const ga_host_operands *in)
+{
+    const uint64_t from_here = in->a.bits >> in->c.bits % 32;
+    const int64_t rank = (int64_t)in->b.bits - __builtin_popcountll(from_here);
+    return ga_value_signed(from_here & 1 && rank < (int64_t)in->d.bits ? rank : -1);
+}

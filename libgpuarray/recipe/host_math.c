@@ -57,6 +57,26 @@ ANALYTIC(asinh, asinhl, casinhl)
 ANALYTIC(acosh, acoshl, cacoshl)
 ANALYTIC(atanh, atanhl, catanhl)
 
+ga_value ga_host_erf(const ga_host_operands *in)
+{
+    return ga_value_real(erfl(in->a.re));
+}
+
+ga_value ga_host_erfc(const ga_host_operands *in)
+{
+    return ga_value_real(erfcl(in->a.re));
+}
+
+/* The sine is taken of the distance from the nearest integer, which is exact. */
+ga_value ga_host_sinc(const ga_host_operands *in)
+{
+    const long double x = in->a.re, nearest = rintl(x);
+    if (x == nearest && isfinite(x))
+        return ga_value_real(x == 0);
+    const long double sine = sinl(2 * half_pi * (x - nearest));
+    return ga_value_real((fmodl(nearest, 2) != 0 ? -sine : sine) / (2 * half_pi * x));
+}
+
 static long double log_of_exp_sum(long double a, long double b)
 {
     return a == b ? a + logl(2) : fmaxl(a, b) + log1pl(expl(-fabsl(a - b)));

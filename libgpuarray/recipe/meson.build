@@ -3,6 +3,7 @@ library_sources += files(
   'emit.c',
   'host_arithmetic.c',
   'host_math.c',
+  'host_random.c',
   'node.c',
   'op.c',
   'typing.c',

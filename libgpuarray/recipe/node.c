@@ -20,6 +20,10 @@ ga_axes ga_core_axes(const ga_node *node)
 {
     if (node->kind == GA_NODE_FFT)
         return GA_AXIS_BIT(node->fft.axis);
+    if (node->kind == GA_NODE_SORT)
+        return GA_AXIS_BIT(node->sort.axis);
+    if (ga_node_is_scatter(node))
+        return GA_AXIS_BIT(0);
     return ga_node_is_core(node) ? node->reduce.axes : 0;
 }
 
@@ -29,7 +33,7 @@ ga_layout ga_input_for_box(const ga_node *node, int input, const ga_box *box, in
     const bool is_gathered = node->kind == GA_NODE_GATHER && input == 0;
     for (int axis = 0; axis < layout.rank; axis++) {
         const int64_t extent = layout.shape[axis];
-        if (node->kind == GA_NODE_WINNERS || ga_core_axes(node) & GA_AXIS_BIT(axis) ||
+        if (ga_node_is_scatter(node) || ga_core_axes(node) & GA_AXIS_BIT(axis) ||
             (is_gathered && (axis == node->gather.axis || extent == 1)))
             continue;
         const bool is_joined = node->kind == GA_NODE_CONCAT && axis == node->concat_axis;
@@ -114,7 +118,7 @@ ga_node *ga_node_new(const ga_node *draft)
     node->weight = weight;
     counted->earliest = earliest;
     node->inputs = memcpy(counted->inputs, draft->inputs, input_bytes);
-    node->has_core = ga_node_is_core(node);
+    node->has_core = ga_node_is_core(node) || ga_node_is_scatter(node);
     for (int k = 0; k < node->input_count; k++) {
         ga_view_retain(&node->inputs[k]);
         node->has_core |= ga_view_has_core(&node->inputs[k]);
@@ -176,6 +180,14 @@ void ga_view_of_node(ga_view *view, ga_node *node)
     view->dtype = node->dtype;
     view->node = node;
     ga_layout_contiguous(&view->layout, node->rank, node->shape);
+}
+
+bool ga_views_may_overlap(const ga_view *a, const ga_view *b)
+{
+    return a->buffer == b->buffer && ga_layout_size(&a->layout) > 0 &&
+           ga_layout_size(&b->layout) > 0 &&
+           ga_layouts_may_overlap(&a->layout, ga_dtype_bytes(a->dtype), &b->layout,
+                                  ga_dtype_bytes(b->dtype));
 }
 
 bool ga_view_is_whole_node(const ga_view *view)

@@ -33,14 +33,18 @@ typedef struct ga_view {
 } ga_view;
 
 typedef enum ga_node_kind {
-    GA_NODE_MAP,     /* op(inputs...), each already broadcast to the node's shape */
-    GA_NODE_GATHER,  /* inputs[0] at the coordinates inputs[1] along an axis */
-    GA_NODE_CONCAT,  /* the inputs end to end along an axis, each cast to the node's dtype */
-    GA_NODE_REDUCE,  /* has its input's rank, with extent 1 on the reduced axes */
-    GA_NODE_SCAN,    /* inclusive, along an axis */
-    GA_NODE_FFT,     /* along one axis */
-    GA_NODE_WINNERS, /* only in planning: for each place, the last i32 ordinal inputs[1] that the
-                        positions inputs[0] send there */
+    GA_NODE_MAP,    /* op(inputs...), each already broadcast to the node's shape */
+    GA_NODE_GATHER, /* inputs[0] at the coordinates inputs[1] along an axis */
+    GA_NODE_CONCAT, /* the inputs end to end along an axis, each cast to the node's dtype */
+    GA_NODE_REDUCE, /* has its input's rank, with extent 1 on the reduced axes */
+    GA_NODE_SCAN,   /* inclusive, along an axis */
+    GA_NODE_FFT,    /* along one axis */
+    GA_NODE_SORT,   /* along one axis, of which it may keep only a stretch */
+
+    /* These have one axis, of places. Each element of inputs[1] goes to the place that the i64
+     * positions inputs[0] give it, or to none if that is negative. */
+    GA_NODE_TOTALS,  /* their sum, in a dtype of at least 32 bits */
+    GA_NODE_WINNERS, /* the greatest, as an i32 that is not negative; undefined where none goes */
 } ga_node_kind;
 
 typedef enum ga_reducer {
@@ -101,10 +105,19 @@ typedef struct ga_fft_node {
                     in pairs, as length / 2 complex numbers */
 } ga_fft_node;
 
+/* A stable sort with NaN last. The node's extent says how many results it keeps, which is not 0. */
+typedef struct ga_sort_node {
+    int axis;
+    int64_t first; /* the rank of the first result */
+    bool descending;
+    bool gives_indices; /* as i64. Otherwise the node has its input's dtype */
+    bool spreads_nan;   /* a line with a NaN gives only NaN, and equal elements may change places */
+} ga_sort_node;
+
 struct ga_node {
     atomic_int references; /* 0 in a draft: a node on the stack, which borrows its inputs */
     int weight;            /* at least the number of distinct nodes from here down */
-    bool has_core; /* there is a reduction, a scan or an FFT from here down. Not set in a draft */
+    bool has_core;         /* there is a core or a scatter from here down. Not set in a draft */
     ga_node_kind kind;
     ga_dtype dtype;
     int rank;
@@ -117,15 +130,22 @@ struct ga_node {
         int concat_axis;
         ga_reduce_node reduce; /* and scan */
         ga_fft_node fft;
+        ga_sort_node sort;
     };
 };
 
-/* The axes along which a reduction, a scan or an FFT works. Other nodes have none. */
+/* The axes along which a core or a scatter works. Other nodes have none. */
 ga_axes ga_core_axes(const ga_node *node);
 
 static inline bool ga_node_is_core(const ga_node *node)
 {
-    return node->kind == GA_NODE_REDUCE || node->kind == GA_NODE_SCAN || node->kind == GA_NODE_FFT;
+    return node->kind == GA_NODE_REDUCE || node->kind == GA_NODE_SCAN ||
+           node->kind == GA_NODE_FFT || node->kind == GA_NODE_SORT;
+}
+
+static inline bool ga_node_is_scatter(const ga_node *node)
+{
+    return node->kind == GA_NODE_TOTALS || node->kind == GA_NODE_WINNERS;
 }
 
 /* The part of an input that a box of the node is computed from. Ask for the inputs in turn:
@@ -148,6 +168,9 @@ static inline bool ga_view_has_core(const ga_view *view)
 {
     return view->source == GA_SOURCE_NODE && view->node->has_core;
 }
+
+/* Whether two views of buffers may share a byte. */
+bool ga_views_may_overlap(const ga_view *a, const ga_view *b);
 
 /* Whether the view is the whole of a node's result. */
 bool ga_view_is_whole_node(const ga_view *view);

@@ -15,6 +15,15 @@ static const ga_op table[GA_OP_END] = {
     [GA_OP_CHECK_INDEX] = {GA_OP_CHECK_INDEX, "check_index", 2, .host = ga_host_check_index},
     [GA_OP_QUOTIENT] = {GA_OP_QUOTIENT, "quotient", 2, .host = ga_host_quotient},
     [GA_OP_UNIT_ROOT] = {GA_OP_UNIT_ROOT, "unit_root", 2, .host = ga_host_unit_root},
+    [GA_OP_REQUIRE] = {GA_OP_REQUIRE, "require", 3, .host = ga_host_cast},
+    [GA_OP_STORED] = {GA_OP_STORED, "positive", 1, .host = ga_host_cast},
+    [GA_OP_PRECEDES] = {GA_OP_PRECEDES, "precedes", 2, .host = ga_host_precedes},
+    [GA_OP_SORT_KEY] = {GA_OP_SORT_KEY, "sort_key", .arity = 2},
+    [GA_OP_POPCOUNT] = {GA_OP_POPCOUNT, "popcount", 1, .host = ga_host_popcount},
+    [GA_OP_RANK] = {GA_OP_RANK, "rank", 4, .host = ga_host_rank},
+    [GA_OP_UNIFORM] = {GA_OP_UNIFORM, "uniform", 3, .host = ga_host_uniform},
+    [GA_OP_NORMAL] = {GA_OP_NORMAL, "normal", 3, .host = ga_host_normal},
+    [GA_OP_BELOW] = {GA_OP_BELOW, "below", 4, .host = ga_host_below},
     GA_EACH_OP(TABLE_ROW)};
 
 const ga_op *ga_op_of(ga_op_id id)

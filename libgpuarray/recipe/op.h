@@ -24,14 +24,31 @@ typedef enum ga_op_id {
                           negative; -1, with the queue's fault raised, if it is out of bounds */
     GA_OP_QUOTIENT,    /* (i64 a >= 0, i64 b > 0): a / b, with no checks */
     GA_OP_UNIT_ROOT,   /* (i64 k, i64 n), 0 <= k < n: exp(-2 pi i k / n) as c64 or c128 */
-    GA_OP_USER,        /* any operation of a user's: not for ga_op_of */
+    GA_OP_REQUIRE,     /* (bool holds, i64 ga_fault, i64 detail): `holds`, with the queue's fault
+                          raised if it is false */
+    GA_OP_STORED,      /* (x): x, which is always kept in memory and never fused into its readers */
+    GA_OP_PRECEDES,    /* (a, b): whether a sort puts a strictly before b */
+    GA_OP_SORT_KEY,    /* (x, bool descending): a u32 or a u64 in the order of that sort. It is used
+                          only in planning, and has no host function */
+    GA_OP_POPCOUNT,    /* (u32 word): its set bits, as u32 */
+    GA_OP_RANK,        /* (u32 word, i64 end, i64 k, i64 room): for bit k % 32 of a word of a mask,
+                          which has `end` set bits up to that word's end: how many come before it.
+                          It is -1 if the bit is clear, or that is not under `room` */
+
+    /* (u64 seed, u64 counter, i64 k): random number k from that counter on, in the result's dtype.
+     */
+    GA_OP_UNIFORM,
+    GA_OP_NORMAL,
+    GA_OP_BELOW, /* a u32 or a u64, which is under a fourth operand, a u64 */
+
+    GA_OP_USER, /* any operation of a user's: not for ga_op_of */
 
     GA_EACH_OP(GA_OP_ENUMERATOR) GA_OP_END,
 } ga_op_id;
 
 /* One element's operands, each already cast as the signature says. */
 typedef struct ga_host_operands {
-    ga_value a, b, c;
+    ga_value a, b, c, d;
     ga_dtype result;
 } ga_host_operands;
 
@@ -49,6 +66,16 @@ struct ga_op {
     ga_type_rule *rule;     /* NULL if whoever makes the node writes the signature */
     ga_host_function *host; /* NULL for a user's operation */
 };
+
+static inline bool ga_op_raises_faults(const ga_op *op)
+{
+    return op->id == GA_OP_CHECK_INDEX || op->id == GA_OP_REQUIRE;
+}
+
+static inline bool ga_op_is_random(const ga_op *op)
+{
+    return op->id >= GA_OP_UNIFORM && op->id <= GA_OP_BELOW;
+}
 
 const ga_op *ga_op_of(ga_op_id id);
 const char *ga_op_name(const ga_op *op);

@@ -34,6 +34,8 @@
     ROW(COSH, cosh, 1, ANY, floating)                                \
     ROW(DIVIDE, divide, 2, ANY, ratio)                               \
     ROW(EQUAL, equal, 2, ANY, comparison)                            \
+    ROW(ERF, erf, 1, NOT_COMPLEX, floating)                          \
+    ROW(ERFC, erfc, 1, NOT_COMPLEX, floating)                        \
     ROW(EXP, exp, 1, ANY, floating)                                  \
     ROW(EXPM1, expm1, 1, ANY, floating)                              \
     ROW(FLOOR, floor, 1, NOT_COMPLEX, promoted)                      \
@@ -71,6 +73,7 @@
     ROW(SIGN, sign, 1, NUMBERS, promoted)                            \
     ROW(SIGNBIT, signbit, 1, NOT_COMPLEX, predicate)                 \
     ROW(SIN, sin, 1, ANY, floating)                                  \
+    ROW(SINC, sinc, 1, NOT_COMPLEX, fraction)                        \
     ROW(SINH, sinh, 1, ANY, floating)                                \
     ROW(SQRT, sqrt, 1, ANY, floating)                                \
     ROW(SQUARE, square, 1, ANY, counting)                            \

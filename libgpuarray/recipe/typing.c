@@ -45,10 +45,16 @@ void ga_rule_product(const ga_type *types, int count, ga_signature *signature)
         keep_real(types, i, signature);
 }
 
-void ga_rule_ratio(const ga_type *types, int count, ga_signature *signature)
+void ga_rule_fraction(const ga_type *types, int count, ga_signature *signature)
 {
+    (void)types;
     if (!ga_dtype_is_float(signature->result))
         fill(signature, count, GA_F64);
+}
+
+void ga_rule_ratio(const ga_type *types, int count, ga_signature *signature)
+{
+    ga_rule_fraction(types, count, signature);
     keep_real(types, 1, signature);
 }
 

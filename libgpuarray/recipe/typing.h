@@ -18,7 +18,8 @@ ga_type_rule ga_rule_promoted;       /* operands and result have the promoted dt
 ga_type_rule ga_rule_counting;       /* likewise, but bool becomes i8 */
 ga_type_rule ga_rule_floating;       /* ... but integers become the least float that holds them */
 ga_type_rule ga_rule_product;        /* ... but a real operand beside a complex one stays real */
-ga_type_rule ga_rule_ratio;          /* integers become f64, and a real divisor stays real */
+ga_type_rule ga_rule_fraction;       /* integers become f64 */
+ga_type_rule ga_rule_ratio;          /* likewise, and a real divisor stays real */
 ga_type_rule ga_rule_real_result;    /* complex numbers give their part's dtype */
 ga_type_rule ga_rule_real_count;     /* counting, with a real result */
 ga_type_rule ga_rule_phase;          /* floating, with a real result; but bool becomes f64 */

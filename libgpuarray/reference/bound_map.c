@@ -14,6 +14,8 @@ ga_value ga_operation_value(const ga_operation *operation, const ga_value *opera
         in.b = operands[1];
     if (op->arity > 2)
         in.c = operands[2];
+    if (op->arity > 3)
+        in.d = operands[3];
     return op->host(&in);
 }
 
@@ -231,11 +233,13 @@ static const rule *rule_of(ga_op_id id)
         [GA_OP_ROUND] = {stepping, 0, 0},
         [GA_OP_SIGN] = {singular_at_zero, 0, 8},
         [GA_OP_SIN] = FUNCTION(sinusoid),
+        [GA_OP_SINC] = FUNCTION(periodic),
         [GA_OP_SQRT] = FUNCTION(singular_at_zero),
         [GA_OP_SQUARE] = {square, 1, 2},
         [GA_OP_SUBTRACT] = {unit, 1, 1},
         [GA_OP_TAN] = FUNCTION(periodic),
         [GA_OP_TRUNC] = {stepping, 0, 0},
+        [GA_OP_UNIFORM] = {unit, 0, 0},
     };
     return rules[id].slopes ? &rules[id] : &others;
 }
@@ -409,6 +413,8 @@ ga_estimate ga_estimate_map(const ga_operation *operation, const ga_estimate *op
 {
     if (operation->op->id == GA_OP_WHERE)
         return chosen(operation->dtype, operands);
+    if (operation->op->id == GA_OP_STORED || operation->op->id == GA_OP_REQUIRE)
+        return operands[0];
 
     element e = {operation, operation->op->arity, .operands = operands};
     bool are_exact = true;

@@ -17,5 +17,6 @@ typedef struct ga_evaluation {
 
 typedef ga_status ga_evaluator(const ga_evaluation *job);
 ga_evaluator ga_evaluate_map, ga_evaluate_gather, ga_evaluate_concat;
-ga_evaluator ga_evaluate_reduce, ga_evaluate_scan;
+ga_evaluator ga_evaluate_reduce, ga_evaluate_scan, ga_evaluate_sort;
+ga_evaluator ga_evaluate_totals, ga_evaluate_winners;
 ga_evaluator ga_evaluate_fft_in_double, ga_evaluate_fft_in_long_double;

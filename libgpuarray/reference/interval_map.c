@@ -177,9 +177,9 @@ static bool has_pole_of_tangent(const piece *x)
 static bool goes_one_way_on_integers(ga_op_id id)
 {
     static const ga_op_id listed[] = {
-        GA_OP_ABS,      GA_OP_ADD,        GA_OP_CLIP,    GA_OP_GREATER,  GA_OP_GREATER_EQUAL,
-        GA_OP_LESS,     GA_OP_LESS_EQUAL, GA_OP_MAXIMUM, GA_OP_MINIMUM,  GA_OP_MULTIPLY,
-        GA_OP_NEGATIVE, GA_OP_QUOTIENT,   GA_OP_SQUARE,  GA_OP_SUBTRACT,
+        GA_OP_ABS,      GA_OP_ADD,        GA_OP_CLIP,     GA_OP_GREATER, GA_OP_GREATER_EQUAL,
+        GA_OP_LESS,     GA_OP_LESS_EQUAL, GA_OP_MAXIMUM,  GA_OP_MINIMUM, GA_OP_MULTIPLY,
+        GA_OP_NEGATIVE, GA_OP_PRECEDES,   GA_OP_QUOTIENT, GA_OP_SQUARE,  GA_OP_SUBTRACT,
     };
     for (int i = 0; i < GA_LENGTH(listed); i++)
         if (listed[i] == id)
@@ -195,6 +195,7 @@ static bool try_between_points(search *s, unsigned wide)
     const bool of_integers = x[0].ends[0].kind < GA_KIND_REAL;
     switch (id) {
     case GA_OP_USER:
+    case GA_OP_SINC:
         return false;
     case GA_OP_SIN:
     case GA_OP_COS:

@@ -17,14 +17,17 @@ typedef struct mapping {
 
 /* ---- Elements ---- */
 
-static ga_status check_index(const mapping *m, const ga_value *operands, ga_value position)
+static ga_status report_fault(const mapping *m, const ga_value *operands, ga_value result)
 {
-    if (m->operation.op->id != GA_OP_CHECK_INDEX || position.re >= 0 || m->job->is_lenient)
+    const ga_op_id id = m->operation.op->id;
+    if (m->job->is_lenient)
         return GA_OK;
-    if (operands[1].bits == 0)
-        return ga_fail_unweighted();
-    return ga_fail(GA_ERR_BOUNDS, "index %.0Lf is out of bounds for an axis of %" PRIu64,
-                   operands[0].re, operands[1].bits);
+    if (id == GA_OP_REQUIRE && !result.bits)
+        return ga_fail_for_fault((ga_fault)operands[1].bits, (int64_t)operands[2].bits);
+    if (id == GA_OP_CHECK_INDEX && result.re < 0)
+        return ga_fail(GA_ERR_BOUNDS, "index %.0Lf is out of bounds for an axis of %" PRIu64,
+                       operands[0].re, operands[1].bits);
+    return GA_OK;
 }
 
 static ga_status map_value(const mapping *m, const int64_t *positions, int64_t index)
@@ -36,7 +39,7 @@ static ga_status map_value(const mapping *m, const int64_t *positions, int64_t i
             ga_value_at(job->node->map.signature.operands[i], &job->inputs[i], positions[i]);
     const ga_value value = ga_operation_value(&m->operation, operands);
     ga_host_array_set_value(job->result, index, value);
-    return check_index(m, operands, value);
+    return report_fault(m, operands, value);
 }
 
 static ga_status map_estimate(const mapping *m, const int64_t *positions, int64_t index)
@@ -44,8 +47,8 @@ static ga_status map_estimate(const mapping *m, const int64_t *positions, int64_
     const ga_evaluation *job = m->job;
     const ga_dtype *dtypes = job->node->map.signature.operands;
     const ga_op_id id = m->operation.op->id;
-    const bool only_moves = id == GA_OP_CAST || id == GA_OP_WHERE;
-    const bool computes = id == GA_OP_CAST ? dtypes[0] != m->operation.dtype : id != GA_OP_WHERE;
+    const bool only_moves = id == GA_OP_CAST || id == GA_OP_WHERE || id == GA_OP_STORED;
+    const bool computes = id == GA_OP_CAST ? dtypes[0] != m->operation.dtype : !only_moves;
     ga_estimate operands[GA_MAX_OPERANDS];
     ga_value values[GA_MAX_OPERANDS] = {0};
     for (int i = 0; i < job->node->input_count; i++) {
@@ -64,7 +67,7 @@ static ga_status map_estimate(const mapping *m, const int64_t *positions, int64_
                                      : ga_estimate_map(&m->operation, operands);
     if (computes)
         ga_estimate_allow_flushing(m->operation.dtype, &x);
-    GA_TRY(check_index(m, values, x.value));
+    GA_TRY(report_fault(m, values, x.value));
     return ga_host_array_set(job->result, index, &x);
 }
 

@@ -16,5 +16,7 @@ library_sources += files(
   'outcomes.c',
   'reduce.c',
   'run.c',
+  'scatter.c',
   'sharing.c',
+  'sort.c',
 )

@@ -58,7 +58,7 @@ ga_sharing ga_sharing_inherited(const ga_node *node, const ga_host_view *inputs)
     /* Moves and reductions make shared errors of their own. */
     if (node->kind != GA_NODE_MAP && node->kind != GA_NODE_FFT)
         sharing.offset_axes = 0;
-    if (node->kind == GA_NODE_REDUCE || node->kind == GA_NODE_SCAN)
+    if (node->kind != GA_NODE_FFT && (ga_node_is_core(node) || ga_node_is_scatter(node)))
         sharing.transform = GA_NO_TRANSFORM;
     return sharing;
 }

@@ -116,23 +116,18 @@ static ga_array *are_inside(int64_t frames, int64_t samples, const ga_framing *f
                    GA_ARGS(first, ga_counting(framing->queue, 0, samples, 0), end));
 }
 
-/* The values, with NaN at the gaps. A gap also raises the queue's fault, by the check of an index
- * against an extent of 0, which nothing else makes. The closing reduction changes no value: it has
- * the result stored, so that the check is not repeated wherever that is read. */
-static ga_array *checked_for_gaps(const ga_array *values, const ga_array *gaps)
+/* The values, with NaN at the gaps, each of which also raises the queue's fault. They are stored,
+ * so that the check is not repeated wherever they are read. */
+static const ga_array *checked_for_gaps(const ga_array *values, const ga_array *gaps)
 {
-    ga_array *extents = ga_logical_not(GA_LAZY, gaps);
-    ga_array *indices = ga_zeros_shaped(extents, &values->view.layout);
-    if (!indices)
-        return NULL;
-    ga_array *places = ga_checked_indices(values->queue, &indices->view, &extents->view);
-    ga_array *marked = ga_where(GA_LAZY, ga_less(GA_LAZY, places, 0), NAN, values);
-    return ga_max(GA_LAZY, ga_broadcast_to(marked, GA_SHAPE(2, ga_size(values))), GA_AXES(0));
+    const ga_array *covered =
+        ga_required(ga_logical_not(GA_LAZY, gaps), GA_FAULT_UNWEIGHTED, ga_operand_int(0));
+    return ga_stored(ga_where(GA_LAZY, covered, values, NAN));
 }
 
 /* The weights of the samples of `frames` frames, with 1 for those that have none. The device checks
  * a window that was given, as the host would have to wait to see it, and it may yet change. */
-static ga_array *divisors(const ga_array *weights, int64_t frames, const ga_framing *framing)
+static const ga_array *divisors(const ga_array *weights, int64_t frames, const ga_framing *framing)
 {
     ga_array *weighed = ga_greater(GA_LAZY, weights, least_weight);
     ga_array *usable = ga_where(GA_LAZY, weighed, weights, 1);

@@ -4,8 +4,9 @@ import numpy as np
 import oracle
 from case import size_of
 from library import NEW, operand
-from operations import astype, elementwise, move, reduction, scan
-from views import view
+from operations import astype, bounded, elementwise, move, reduction, scan
+from primitives import counts, order_statistic, product, rearrangement, search, sorting
+from views import broadcast_source, view
 
 FUSED = (elementwise, elementwise, view)
 ANY = (*FUSED, view, move, reduction, scan)
@@ -129,5 +130,76 @@ def puts(case):
     check_buffer(case, lambda target: np.put(target, indices.value.astype("i8"), values.value))
 
 
+def sorts(case):
+    case.sharing = case.form.choice([0, 0, 0.9])
+    lines, length = case.form.choice([(900, 7), (200, 25), (40, 300), (3, 3000), (2, 40000)])
+    shape = case.shape(lines, (1, 2)) if case.chance(0.9) else ()
+    inner = nested(case, *[FUSED] * case.form.randint(0, 1))
+    if case.chance(0.3):
+        deliver(case, shape, lambda shape: order_statistic(case, shape, inner, length))
+        return
+    axis = case.form.randint(0, len(shape))
+    shape = (*shape[:axis], case.form.choice([case.extent(length)] * 3 + [1, 5]), *shape[axis:])
+    deliver(case, shape, lambda shape: sorting(case, shape, inner, axis, length))
+
+
+def products(case):
+    case.sharing = case.form.choice([0, 0, 0.9])
+    sizes = [(1, 150, 150, 70), (30, 8, 8, 8), (1, 900, 3, 20), (2, 5, 300, 33), (1, 9, 9, 5000)]
+    batch, rows, columns, depth = map(case.extent, case.form.choice(sizes))
+    shape = (*case.form.choice([(), (batch,), (2, batch)]), rows, columns)
+    inner = nested(case, *[FUSED] * case.form.randint(0, 1))
+
+    def make(shape):
+        term = product(case, shape, inner, depth)
+        return elementwise(case, shape, lambda wanted: term if wanted == shape else inner(wanted))
+
+    deliver(case, shape, make if case.chance(0.4) else lambda s: product(case, s, inner, depth))
+
+
+def lookups(case):
+    makers = [rearrangement, rearrangement, search, counts]
+    deliver(case, any_shape(case), nested(case, makers, FUSED))
+
+
+def compounds(case):
+    """The primitives, feeding and fed by anything."""
+    makers = [sorting, order_statistic, product, rearrangement, search, counts]
+    levels = [makers, ANY, case.form.choice([makers, ANY])]
+    case.form.shuffle(levels)
+    deliver(case, any_shape(case), nested(case, *levels))
+
+
+def additions(case):
+    case.sharing = case.form.choice([0, 0.9])
+    out = case.output(case.shape(case.form.choice([3, 200, 5000, 200000])), case.dtype())
+    shape = case.shape(case.form.choice([30, 8000]), (0, 1, 1, 2, 3))
+    indices = case.indices(shape, out.value.size)
+    values = nested(case, FUSED)(case.form.choice([shape, shape, broadcast_source(case, shape)]))
+    values = astype(case, bounded(case, values, 12), out.dtype)
+    case.lines.append(f"add_at({out.name}, {indices.name}, {values.name})")
+    case.library.add_at(out.handle, indices.handle, operand(values.handle))
+    sums = oracle.widened(out.value).flatten()
+    np.add.at(sums, indices.value.astype("i8"), values.value)
+    check_buffer(case, lambda target: np.copyto(target, sums.reshape(target.shape), "unsafe"))
+
+
+def selections(case):
+    case.sharing = case.form.choice([0, 0.9])
+    shape = any_shape(case) if case.chance(0.5) else case.shape(40000, (1, 2, 3))
+    leading = case.form.choice([len(shape), len(shape), case.form.randint(0, len(shape))])
+    room = case.extent(size_of(shape[:leading]) * case.form.choice([0.1, 1]))
+    out = case.output((room, *shape[leading:]), case.dtype("iufc"))
+    values = astype(case, nested(case, FUSED)(shape), out.dtype)
+    mask = astype(case, nested(case, FUSED)(shape[:leading]), np.dtype("?"))
+    count = case.library.empty(case.library.queue, np.dtype("i8"), ())
+    case.lines.append(f"masked_select({out.name}, {values.name}, {mask.name})")
+    case.library.masked_select(out.handle, values.handle, mask.handle, count)
+    chosen = values.value[mask.value]
+    assert case.library.download(count) == len(chosen)
+    check_buffer(case, lambda target: np.copyto(target[: len(chosen)], chosen[:room]))
+
+
 RECIPES = (copies, maps, transposes, reductions, scans, moves, mixtures, overlaps)
-FAMILIES = (*RECIPES, puts)
+RECIPES += (sorts, products, lookups, compounds)
+FAMILIES = (*RECIPES, puts, additions, selections)

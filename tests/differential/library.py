@@ -13,7 +13,7 @@ import pytest
 CODES = ("?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16")
 DTYPES = [np.dtype(code) for code in CODES]
 
-NEW, LAZY = c_void_p(1), c_void_p(2)
+NEW, LAZY, NULL = c_void_p(1), c_void_p(2), c_void_p()
 
 
 class Failure(Exception):
@@ -69,6 +69,25 @@ class FftOptions(ctypes.Structure):
 
 class ConvolveOptions(ctypes.Structure):
     _fields_ = (("struct_size", c_size_t), ("mode", c_int), ("axes", Ints))
+
+
+class SortOptions(ctypes.Structure):
+    _fields_ = (("struct_size", c_size_t), ("axes", Ints), ("reverse", c_bool))
+
+
+class HistogramOptions(ctypes.Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("bins", c_int64),
+        ("low", c_double),
+        ("high", c_double),
+        ("edges", c_void_p),
+        ("weights", c_void_p),
+    )
+
+
+class Rng(ctypes.Structure):
+    _fields_ = (("seed", ctypes.c_uint64), ("counter", ctypes.c_uint64))
 
 
 class CopyPair(ctypes.Structure):
@@ -182,6 +201,15 @@ class Library:
         read = self.c.ga_reference if by_reference else self.c.ga_read
         self.require(read(to_c(array), c_size_t(array.nbytes), 0, handle) == 0)
         return array
+
+    def run(self, name, *arguments):
+        """Uploads the NumPy arrays among the arguments, and downloads the new result."""
+        with self.scope():
+            given = [self.upload(x) if isinstance(x, np.ndarray) else x for x in arguments]
+            return self.download(getattr(self, name)(NEW, *given))
+
+    def finish(self):
+        self.require(self.c.ga_queue_finish(self.queue) == 0)
 
     def copy_many(self, pairs):
         self.require(self.c.ga_copy_many(copies(pairs)) == 0)

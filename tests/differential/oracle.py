@@ -3,6 +3,7 @@
 import warnings
 
 import numpy as np
+from scipy import special
 
 # In the order of ga_reduction.
 REDUCTIONS = (
@@ -33,6 +34,25 @@ def pair(real, imaginary):
     result = np.empty(np.broadcast(real, imaginary).shape, np.result_type(promoted, "c8"))
     result.real, result.imag = real, imaginary
     return result
+
+
+def in_doubles(function, dtype_like):
+    """A real function, in the dtype that another gives."""
+
+    def call(x):
+        if x.dtype.kind == "c":
+            raise TypeError("it is complex")
+        return function(x.astype("f8")).astype(dtype_like(x).dtype)
+
+    return call
+
+
+FUNCTIONS = {
+    "complex": pair,
+    "erf": in_doubles(special.erf, np.sin),
+    "erfc": in_doubles(special.erfc, np.sin),
+    "sinc": in_doubles(np.sinc, lambda x: x / 1),
+}
 
 
 def widened(array):
@@ -67,6 +87,13 @@ def accumulate(name, array, axis, dtype):
     function = getattr(np, "cum" + name)
     own = function(np.ones(1, array.dtype)).dtype
     return function(widened(array), axis=axis).astype(own if dtype is None else dtype)
+
+
+def argsort(array, axis=-1, descending=False):
+    """Stable, with NaN last in both directions."""
+    if descending:
+        array = -array if array.dtype.kind in "fc" else ~array
+    return np.argsort(array, axis, kind="stable")
 
 
 def mismatches(actual, expected, tolerance=0):

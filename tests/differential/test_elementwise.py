@@ -1,4 +1,4 @@
-"""Every elementwise function that NumPy has too, `complex`, and every cast, on every dtype."""
+"""Every elementwise function that NumPy or SciPy has too, `complex`, and every cast, on every dtype."""
 
 import itertools
 import random
@@ -11,7 +11,7 @@ from library import DTYPES, LAZY, NEW, Failure, operand
 EXACT_UNARY = """negative positive square sign real imag conj ceil floor trunc round isfinite isinf
     isnan signbit logical_not bitwise_invert"""
 ROUNDED_UNARY = """abs reciprocal sqrt exp expm1 log log1p log2 log10 sin cos tan asin acos atan
-    sinh cosh tanh asinh acosh atanh angle"""
+    sinh cosh tanh asinh acosh atanh angle erf erfc sinc"""
 EXACT_BINARY = """add subtract multiply remainder copysign nextafter equal not_equal
     less less_equal greater greater_equal logical_and logical_or logical_xor minimum maximum
     bitwise_and bitwise_or bitwise_xor bitwise_left_shift bitwise_right_shift complex"""
@@ -54,7 +54,7 @@ def expect(name, inputs):
     if name in ("round", "ceil", "floor", "trunc") and integral:
         return inputs[0], promised
     try:
-        result = (oracle.pair if name == "complex" else getattr(np, name))(*inputs)
+        result = (oracle.FUNCTIONS.get(name) or getattr(np, name))(*inputs)
     except (TypeError, OverflowError):
         return None, promised
     if result.dtype.kind == "c" and name in (*ROUNDED, "multiply"):
@@ -71,7 +71,7 @@ def tolerance(name, expected):
         return 0
     limits = np.finfo(expected.dtype)
     ulps = 2 if expected.dtype == "f2" else ULPS
-    floor = 1 if name == "logaddexp" or expected.dtype.kind == "c" else float(limits.tiny)
+    floor = 1 if name in ("logaddexp", "sinc") or expected.dtype.kind == "c" else float(limits.tiny)
     return ulps * float(limits.eps) * np.maximum(np.abs(oracle.widened(expected)), floor)
 
 

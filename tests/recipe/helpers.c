@@ -41,6 +41,8 @@ static void add_operations(ga_dtype first, ga_dtype second)
         if (fits)
             add_trial(id, signature);
     }
+    if (first == second)
+        add_trial(GA_OP_PRECEDES, (ga_signature){{first, first}, GA_BOOL});
     ga_clear_error();
 }
 
@@ -146,7 +148,7 @@ static ga_host_operands operands_of(const trial *t, int element)
     ga_value values[TRIAL_OPERANDS] = {0};
     for (int i = 0; i < t->op->arity; i++)
         values[i] = ga_value_load(t->signature.operands[i], &t->operands[i][element]);
-    return (ga_host_operands){values[0], values[1], values[2], t->signature.result};
+    return (ga_host_operands){values[0], values[1], values[2], .result = t->signature.result};
 }
 
 static void expect_host_results(const trial *t)

@@ -7,9 +7,32 @@
 #include <gpuarray/scope.h>
 
 #include "array/handle.h"
+#include "runtime/queue/faults.h"
 
 /* Submits the recipe as a result that does not broadcast, and ends the scope. */
 ga_array *ga_compose_end(ga_scope scope, ga_array *out, const ga_array *recipe);
+
+/* A recipe of one of the library's own operations, with a result of `dtype`. Each operand has the
+ * dtype that the operation takes, and one at least is an array. */
+ga_array *ga_internal(ga_op_id op, ga_dtype dtype, ga_args operands);
+
+/* The same bools, of which a false one raises a fault with an i64 detail once it is computed. */
+ga_array *ga_required(const ga_array *holds, ga_fault fault, ga_operand detail);
+
+/* The array itself if it is in memory, and else a recipe that is computed once for all its readers.
+ */
+const ga_array *ga_stored(const ga_array *a);
+
+/* Checks that `*a` and `*b` are arrays, and makes them handles on the queue of a call with this
+ * `out`. They belong to the innermost scope. */
+ga_status ga_take_pair(const ga_array *out, const ga_array **a, const char *a_name,
+                       const ga_array **b, const char *b_name);
+
+/* f64, or f32 on a device without it. */
+ga_dtype ga_widest_real(const ga_queue *queue);
+
+/* A dtype of at least 32 bits in which to add so many terms, for a result that is cast back. */
+ga_dtype ga_summing_dtype(ga_dtype result, int64_t terms);
 
 /* An i64 recipe whose elements are their own positions in the layout. */
 ga_array *ga_places(ga_queue *queue, const ga_layout *layout);

@@ -4,12 +4,17 @@
 
 #include "array/handle.h"
 
-/* The indices from 0 as i64, where a bad one becomes -1 and raises the queue's fault. An extent of
- * 0 is reported as a sample of ga_istft that has no weight. */
-ga_array *ga_checked_indices(ga_queue *queue, const ga_view *indices, const ga_view *extents);
+/* Checks that the argument `indices` holds integers, of which some may be in bounds. */
+ga_status ga_indices_check(const ga_array *indices, int64_t extent);
 
-/* The elements of `a` at i64 coordinates along an axis, which must all be in bounds. On the other
- * axes the two are broadcast together, to a shape that must be valid. */
+/* The indices from 0 as i64, where a bad one becomes -1 and raises the queue's fault. */
+ga_array *ga_checked_indices(const ga_array *indices, int64_t extent);
+
+/* As ga_take of a non-empty array, at coordinates that are all in bounds. */
+ga_array *ga_taken(const ga_array *a, const ga_array *coordinates, int axis);
+
+/* The elements of `a` at integer coordinates along an axis, which must all be in bounds. On the
+ * other axes the two are broadcast together, to a shape that must be valid. */
 ga_array *ga_gathered(const ga_array *a, int axis, const ga_array *coordinates);
 
 /* A non-empty array moved `shift` places along an axis, which is above 0 and under its extent. */

@@ -43,11 +43,16 @@ static ga_array *fold_back(const ga_array *k, int64_t extent, int64_t width)
     return ga_minimum(GA_LAZY, outward, ga_subtract(GA_LAZY, 2 * last, outward));
 }
 
+static ga_array *fold_over(const ga_array *k, int64_t extent, int64_t width)
+{
+    ga_array *outward = width > extent ? ga_remainder(GA_LAZY, k, 2 * extent)
+                                       : ga_maximum(GA_LAZY, k, ga_subtract(GA_LAZY, -1, k));
+    return ga_minimum(GA_LAZY, outward, ga_subtract(GA_LAZY, 2 * extent - 1, outward));
+}
+
 static folding *const foldings[] = {
-    [GA_PAD_CONSTANT] = fold_to_edge,
-    [GA_PAD_EDGE] = fold_to_edge,
-    [GA_PAD_WRAP] = fold_around,
-    [GA_PAD_REFLECT] = fold_back,
+    [GA_PAD_CONSTANT] = fold_to_edge, [GA_PAD_EDGE] = fold_to_edge,   [GA_PAD_WRAP] = fold_around,
+    [GA_PAD_REFLECT] = fold_back,     [GA_PAD_SYMMETRIC] = fold_over,
 };
 
 static ga_status read_widths(int64_t *widths, ga_ints given, const char *what,

@@ -11,7 +11,6 @@
 #include "array/ops/compose.h"
 #include "base/error.h"
 #include "layout/shape.h"
-#include "runtime/queue/queue.h"
 
 /* first + k * step, for `count` values of k from `first_k`, computed in `dtype`. */
 typedef struct progression {
@@ -205,7 +204,7 @@ ga_array *ga_linspace(ga_array *out, ga_queue *q, ga_dtype dtype, double start, 
         dtype = GA_F64;
     if (ga_request_check(q, dtype, GA_SHAPE(count)) != GA_OK)
         return NULL;
-    const ga_dtype widest = ga_queue_traits(q)->has_fp64 ? GA_F64 : GA_F32;
+    const ga_dtype widest = ga_widest_real(q);
     const ga_dtype precision = ga_dtype_is_float(dtype) ? ga_dtype_precision(dtype) : widest;
     const spacing line = {start, stop, count, count > 1 ? count - endpoint : 1};
 

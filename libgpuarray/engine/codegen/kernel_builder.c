@@ -11,6 +11,12 @@
 #include "kernels/embedded.h"
 #include "recipe/emit.h"
 
+int64_t ga_sure_local_bytes(const ga_traits *traits)
+{
+    enum { NVIDIA_REPORTS = 48 << 10 };
+    return traits->is_nvidia ? ga_lesser(traits->local_bytes, NVIDIA_REPORTS) : traits->local_bytes;
+}
+
 int ga_group_size(const ga_traits *traits, int wanted)
 {
     return (int)ga_pow2_below(ga_lesser(traits->max_group_size, wanted));

@@ -82,5 +82,8 @@ int ga_builder_stream(ga_kernel_builder *builder, int stream);
 /* Strides of 0 and 1 on these axes, as on those of runs, are worth a kernel of their own. */
 void ga_builder_specialise_strides(ga_kernel_builder *builder, int first_axis, int last_axis);
 
+/* The local memory that a kernel can count on, with no build failing for it. */
+int64_t ga_sure_local_bytes(const ga_traits *traits);
+
 /* The work-items of a GPU's group: a power of two, `wanted` if the device allows. */
 int ga_group_size(const ga_traits *traits, int wanted);

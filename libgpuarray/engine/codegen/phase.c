@@ -41,6 +41,15 @@ static const char *access_of(const ga_kernel_builder *builder, int index, int ru
     return size < 4 && !stream->is_written ? "SHIFTED" : "BY_LANE";
 }
 
+/* Neighbouring random numbers come from one block of Philox. The compiler computes that once for a
+ * run if it can see that the run's positions differ only in their lowest bits. */
+static bool shares_random_blocks(const ga_kernel_builder *builder, const ga_phase *phase, int iota)
+{
+    return ga_builder_is_for_gpu(builder) && ga_stage_is_random(builder->stage) && phase->run > 1 &&
+           ga_is_pow2(phase->run) && builder->runs_start == GA_RUNS_EVENLY &&
+           ga_stage_aligned_run(builder->stage, iota, phase->axis, phase->run) == phase->run;
+}
+
 static int scalar_word(ga_kernel_builder *builder, int value)
 {
     const int scalar = builder->stage->instructions[value].source;
@@ -57,7 +66,7 @@ static void note_op(ga_kernel_builder *builder, const ga_op *op, const ga_signat
 {
     ga_emit_definition(&builder->definitions.text, op, signature);
     builder->has_user_code |= op->id == GA_OP_USER;
-    builder->checks_indices |= op->id == GA_OP_CHECK_INDEX;
+    builder->checks_indices |= ga_op_raises_faults(op);
     bool is_new = op->id >= GA_OP_USER && builder->op_count < GA_MAX_NAMED_OPS;
     for (int k = 0; k < builder->op_count && is_new; k++)
         is_new = builder->ops[k] != op;
@@ -80,7 +89,8 @@ static void write_call(ga_kernel_builder *builder, const ga_instruction *call, c
     ga_emit_call(&builder->body.text, call->op, &signature, operands);
 }
 
-static void write_value(ga_kernel_builder *builder, int value, const int16_t *names)
+static void write_value(ga_kernel_builder *builder, const ga_phase *phase, int value,
+                        const int16_t *names)
 {
     ga_text *text = &builder->body.text;
     const ga_instruction *instruction = &builder->stage->instructions[value];
@@ -99,7 +109,9 @@ static void write_value(ga_kernel_builder *builder, int value, const int16_t *na
         ga_text_format(text, "READ_AT(%d, %s, v%d)", stream, dtype, names[operands[0]]);
         break;
     case GA_DO_IOTA:
-        ga_text_format(text, "IOTA(%d)", stream);
+        ga_text_format(text, "%sIOTA(%d)",
+                       shares_random_blocks(builder, phase, instruction->source) ? "ALIGNED_" : "",
+                       stream);
         break;
     case GA_DO_SCALAR:
         ga_text_format(text, "SCALAR(%d, %s)", scalar_word(builder, value), dtype);
@@ -182,7 +194,7 @@ void ga_builder_phase(ga_kernel_builder *builder, const ga_phase *phase)
         builder->dtypes |= GA_DTYPE_BIT(ga_stage_dtype(stage, value));
         ga_text_format(text, "        const %s v%d = ", dtype_of(stage, value),
                        names[value] = count++);
-        write_value(builder, value, names);
+        write_value(builder, phase, value, names);
         ga_text_add(text, ";\n");
     }
     for (int k = 0; k < phase->output_count; k++)

@@ -279,7 +279,7 @@ static int rewire(ga_stage *stage, const digits *d, const sweep_shape *shape, ui
     } else {
         closing->outputs = digit;
         stage->instructions[closing->value].dtype = (int16_t)stage->streams[d->temporary].dtype;
-        stage->stores[0] = (ga_store){d->temporary, closing->value};
+        stage->stores[0] = (ga_store){d->temporary, .value = closing->value};
         stage->store_count = 1;
         stage->streams[d->temporary].is_written = true;
     }

@@ -68,7 +68,7 @@ static ga_status add_election(partition *p, ga_target target, const ga_node *nod
     for (int round = 0; round < 2; round++) {
         target.value = round ? &node->inputs[1] : zeros;
         target.elements = target.value->layout;
-        target.keeps_greatest = round;
+        target.scatter = round ? GA_DO_RAISE_AT : GA_DO_WRITE_AT;
         GA_TRY(add_entry(p, &target, NO_FAMILY));
     }
     return GA_OK;
@@ -86,6 +86,12 @@ static ga_status add_stored_vertex(partition *p, int index, int family)
     ga_layout_contiguous(&target.layout, vertex->needed.rank, vertex->needed.shape);
     if (vertex->node->kind == GA_NODE_WINNERS)
         return add_election(p, target, vertex->node);
+    if (vertex->node->kind == GA_NODE_TOTALS) {
+        target.positions = &vertex->node->inputs[0];
+        target.value = &vertex->node->inputs[1];
+        target.elements = target.value->layout;
+        target.scatter = GA_DO_ADD_AT;
+    }
 
     GA_TRY(add_entry(p, &target,
                      vertex->node->kind == GA_NODE_REDUCE ? REDUCTIONS + vertex->depth : family));
@@ -360,17 +366,17 @@ static ga_status add_roots(partition *p, const ga_roots *roots)
                                   k,
                                   job->outputs[k].out->layout,
                                   roots->positions,
+                                  GA_DO_WRITE_AT,
                                   .siblings = 1};
         GA_TRY(add_entry(p, &target, OUTPUTS));
     }
     for (int index = 0; index < p->graph->indices.count; index++) {
         const ga_vertex *vertex = &p->graph->vertices[index];
+        const bool is_buffer = vertex->dominator == GA_NONE && !job->positions &&
+                               vertex->node->kind == GA_NODE_MAP &&
+                               vertex->node->map.op->id == GA_OP_CAST;
         if (vertex->why_stored && ga_box_size(&vertex->needed) > 0)
-            GA_TRY(add_stored_vertex(p, index,
-                                     vertex->dominator == GA_NONE && !job->positions &&
-                                             vertex->node->kind == GA_NODE_MAP
-                                         ? BUFFERS
-                                         : NO_FAMILY));
+            GA_TRY(add_stored_vertex(p, index, is_buffer ? BUFFERS : NO_FAMILY));
     }
     return GA_OK;
 }

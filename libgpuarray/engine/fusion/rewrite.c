@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/memory.h"
+#include "engine/fusion/drafts.h"
 #include "engine/fusion/fallbacks.h"
 
 static int input_count_of(const ga_vertex *vertex)
@@ -55,6 +56,10 @@ static ga_status add_vertex(ga_graph *graph, const visit *left)
             vertex->starts[k + 1] =
                 vertex->starts[k] + node->inputs[k].layout.shape[node->concat_axis];
     }
+    if (node->kind == GA_NODE_MAP && node->map.op->id == GA_OP_STORED)
+        vertex->why_stored = "it is a table that is read many times";
+    if (node->kind == GA_NODE_TOTALS)
+        vertex->why_stored = "terms are added to it in any order";
     if (node->kind == GA_NODE_WINNERS)
         vertex->why_stored = "it tells which of the repeated indices comes last";
     if (node->kind == GA_NODE_FFT && node->fft.staged) {
@@ -72,6 +77,8 @@ static ga_status enter(const ga_traits *traits, ga_graph *graph, const ga_view *
     visit entered = {.node = view->node};
     if (view->node->kind == GA_NODE_FFT && !view->node->fft.staged)
         GA_TRY(ga_replace_fft(&graph->arena, traits, view->node, &entered.replacement));
+    if (view->node->kind == GA_NODE_SORT)
+        GA_TRY(ga_replace_sort(&graph->arena, traits, view->node, &entered.replacement));
     ga_text_append(path, &entered, sizeof entered);
     return path->status;
 }
@@ -171,10 +178,11 @@ static uint64_t hash_own_fields(const ga_node *node)
         node->kind,
         node->dtype,
         ga_core_axes(node),
-        node->kind == GA_NODE_MAP   ? node->map.op->id
-        : node->kind == GA_NODE_FFT ? node->fft.transform
-        : ga_node_is_core(node)     ? node->reduce.reducer
-                                    : 0,
+        node->kind == GA_NODE_MAP    ? node->map.op->id
+        : node->kind == GA_NODE_FFT  ? node->fft.transform
+        : node->kind == GA_NODE_SORT ? node->sort.descending
+        : ga_node_is_core(node)      ? node->reduce.reducer
+                                     : 0,
     };
     return ga_hash(0, fields, sizeof fields);
 }
@@ -205,12 +213,32 @@ static void summarise(ga_graph *graph, int index)
 
 /* ---- The pass ---- */
 
+/* The positions, with -1 for each that a later one repeats. Each place elects the greatest ordinal
+ * that is sent to it. */
+static const ga_view *last_positions(ga_arena *arena, const ga_view *positions, int64_t size)
+{
+    const drafter b = {arena, .rank = positions->layout.rank, .axis = positions->layout.rank - 1};
+    ga_view *votes = ga_arena_allocate(arena, 2, sizeof *votes);
+    const ga_view *places = range(&b, size, 0, 1);
+    if (!votes || !places)
+        return NULL;
+    votes[0] = *positions;
+    votes[1] = (ga_view){.source = GA_SOURCE_INDEX, .dtype = GA_I64};
+    ga_layout_contiguous(&votes[1].layout, b.rank, positions->layout.shape);
+
+    const ga_view *winners = draft(arena, GA_NODE_WINNERS, GA_I32, &places->layout, votes, 2);
+    const ga_view *elected =
+        take(&b, winners, APPLY(&b, MAXIMUM, GA_I64, positions, number(&b, GA_I64, 0)));
+    const ga_view *won = APPLY(&b, EQUAL, GA_BOOL, APPLY(&b, CAST, GA_I64, elected), &votes[1]);
+    return APPLY(&b, WHERE, GA_I64, won, positions, number(&b, GA_I64, -1));
+}
+
 /* Lists a root, behind a copy that is stored if the root is to be buffered. */
 static ga_status add_root(const ga_traits *traits, ga_graph *graph, const ga_view **root,
                           ga_dtype dtype, bool is_buffered)
 {
     if (is_buffered && *root)
-        *root = ga_cast_view(&graph->arena, *root, dtype);
+        *root = cast_view(&graph->arena, *root, dtype);
     GA_TRY(list_vertices(traits, graph, *root));
     if (is_buffered && *root)
         graph->vertices[ga_vertex_of(graph, *root)].why_stored = "the output overlaps an input";
@@ -226,8 +254,8 @@ ga_status ga_rewrite(const ga_traits *traits, const ga_job *job, ga_roots *roots
     }
     roots->positions = job->positions;
     if (job->last_wins)
-        roots->positions = ga_last_positions(&graph->arena, job->positions,
-                                             ga_layout_size(&job->outputs->out->layout));
+        roots->positions = last_positions(&graph->arena, job->positions,
+                                          ga_layout_size(&job->outputs->out->layout));
     if (job->positions) {
         GA_TRY(add_root(traits, graph, &roots->positions, GA_I64, roots->buffered));
         note_use(graph, roots->positions, &roots->positions->layout, GA_NONE);

@@ -49,10 +49,13 @@ static void count_runs(const ga_stage *stage, reduction *r)
 /* Elements under a word are worth runs of two words even where they are not aligned. */
 static int choose_gpu_run(const ga_stage *stage, const reduction *r, int64_t size, int most_totals)
 {
-    enum { SHIFTED_BYTES = 8, LEAST_SHIFTED_LINE = 64 };
-    if (r->walked == GA_NONE || r->merging)
-        return 1;
+    enum { SHIFTED_BYTES = 8, LEAST_SHIFTED_LINE = 64, PHILOX_WORDS = 4 };
     const int axis = run_axis(stage, r);
+    if (r->merging)
+        return 1;
+    if (r->walked == GA_NONE)
+        return ga_stage_is_random(stage) && stage->shape[axis] % PHILOX_WORDS == 0 ? PHILOX_WORDS
+                                                                                   : 1;
     const int most =
         (int)ga_lesser(GA_ACCESS_BYTES / size, r->columns ? most_totals : GA_ACCESS_BYTES);
     const int aligned = ga_stage_aligned_run(stage, r->walked, axis, most);

@@ -17,15 +17,6 @@ typedef struct partials {
     ga_stage_axes domain;
 } partials;
 
-static int longest_axis(const ga_stage *stage, ga_stage_axes axes)
-{
-    int longest = ga_first_axis(axes);
-    for (int axis = 0; axis < stage->rank; axis++)
-        if (axes & GA_BIT(axis) && stage->shape[axis] > stage->shape[longest])
-            longest = axis;
-    return longest;
-}
-
 /* Few enough to leave work for the whole device, and for plain sums to stay accurate. */
 static int64_t choose_fold_steps(const ga_traits *traits, const ga_fold *fold)
 {
@@ -66,7 +57,7 @@ static void prepare_fold(ga_row_program *program, partials *p)
     if (!fold->cores)
         return;
 
-    p->axis = longest_axis(stage, folded);
+    p->axis = ga_stage_longest_axis(stage, folded);
     fold->limit = stage->shape[p->axis];
     p->chunks = ga_divide_up(fold->limit, choose_fold_steps(program->traits, fold));
     fold->is_partial |= p->chunks > 1;
@@ -143,8 +134,8 @@ static void arrange_axes(ga_row_program *program)
     /* A CPU's lanes lie along the last axis of rows, so it should not be a very short one. */
     const int last = ga_row_axis(stage);
     if (program->traits->style == GA_STYLE_CPU && stage->shape[last] < LANES)
-        ga_stage_move_axis(stage, longest_axis(stage, ga_stage_axes_with(stage, GA_ROLE_KEPT)),
-                           last);
+        ga_stage_move_axis(
+            stage, ga_stage_longest_axis(stage, ga_stage_axes_with(stage, GA_ROLE_KEPT)), last);
 }
 
 static const char *try_dilution(ga_row_program *program, int dilution)

@@ -92,6 +92,15 @@ int ga_stage_fastest_axis(const ga_stage *stage, int stream, int end)
     return fastest;
 }
 
+int ga_stage_longest_axis(const ga_stage *stage, ga_stage_axes axes)
+{
+    int longest = ga_first_axis(axes);
+    for (int axis = 0; axis < stage->rank; axis++)
+        if (axes & GA_BIT(axis) && stage->shape[axis] > stage->shape[longest])
+            longest = axis;
+    return longest;
+}
+
 int64_t ga_stage_size(const ga_stage *stage, ga_role role)
 {
     return ga_stage_extent(stage, ga_stage_axes_with(stage, role));

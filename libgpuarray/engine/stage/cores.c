@@ -1,5 +1,6 @@
-/* Lowering reductions, scans and FFTs. Each is computed once, for whole lines along axes of its
- * own. A consumer that wants a line's elements in any other order reads them through a shuffle. */
+/* Lowering reductions, scans, FFTs and sorts. Each is computed once, for whole lines along axes of
+ * its own. A consumer that wants a line's elements in any other order reads them through a shuffle.
+ */
 #include <math.h>
 
 #include "base/integer.h"
@@ -197,6 +198,62 @@ static int select_elements(ga_stage *stage, const ga_core *core, const ga_positi
     return ga_stage_finish_core(stage, shuffle, ga_stage_dtype(stage, core->value), operands, 2);
 }
 
+/* ---- Sorts ---- */
+
+/* A sort gives just the results that are needed, in their order, along at most one axis. Returns
+ * false if the frame wants them in another way. */
+static bool find_result_axis(const ga_lowering *lowering, const ga_frame *frame,
+                             ga_stage_axes *axes)
+{
+    const ga_vertex *vertex = &lowering->vertices[frame->vertex];
+    const int64_t count = vertex->needed.shape[vertex->node->sort.axis];
+    const int axis = ga_position_only_axis(lowering->stage, frame->along);
+    *axes = ga_position_axes(lowering->stage, frame->along);
+    if (axis == GA_NONE)
+        return count == 1 && !*axes;
+    return frame->along->strides[axis] == 1 && lowering->stage->shape[axis] == count;
+}
+
+/* A whole line of values lies along the same axis before and after, so it can be sorted in place.
+ * Any other has an axis of its own, which may be split to follow a view such as a 2-D window. */
+static int open_sort(ga_lowering *lowering, ga_frame *frame, ga_core *core, ga_position *offsets)
+{
+    ga_stage *stage = lowering->stage;
+    const ga_sort_node *sort = &core->node->sort;
+    const ga_view *input = core->node->inputs;
+    find_result_axis(lowering, frame, &core->outputs);
+    ga_stage_set_roles(stage, core->outputs, GA_ROLE_POINT);
+    core->length = input->layout.shape[sort->axis];
+    core->first = sort->first + frame->along->offset;
+
+    const bool is_whole = core->outputs && ga_stage_extent(stage, core->outputs) == core->length;
+    const int axis = is_whole && !sort->gives_indices
+                         ? ga_first_axis(core->outputs)
+                         : ga_stage_add_axis(stage, core->length, GA_ROLE_REDUCED);
+    core->inputs = GA_BIT(axis);
+    offsets->strides[axis] = input->layout.strides[sort->axis];
+    ga_position *ordinal = ga_position_new(&lowering->positions);
+    ordinal->strides[axis] = 1;
+    frame->along = ordinal;
+    return lower_operand(lowering, frame, offsets, input->dtype);
+}
+
+static void close_sort(ga_stage *stage, const ga_frame *frame, ga_core *core)
+{
+    const int operands[] = {frame->values[0], ga_position_value(stage, frame->along)};
+    ga_stage_finish_core(stage, core, core->node->dtype, operands, 2);
+}
+
+/* Whether a sort's results are wanted in a way that its kernels do not give. `core` is the sort, if
+ * the stage has it already. */
+static bool reorders_sort(const ga_lowering *lowering, const ga_frame *frame,
+                          const ga_position *line, const ga_core *core)
+{
+    ga_stage_axes axes;
+    return !find_result_axis(lowering, frame, &axes) || line->term_count > 0 ||
+           axes & ga_position_axes(lowering->stage, line) || (core && core->outputs != axes);
+}
+
 /* ---- Any of them ---- */
 
 /* Whether a reduction or a scan has just one term for each result that is needed. */
@@ -205,7 +262,7 @@ static bool has_one_term(const ga_vertex *vertex)
     const ga_node *node = vertex->node;
     const int64_t *terms =
         node->kind == GA_NODE_SCAN ? vertex->needed.shape : node->inputs->layout.shape;
-    bool one = node->kind != GA_NODE_FFT;
+    bool one = node->kind == GA_NODE_REDUCE || node->kind == GA_NODE_SCAN;
     for (int axis = 0; axis < node->rank && one; axis++)
         one = !(node->reduce.axes & GA_AXIS_BIT(axis)) || terms[axis] == 1;
     return one;
@@ -234,6 +291,8 @@ static int lower_one_term(ga_lowering *lowering, const ga_frame *frame, const ga
 static int result_of(ga_lowering *lowering, const ga_frame *frame, const ga_core *core)
 {
     ga_stage *stage = lowering->stage;
+    if (core->kind == GA_DO_SORT)
+        return core->value;
     int value = core->kind == GA_DO_REDUCE
                     ? reduction_result(stage, &core->node->reduce, core->value, core->length)
                     : select_elements(stage, core, frame->along);
@@ -270,10 +329,16 @@ static int open_core(ga_lowering *lowering, ga_frame *frame, const ga_position *
     if (why)
         return ga_lowering_cut(lowering, frame->vertex, why);
 
-    const ga_instruction_kind kind = node->kind == GA_NODE_FFT    ? GA_DO_FFT
-                                     : node->kind == GA_NODE_SCAN ? GA_DO_SCAN
-                                                                  : GA_DO_REDUCE;
-    ga_core *core = ga_stage_add_core(lowering->stage, kind, node);
+    static const struct {
+        ga_instruction_kind kind;
+        int (*open)(ga_lowering *lowering, ga_frame *frame, ga_core *core, ga_position *offsets);
+    } kinds[] = {
+        [GA_NODE_REDUCE] = {GA_DO_REDUCE, open_reduction},
+        [GA_NODE_SCAN] = {GA_DO_SCAN, open_scan},
+        [GA_NODE_FFT] = {GA_DO_FFT, open_fft},
+        [GA_NODE_SORT] = {GA_DO_SORT, open_sort},
+    };
+    ga_core *core = ga_stage_add_core(lowering->stage, kinds[node->kind].kind, node);
     core->outer = outer;
 
     ga_lowered *result = lowering->result;
@@ -282,9 +347,7 @@ static int open_core(ga_lowering *lowering, ga_frame *frame, const ga_position *
     lowering->fused[frame->first].line = line;
     lowering->fused[frame->first].core = core;
     lowering->open_core = frame->first;
-    if (kind == GA_DO_REDUCE)
-        return open_reduction(lowering, frame, core, offsets);
-    return (kind == GA_DO_SCAN ? open_scan : open_fft)(lowering, frame, core, offsets);
+    return kinds[node->kind].open(lowering, frame, core, offsets);
 }
 
 static int close_core(ga_lowering *lowering, const ga_frame *frame)
@@ -296,6 +359,8 @@ static int close_core(ga_lowering *lowering, const ga_frame *frame)
         close_reduction(stage, frame, core);
     else if (core->kind == GA_DO_FFT)
         close_fft(stage, frame, core);
+    else if (core->kind == GA_DO_SORT)
+        close_sort(stage, frame, core);
     else
         ga_stage_finish_core(stage, core, core->node->reduce.accumulator, frame->values, 1);
     return result_of(lowering, frame, core);
@@ -328,6 +393,10 @@ int ga_lower_core(ga_lowering *lowering, ga_frame *frame)
         frame->along = ga_position_along(&lowering->positions, frame->at, node->rank, node->shape,
                                          ga_first_axis(axes));
 
+    if (node->kind == GA_NODE_SORT &&
+        reorders_sort(lowering, frame, line,
+                      fused < result->core_count ? lowering->fused[fused].core : NULL))
+        return ga_lowering_cut(lowering, frame->vertex, "a sort's results are read out of order");
     if (fused == result->core_count)
         return open_core(lowering, frame, line);
     if (!ga_position_equal(line, lowering->fused[fused].line))

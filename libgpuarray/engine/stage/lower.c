@@ -125,13 +125,25 @@ static bool is_too_large(const ga_lowering *lowering)
            (!is_least && estimate_argument_bytes(stage) > most_bytes);
 }
 
+/* The node halfway down to the one in hand, unless that broadcasts its input and would be larger to
+ * store, as the terms of a matrix product are. */
+static int middle_vertex(const ga_lowering *lowering)
+{
+    const ga_frame *frame = &lowering->frames[lowering->depth / 2];
+    while (frame + 1 < lowering->frames + lowering->depth &&
+           ga_box_size(&lowering->vertices[frame[1].vertex].needed) <
+               ga_box_size(&lowering->vertices[frame->vertex].needed))
+        frame++;
+    return frame->vertex;
+}
+
 /* A stage that has grown too large gives up a large finished part, or else the lower half of the
  * part in hand. It would gain nothing from giving up its root. */
 static void check_size(ga_lowering *lowering)
 {
     if (!is_too_large(lowering))
         return;
-    const int current = lowering->depth ? lowering->frames[lowering->depth / 2].vertex : GA_NONE;
+    const int current = lowering->depth ? middle_vertex(lowering) : GA_NONE;
     const bool can_cut_current = current != GA_NONE && current != lowering->root;
     if (lowering->costliest != GA_NONE &&
         (!can_cut_current || 4 * lowering->greatest_cost >= cost_of(lowering->stage)))
@@ -231,6 +243,7 @@ static int step(ga_lowering *lowering, ga_frame *frame)
         [GA_NODE_MAP] = lower_map,          [GA_NODE_GATHER] = ga_lower_gather,
         [GA_NODE_CONCAT] = ga_lower_concat, [GA_NODE_REDUCE] = ga_lower_core,
         [GA_NODE_SCAN] = ga_lower_core,     [GA_NODE_FFT] = ga_lower_core,
+        [GA_NODE_SORT] = ga_lower_core,
     };
     const ga_vertex *vertex = &lowering->vertices[frame->vertex];
     if (frame->dtype != vertex->node->dtype)
@@ -393,6 +406,10 @@ static int scatter(ga_lowering *lowering, int stream, int position, int value)
 {
     ga_stage *stage = lowering->stage;
     const ga_target *target = lowering->target;
+    const ga_dtype dtype = stage->streams[stream].dtype;
+    if (target->scatter == GA_DO_ADD_AT)
+        return ga_stage_emit(stage, GA_DO_ADD_AT, dtype, stream, (const int[]){position, value}, 2);
+
     const int zero = ga_stage_constant(stage, GA_I64, ga_value_signed(0));
     ga_position *at = ga_position_new(&lowering->positions);
     const int clamped = ga_stage_apply(stage, GA_OP_MAXIMUM, position, zero);
@@ -401,8 +418,7 @@ static int scatter(ga_lowering *lowering, int stream, int position, int value)
     at->offset = 0; /* the stream has it */
 
     const int operands[] = {position, at->term_count ? ga_position_value(stage, at) : zero, value};
-    return ga_stage_emit(stage, target->keeps_greatest ? GA_DO_RAISE_AT : GA_DO_WRITE_AT,
-                         stage->streams[stream].dtype, stream, operands, GA_LENGTH(operands));
+    return ga_stage_emit(stage, target->scatter, dtype, stream, operands, GA_LENGTH(operands));
 }
 
 /* A target whose axes are in the stage. */
@@ -422,6 +438,7 @@ static void lower_target(ga_lowering *lowering, const ga_target *target,
                             lowering->stage->streams[store->stream].dtype);
     if (!target->positions || has_stopped(lowering))
         return;
+    store->places = ga_layout_size(&target->layout);
     const int position = evaluate(lowering, target->positions, placed->position_offsets, GA_I64);
     if (!has_stopped(lowering))
         store->value = scatter(lowering, store->stream, position, store->value);
@@ -439,8 +456,8 @@ static void lower_targets(ga_lowering *lowering, const ga_target *const *targets
         if (target->positions)
             placed[k].position_offsets =
                 offsets_of(lowering, &target->positions->layout, placed[k].axes);
-        stage->stores[stage->store_count++].stream =
-            add_written_stream(lowering, target, placed[k].axes);
+        stage->stores[stage->store_count++] =
+            (ga_store){.stream = add_written_stream(lowering, target, placed[k].axes)};
     }
     for (int k = 0; k < count && !has_stopped(lowering); k++)
         lower_target(lowering, targets[k], &placed[k], &stage->stores[k]);

@@ -14,10 +14,9 @@ typedef struct ga_target {
     int vertex, output;
     ga_layout layout; /* in the vertex's memory, or in the output's buffer */
 
-    /* If set, the value is scattered, as a ga_job's is; into i32 with an atomic maximum if
-     * `keeps_greatest`. */
+    /* If set, the value is scattered, as a ga_job's is, by GA_DO_WRITE_AT or one of its kin. */
     const ga_view *positions;
-    bool keeps_greatest;
+    ga_instruction_kind scatter;
 
     int64_t siblings; /* about how many targets its value has been split into */
 } ga_target;
@@ -29,7 +28,7 @@ typedef struct ga_split {
     int64_t first, step; /* the target's element k lies at first + step * k in the concatenation */
 } ga_split;
 
-/* A reduction, a scan or an FFT of the graph that the stage computes. */
+/* A core of the graph that the stage computes. */
 typedef struct ga_fused_core {
     int vertex;
     int consumer; /* the fused core whose operand it was first met in, or GA_NONE */

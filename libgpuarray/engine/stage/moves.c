@@ -42,10 +42,11 @@ int ga_lower_gather(ga_lowering *lowering, ga_frame *frame)
     if (frame->done == 2)
         return frame->values[1];
 
-    /* Coordinates that are read from memory follow no axis. */
+    /* Coordinates that are read from memory, or are random, follow no axis. */
     const int axis = node->gather.axis;
     ga_term term = {frame->values[0], GA_NONE, .stride = 1};
-    if (ga_stage_main_stream(stage, ga_stage_streams_of(stage, GA_NONE, term.value)) == GA_NONE) {
+    if (ga_stage_main_stream(stage, ga_stage_streams_of(stage, GA_NONE, term.value)) == GA_NONE &&
+        !ga_stage_is_random(stage)) {
         const ga_position *along =
             ga_position_along(&lowering->positions, frame->at, node->rank, node->shape, axis);
         term.guide = ga_position_guide(stage, along);

@@ -122,11 +122,11 @@ int ga_stage_constant(ga_stage *stage, ga_dtype dtype, ga_value value)
 
 int ga_stage_call(ga_stage *stage, const ga_op *op, ga_dtype dtype, const int *operands, int count)
 {
-    if (op->id == GA_OP_CAST && ga_stage_dtype(stage, operands[0]) == dtype)
+    if ((op->id == GA_OP_CAST || op->id == GA_OP_STORED) &&
+        ga_stage_dtype(stage, operands[0]) == dtype)
         return operands[0];
     const ga_instruction instruction = {
         .op = op,
-
         .kind = GA_DO_CALL,
         .dtype = (int16_t)dtype,
     };
@@ -187,6 +187,14 @@ int ga_stage_count_cores(const ga_stage *stage, ga_instruction_kind kind)
     for (int k = 0; k < stage->core_count; k++)
         count += stage->cores[k].kind == kind;
     return count;
+}
+
+bool ga_stage_is_random(const ga_stage *stage)
+{
+    for (int value = 0; value < stage->instruction_count; value++)
+        if (stage->instructions[value].op && ga_op_is_random(stage->instructions[value].op))
+            return true;
+    return false;
 }
 
 void ga_stage_trace(const ga_stage *stage, const bool *given, bool *needed)

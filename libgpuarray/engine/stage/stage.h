@@ -60,6 +60,7 @@ typedef enum ga_instruction_kind {
     GA_DO_IOTA,     /* the offset of stream `source`, as i64 */
     GA_DO_WRITE_AT, /* (position, offset, value): scatter to stream `source` if position >= 0 */
     GA_DO_RAISE_AT, /* the same, keeping the greater */
+    GA_DO_ADD_AT,   /* (position, value): add to that element of stream `source`, likewise */
     GA_DO_SCALAR,   /* scalar `source` */
     GA_DO_CALL,     /* op(operands) */
 
@@ -67,6 +68,7 @@ typedef enum ga_instruction_kind {
     GA_DO_FFT,     /* (x): forward, and not scaled */
     GA_DO_REDUCE,  /* (x), or for argmin and argmax (x, its position) */
     GA_DO_SCAN,    /* (x) */
+    GA_DO_SORT,    /* (x, its position) */
     GA_DO_SHUFFLE, /* (an FFT or a scan, index): another element of the same line */
 } ga_instruction_kind;
 
@@ -88,7 +90,7 @@ typedef struct ga_stage_scalar {
 typedef enum ga_role {
     GA_ROLE_KEPT,
     GA_ROLE_REDUCED,
-    GA_ROLE_LOADED, /* this and the next two are a tile's */
+    GA_ROLE_LOADED, /* this and the next two are a tile's, or a matrix product's */
     GA_ROLE_STORED,
     GA_ROLE_CELL,
     GA_ROLE_FOLD,    /* rows that a row kernel takes in turn, and reduces */
@@ -109,12 +111,13 @@ typedef struct ga_core {
     ga_stage_axes inputs;  /* those along that line, in its operand */
     ga_stage_axes outputs; /* and in its result */
 
-    /* The elements of a reduction or a scan, the complex points of an FFT, or the elements that a
-     * shuffle chooses from. */
+    /* The elements of a reduction, a scan or a sort, the complex points of an FFT, or the elements
+     * that a shuffle chooses from. */
     int64_t length;
 
     /* If `step` is not 0, a shuffle's index is known to be first + step * k along its output axis,
-     * or just `first` if it has none; with `wraps`, modulo the length. */
+     * or just `first` if it has none; with `wraps`, modulo the length. A sort's results begin at
+     * the rank `first`. */
     int64_t first, step;
     bool wraps;
 
@@ -123,6 +126,7 @@ typedef struct ga_core {
 
 typedef struct ga_store {
     int stream, value;
+    int64_t places; /* that a scatter's positions choose from */
 } ga_store;
 
 typedef struct ga_stage {
@@ -200,6 +204,9 @@ static inline int ga_core_operand(const ga_stage *stage, const ga_core *core, in
 
 int ga_stage_count_cores(const ga_stage *stage, ga_instruction_kind kind);
 
+/* Whether it draws random numbers. */
+bool ga_stage_is_random(const ga_stage *stage);
+
 /* The stream of the first store, which is the only one in most stages. */
 static inline int ga_stage_out(const ga_stage *stage)
 {
@@ -264,6 +271,9 @@ bool ga_stage_continues(const ga_stage *stage, ga_streams streams, int axis);
 /* The longest run, a power of two up to `most`, in which a stream is consecutive and aligned along
  * an axis. A short line must also hold a whole number of runs. */
 int ga_stage_aligned_run(const ga_stage *stage, int stream, int axis, int most);
+
+/* Of a set of axes that is not empty, the first with the greatest extent. */
+int ga_stage_longest_axis(const ga_stage *stage, ga_stage_axes axes);
 
 /* ---- Rearranging the axes ---- */
 

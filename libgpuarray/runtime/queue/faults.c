@@ -350,10 +350,28 @@ static bool look(findings *found, const ga_faults *faults, bool waits)
     return true;
 }
 
-ga_status ga_fail_unweighted(void)
+ga_status ga_fail_for_fault(ga_fault kind, int64_t detail)
 {
-    return ga_fail(GA_ERR_ARGUMENT,
-                   "the windows of a ga_istft leave samples with no weight: use a smaller `hop`");
+    switch (kind) {
+    case GA_FAULT_NO_ROOM:
+        return ga_fail(GA_ERR_BOUNDS,
+                       "the output has no room for all %" PRId64
+                       " results: give a larger one, or a `count`",
+                       detail);
+    case GA_FAULT_BIN:
+        return ga_fail(GA_ERR_BOUNDS, "a ga_bincount has no bin for the index %" PRId64, detail);
+    case GA_FAULT_RANGE:
+        return ga_fail(GA_ERR_ARGUMENT,
+                       "the range of a histogram's data is not finite: give `low` and `high`");
+    case GA_FAULT_EDGES:
+        return ga_fail(GA_ERR_ARGUMENT, "a histogram's edges must not fall, or be NaN");
+    case GA_FAULT_QUANTILE:
+        return ga_fail(GA_ERR_ARGUMENT, "a quantile must be from 0 to 1");
+    default:
+        return ga_fail(
+            GA_ERR_ARGUMENT,
+            "the windows of a ga_istft leave samples with no weight: use a smaller `hop`");
+    }
 }
 
 ga_status ga_faults_report(ga_faults *faults, uint64_t last, bool *is_known)
@@ -366,8 +384,8 @@ ga_status ga_faults_report(ga_faults *faults, uint64_t last, bool *is_known)
         *is_known = !is_pending;
     if (!found.first.raised)
         return ga_driver_status(found.code, "check for faults");
-    if (found.first.extent == 0)
-        return ga_fail_unweighted();
+    if (found.first.raised != GA_FAULT_INDEX)
+        return ga_fail_for_fault((ga_fault)found.first.raised, found.first.index);
     return ga_fail(GA_ERR_BOUNDS,
                    "earlier work on the queue met index %" PRId64
                    ", which is out of bounds for extent %" PRId64,

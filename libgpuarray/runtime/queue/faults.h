@@ -1,4 +1,4 @@
-/* Carries out-of-bounds indices from the kernels that meet them to the host.
+/* Carries out-of-bounds indices and other bad data from the kernels that meet them to the host.
  *
  * A queue's kernels write a bad index to its fault buffer. The queue copies that buffer to the host
  * and clears it before anything that can show those kernels to have ended: a wait, an event, or a
@@ -29,8 +29,19 @@ typedef struct ga_faults {
 
 void ga_fault_set_init(ga_fault_set *set);
 
-/* Records the fault that an extent of 0 stands for. Only ga_istft checks an index against that. */
-ga_status ga_fail_unweighted(void);
+/* What a kernel can find wrong with its data. kernels/ops/index.cl knows the first. */
+typedef enum ga_fault {
+    GA_FAULT_INDEX = 1,
+    GA_FAULT_UNWEIGHTED,
+    GA_FAULT_NO_ROOM, /* its detail is the number of results */
+    GA_FAULT_BIN,     /* its detail is the index */
+    GA_FAULT_RANGE,
+    GA_FAULT_EDGES,
+    GA_FAULT_QUANTILE,
+} ga_fault;
+
+/* Records the failure for any fault but GA_FAULT_INDEX. */
+ga_status ga_fail_for_fault(ga_fault kind, int64_t detail);
 
 /* ---- With no lock held ---- */
 

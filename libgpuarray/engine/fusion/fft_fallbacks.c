@@ -1,101 +1,10 @@
 #include "engine/fusion/fallbacks.h"
 
 #include "base/error.h"
-#include "base/integer.h"
 #include "engine/fft/method.h"
-#include "layout/rearrange.h"
-#include "recipe/draft.h"
+#include "engine/fusion/drafts.h"
 
-/* Makes drafts in an arena. Its functions pass NULL on, once memory has run out. */
-typedef struct builder {
-    ga_arena *arena;
-    const ga_node *node; /* the one being replaced, if any */
-    int rank, axis;
-    ga_dtype real, complex_dtype;
-} builder;
-
-static ga_view *copy_of(const builder *b, const ga_view *view)
-{
-    return view ? ga_arena_duplicate(b->arena, view, sizeof *view) : NULL;
-}
-
-static int64_t extent_of(const builder *b, const ga_view *view)
-{
-    return view->layout.shape[b->axis];
-}
-
-/* A view of extent 1 on every axis, to be broadcast. */
-static ga_view *leaf(const builder *b, ga_source source, ga_dtype dtype)
-{
-    ga_view *view =
-        copy_of(b, &(ga_view){.source = source, .dtype = dtype, .layout.rank = b->rank});
-    for (int axis = 0; view && axis < b->rank; axis++)
-        view->layout.shape[axis] = 1;
-    return view;
-}
-
-static const ga_view *number(const builder *b, ga_dtype dtype, int64_t value)
-{
-    ga_view *view = leaf(b, GA_SOURCE_NUMBER, dtype);
-    if (view)
-        view->number = ga_number_of(dtype, ga_value_signed(value));
-    return view;
-}
-
-/* `count` integers along the axis. */
-static const ga_view *range(const builder *b, int64_t count, int64_t first, int64_t step)
-{
-    ga_view *view = leaf(b, GA_SOURCE_INDEX, GA_I64);
-    if (view) {
-        view->layout.offset = first;
-        view->layout.shape[b->axis] = count;
-        view->layout.strides[b->axis] = step;
-    }
-    return view;
-}
-
-/* A view of a new node, whose kind's own fields are the caller's to fill in. */
-static const ga_view *draft(ga_arena *arena, ga_node_kind kind, ga_dtype dtype,
-                            const ga_layout *like, const ga_view *inputs, int input_count)
-{
-    ga_node *node = ga_arena_allocate(arena, 1, sizeof *node);
-    ga_view *view = ga_arena_allocate(arena, 1, sizeof *view);
-    if (!node || !view || !inputs)
-        return NULL;
-    ga_draft(node, view, kind, dtype, like, inputs, input_count);
-    return view;
-}
-
-const ga_view *ga_cast_view(ga_arena *arena, const ga_view *view, ga_dtype dtype)
-{
-    ga_map_draft *cast = ga_arena_allocate(arena, 1, sizeof *cast);
-    if (cast)
-        ga_draft_cast(&cast->node, &cast->result, view, dtype);
-    return cast ? &cast->result : NULL;
-}
-
-/* An operation on operands that have the dtypes it takes, broadcast together. */
-static const ga_view *apply_to(const builder *b, ga_op_id op, ga_dtype dtype,
-                               const ga_view *const *operands)
-{
-    ga_map_draft *map = ga_arena_allocate(b->arena, 1, sizeof *map);
-    ga_signature signature = {.result = dtype};
-    const int count = ga_op_of(op)->arity;
-    for (int k = 0; k < count; k++) {
-        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Branch): callers pass every operand */
-        if (!map || !operands[k])
-            return NULL;
-        map->inputs[k] = *operands[k];
-        signature.operands[k] = operands[k]->dtype;
-    }
-    return map && ga_draft_map(map, ga_op_of(op), &signature) == GA_OK ? &map->result : NULL;
-}
-
-enum { MOST_OPERANDS = 3 };
-#define APPLY(b, op, dtype, ...) \
-    apply_to(b, GA_OP_##op, dtype, (const ga_view *[MOST_OPERANDS]){__VA_ARGS__})
-
-static const ga_view *transform(const builder *b, const ga_view *input, ga_transform kind,
+static const ga_view *transform(const drafter *b, const ga_view *input, ga_transform kind,
                                 int64_t length, double scale)
 {
     if (!input)
@@ -112,46 +21,8 @@ static const ga_view *transform(const builder *b, const ga_view *input, ga_trans
     return view;
 }
 
-/* At most `count` elements along the axis. */
-static const ga_view *head(const builder *b, const ga_view *view, int64_t count)
-{
-    ga_view *narrowed = copy_of(b, view);
-    if (narrowed)
-        ga_layout_narrow(&narrowed->layout, b->axis, 0, ga_lesser(count, extent_of(b, view)));
-    return narrowed;
-}
-
-/* Going through a node keeps a number's identity, by which it is bound. */
-static const ga_view *cast_input(const builder *b, ga_dtype dtype, int64_t count)
-{
-    return head(b, ga_cast_view(b->arena, &b->node->inputs[0], dtype), count);
-}
-
-/* The view's elements at these places along the axis, which are all in bounds. */
-static const ga_view *take(const builder *b, const ga_view *view, const ga_view *places)
-{
-    ga_view *inputs = ga_arena_allocate(b->arena, 2, sizeof *inputs);
-    if (!view || !places || !inputs)
-        return NULL;
-    ga_layout result = view->layout;
-    result.shape[b->axis] = 1;
-    inputs[0] = *view;
-    inputs[1] = *places;
-    ga_shape_broadcast(&result.rank, result.shape, &places->layout);
-    ga_layout_broadcast(&inputs[1].layout, result.rank, result.shape);
-    const ga_view *taken = draft(b->arena, GA_NODE_GATHER, view->dtype, &result, inputs, 2);
-    if (taken)
-        taken->node->gather.axis = b->axis;
-    return taken;
-}
-
-static const ga_view *is_less(const builder *b, const ga_view *places, int64_t limit)
-{
-    return APPLY(b, LESS, GA_BOOL, places, number(b, GA_I64, limit));
-}
-
 /* As take, with zeros past the view's end. */
-static const ga_view *take_padded(const builder *b, const ga_view *view, const ga_view *places)
+static const ga_view *take_padded(const drafter *b, const ga_view *view, const ga_view *places)
 {
     if (!view)
         return NULL;
@@ -160,22 +31,22 @@ static const ga_view *take_padded(const builder *b, const ga_view *view, const g
                  take(b, view, APPLY(b, MINIMUM, GA_I64, places, last)), number(b, view->dtype, 0));
 }
 
-static const ga_view *root(const builder *b, const ga_view *k, int64_t n)
+static const ga_view *root(const drafter *b, const ga_view *k, int64_t n)
 {
     return APPLY(b, UNIT_ROOT, b->complex_dtype, k, number(b, GA_I64, n));
 }
 
-static const ga_view *times(const builder *b, const ga_view *x, const ga_view *y)
+static const ga_view *times(const drafter *b, const ga_view *x, const ga_view *y)
 {
     return APPLY(b, MULTIPLY, b->complex_dtype, x, y);
 }
 
-static const ga_view *conjugate_if(const builder *b, bool wanted, const ga_view *z)
+static const ga_view *conjugate_if(const drafter *b, bool wanted, const ga_view *z)
 {
     return wanted ? APPLY(b, CONJ, b->complex_dtype, z) : z;
 }
 
-static const ga_view *scaled(const builder *b, const ga_view *view, double factor)
+static const ga_view *scaled(const drafter *b, const ga_view *view, double factor)
 {
     if (factor == 1)
         return view;
@@ -187,7 +58,7 @@ static const ga_view *scaled(const builder *b, const ga_view *view, double facto
 }
 
 /* Drops the imaginary part where a condition holds. */
-static const ga_view *real_where(const builder *b, const ga_view *condition, const ga_view *z)
+static const ga_view *real_where(const drafter *b, const ga_view *condition, const ga_view *z)
 {
     return APPLY(b, WHERE, b->complex_dtype, condition,
                  APPLY(b, CAST, b->complex_dtype, APPLY(b, REAL, b->real, z)), z);
@@ -195,7 +66,7 @@ static const ga_view *real_where(const builder *b, const ga_view *condition, con
 
 /* ---- Real transforms ---- */
 
-static const ga_view *real_forward_by_complex(const builder *b)
+static const ga_view *real_forward_by_complex(const drafter *b)
 {
     const ga_fft_node *fft = &b->node->fft;
     const ga_view *spectrum = transform(b, cast_input(b, b->real, fft->length),
@@ -205,7 +76,7 @@ static const ga_view *real_forward_by_complex(const builder *b)
 
 /* The other half of the spectrum only doubles the real part. Frequency 0 and Nyquist's are their
  * own mirror images. */
-static const ga_view *real_inverse_by_complex(const builder *b)
+static const ga_view *real_inverse_by_complex(const drafter *b)
 {
     const ga_fft_node *fft = &b->node->fft;
     const ga_view *half = cast_input(b, b->complex_dtype, fft->length / 2 + 1);
@@ -223,7 +94,7 @@ static const ga_view *real_inverse_by_complex(const builder *b)
 }
 
 /* Twice `mirror_mean` in kernels/fft/butterflies.cl; between conjugates for the inverse. */
-static const ga_view *mirror_sum(const builder *b, const ga_view *z, const ga_view *mirror,
+static const ga_view *mirror_sum(const drafter *b, const ga_view *z, const ga_view *mirror,
                                  int64_t count, bool inverse)
 {
     const int64_t half = b->node->fft.length / 2;
@@ -234,14 +105,14 @@ static const ga_view *mirror_sum(const builder *b, const ga_view *z, const ga_vi
 }
 
 /* The place `half` wraps to 0. */
-static const ga_view *wrapped(const builder *b, const ga_view *places, int64_t half)
+static const ga_view *wrapped(const drafter *b, const ga_view *places, int64_t half)
 {
     return APPLY(b, WHERE, GA_I64, is_less(b, places, half), places, number(b, GA_I64, 0));
 }
 
 /* mirror_sum doubles the spectrum, so the input is halved. The scale comes last: fused into that
  * sum, it would keep the imaginary parts of frequency 0 from cancelling exactly. */
-static const ga_view *real_forward_by_pairs(const builder *b)
+static const ga_view *real_forward_by_pairs(const drafter *b)
 {
     const ga_fft_node *fft = &b->node->fft;
     const int64_t half = fft->length / 2;
@@ -253,7 +124,7 @@ static const ga_view *real_forward_by_pairs(const builder *b)
 }
 
 /* The input is halved, as a pair of results can overflow where neither does. */
-static const ga_view *real_inverse_by_pairs(const builder *b)
+static const ga_view *real_inverse_by_pairs(const drafter *b)
 {
     const ga_fft_node *fft = &b->node->fft;
     const int64_t half = fft->length / 2;
@@ -270,7 +141,7 @@ static const ga_view *real_inverse_by_pairs(const builder *b)
 /* ---- Lengths with a large prime factor ---- */
 
 /* exp(-+ pi i k^2 / length) */
-static const ga_view *chirp(const builder *b, const ga_view *k)
+static const ga_view *chirp(const drafter *b, const ga_view *k)
 {
     const int64_t turn = 2 * b->node->fft.length;
     const ga_view *square = APPLY(b, MULTIPLY, GA_I64, k, k), *modulus = number(b, GA_I64, turn);
@@ -282,7 +153,7 @@ static const ga_view *chirp(const builder *b, const ga_view *k)
 
 /* Bluestein: a DFT is a convolution with a chirp, between two more chirps. The filter takes the
  * inverse's division and a half more, so that nothing overflows before the result does. */
-static const ga_view *by_convolution(const builder *b)
+static const ga_view *by_convolution(const drafter *b)
 {
     const ga_fft_node *fft = &b->node->fft;
     const int64_t size = ga_fft_smooth_length(2 * fft->length - 1, 5);
@@ -319,11 +190,11 @@ static bool is_spectrum_of_reals(const ga_node *node)
 }
 
 /* Where such a spectrum's frequency is 0 or Nyquist's on every axis of the chain. */
-static const ga_view *is_own_mirror(const builder *b)
+static const ga_view *is_own_mirror(const drafter *b)
 {
     const ga_view *everywhere = NULL;
     for (const ga_node *node = b->node;; node = node->inputs->node) {
-        builder along = *b;
+        drafter along = *b;
         along.axis = node->fft.axis;
         const ga_view *k = range(&along, node->shape[along.axis], 0, 1), *here = is_less(b, k, 1);
         if (node->fft.length % 2 == 0)
@@ -336,7 +207,7 @@ static const ga_view *is_own_mirror(const builder *b)
 }
 
 /* Butterflies keep those frequencies exactly real, but Bluestein's chirps do not. */
-static const ga_view *with_real_ends(const builder *b)
+static const ga_view *with_real_ends(const drafter *b)
 {
     const ga_fft_node *fft = &b->node->fft;
     return real_where(b, is_own_mirror(b),
@@ -347,7 +218,7 @@ static const ga_view *with_real_ends(const builder *b)
 /* ---- clFFT ---- */
 
 /* Exchanges the transform's axis with the last. */
-static const ga_view *swap_axes(const builder *b, const ga_view *view)
+static const ga_view *swap_axes(const drafter *b, const ga_view *view)
 {
     ga_view *swapped = copy_of(b, view);
     const int axes[] = {b->axis, b->node->rank - 1};
@@ -359,7 +230,7 @@ static const ga_view *swap_axes(const builder *b, const ga_view *view)
 }
 
 /* Of a complex transform, or a packed one, whose reals lie in memory as complex numbers do. */
-static const ga_view *by_clfft(const builder *b)
+static const ga_view *by_clfft(const drafter *b)
 {
     const ga_fft_node *fft = &b->node->fft;
     const ga_dtype taken = fft->transform == GA_TRANSFORM_REAL_FORWARD ? b->real : b->complex_dtype;
@@ -368,7 +239,7 @@ static const ga_view *by_clfft(const builder *b)
     if (input && extent_of(b, input) < count)
         input = take_padded(b, input, range(b, count, 0, 1));
 
-    builder last = *b;
+    drafter last = *b;
     last.axis = b->node->rank - 1;
     const ga_view *rows = transform(&last, APPLY(b, CAST, taken, swap_axes(b, input)),
                                     fft->transform, fft->length, 1);
@@ -380,7 +251,7 @@ static const ga_view *by_clfft(const builder *b)
 
 /* ---- Choosing ---- */
 
-static const ga_view *zeros(const builder *b)
+static const ga_view *zeros(const drafter *b)
 {
     ga_view *view = copy_of(b, number(b, b->node->dtype, 0));
     if (view)
@@ -389,12 +260,12 @@ static const ga_view *zeros(const builder *b)
 }
 
 /* One point is its own transform. */
-static const ga_view *single_point(const builder *b)
+static const ga_view *single_point(const drafter *b)
 {
     return scaled(b, cast_input(b, b->complex_dtype, 1), b->node->fft.scale);
 }
 
-typedef const ga_view *rewriter(const builder *b);
+typedef const ga_view *rewriter(const drafter *b);
 
 static rewriter *choose_rewriter(const ga_traits *traits, const ga_node *node)
 {
@@ -430,28 +301,7 @@ ga_status ga_replace_fft(ga_arena *arena, const ga_traits *traits, const ga_node
 {
     rewriter *rewrite = choose_rewriter(traits, node);
     const ga_dtype real = ga_dtype_part(node->dtype);
-    const builder b = {arena, node, node->rank, node->fft.axis, real, ga_dtype_complex(real)};
+    const drafter b = {arena, node, node->rank, node->fft.axis, real, ga_dtype_complex(real)};
     *replacement = rewrite ? rewrite(&b) : NULL;
     return rewrite && !*replacement ? GA_ERR_MEMORY : GA_OK;
-}
-
-/* ---- Scatters ---- */
-
-/* Each place elects the greatest ordinal that is sent to it. */
-const ga_view *ga_last_positions(ga_arena *arena, const ga_view *positions, int64_t size)
-{
-    const builder b = {arena, .rank = positions->layout.rank, .axis = positions->layout.rank - 1};
-    ga_view *votes = ga_arena_allocate(arena, 2, sizeof *votes);
-    const ga_view *places = range(&b, size, 0, 1);
-    if (!votes || !places)
-        return NULL;
-    votes[0] = *positions;
-    votes[1] = (ga_view){.source = GA_SOURCE_INDEX, .dtype = GA_I64};
-    ga_layout_contiguous(&votes[1].layout, b.rank, positions->layout.shape);
-
-    const ga_view *winners = draft(arena, GA_NODE_WINNERS, GA_I32, &places->layout, votes, 2);
-    const ga_view *elected =
-        take(&b, winners, APPLY(&b, MAXIMUM, GA_I64, positions, number(&b, GA_I64, 0)));
-    const ga_view *won = APPLY(&b, EQUAL, GA_BOOL, APPLY(&b, CAST, GA_I64, elected), &votes[1]);
-    return APPLY(&b, WHERE, GA_I64, won, positions, number(&b, GA_I64, -1));
 }
