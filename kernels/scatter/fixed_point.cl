@@ -14,10 +14,11 @@
 typedef PART_DTYPE part_t;
 typedef ulong2 fixed; /* x is its low half */
 
+/* The carry comes from the top bits, as Oclgrind miscomputes the comparison that would give it. */
 INLINE fixed add_fixed(fixed a, fixed b)
 {
     const ulong low = a.x + b.x;
-    return (fixed)(low, a.y + b.y + (low < a.x));
+    return (fixed)(low, a.y + b.y + (((a.x & b.x) | ((a.x | b.x) & ~low)) >> 63));
 }
 
 INLINE fixed negated_if(bool wanted, fixed a)

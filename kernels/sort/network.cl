@@ -62,12 +62,12 @@ typedef sort_key_t item_t;
 #endif
 
 /* Only zeros and NaNs have equal keys and different bits. The spare keys after theirs hold an index
- * and a sign. */
+ * and a sign. With 2 in place of 4, the two would become an LLVM intrinsic that Oclgrind lacks. */
 INLINE item_t item_of(value_t x, int index)
 {
     const item_t size = TO_BITS(x) & ~SIGN_BIT;
     const bool is_tagged = size - 1 >= TO_BITS((value_t)INFINITY);
-    return key_of(x) + (is_tagged ? 2 * index + (TO_BITS(x) >= SIGN_BIT) : 0);
+    return key_of(x) + (is_tagged ? 4 * index + (TO_BITS(x) >= SIGN_BIT) : 0);
 }
 
 INLINE result_t result_of(item_t item)

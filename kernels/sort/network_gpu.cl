@@ -140,7 +140,7 @@ STAGE_KERNEL(sort)
 
     EACH(slot, SLOTS)
         shared[padded(position_of(member, slot, 0))] = items[slot];
-    barrier(CLK_LOCAL_MEM_FENCE);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); /* a sort in place has read its lines */
     const int count = flat < EXTENT(LINE_COUNT) ? EXTENT(RESULT_AXIS) : 0;
     for (int k = member; k < count; k += LINE_ITEMS)
         store_item(s, line, k, shared[padded(EXTENT(FIRST_RANK) + k)],

@@ -148,6 +148,11 @@ static inline bool ga_node_is_scatter(const ga_node *node)
     return node->kind == GA_NODE_TOTALS || node->kind == GA_NODE_WINNERS;
 }
 
+static inline bool ga_node_is_stored(const ga_node *node)
+{
+    return node->kind == GA_NODE_MAP && node->map.op->id == GA_OP_STORED;
+}
+
 /* The part of an input that a box of the node is computed from. Ask for the inputs in turn:
  * `*before` starts at 0, and adds up the extents of a concatenation's earlier parts. */
 ga_layout ga_input_for_box(const ga_node *node, int input, const ga_box *box, int64_t *before);

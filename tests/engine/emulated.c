@@ -378,6 +378,63 @@ static void run_rows(void)
     check(ga_var(GA_LAZY, ga_fft(GA_LAZY, NOISE(GA_C64, 40, 32), NULL), GA_AXES(0)));
 }
 
+/* Lines for one work-item, and for several. */
+static void run_networks(void)
+{
+    const ga_sort_opts *down_columns = GA_SORT_OPTS(.axes = GA_AXES(0), .reverse = true);
+    ga_array *x = NOISE(GA_F32, 3, 300);
+    check(ga_argsort(GA_LAZY, x, NULL));
+    check(ga_median(GA_LAZY, x, GA_AXES(1)));
+    check_into(x, ga_sort(GA_LAZY, x, NULL));
+    check(ga_argtop_k(GA_LAZY, NOISE(GA_F64, 40, 5), 3, down_columns));
+    check(ga_sort(GA_LAZY, NOISE(GA_I16, 7, 11), down_columns));
+    check(ga_median(GA_LAZY, ga_windows(ga_windows(NOISE(GA_F32, 6, 7), 0, 3, 1), 1, 3, 1),
+                    GA_AXES(2, 3)));
+}
+
+static void run_radix_sorts(void)
+{
+    ga_array *x = NOISE(GA_I16, 2, 4500);
+    check_into(x, ga_sort(GA_LAZY, x, NULL));
+    check(ga_median(GA_LAZY, NOISE(GA_F32, 4100), GA_ALL_AXES));
+    check(ga_argsort(GA_LAZY, NOISE(GA_I64, 4100), NULL));
+    check(ga_argsort(GA_LAZY, NOISE(GA_I8, 16500), GA_SORT_OPTS(.reverse = true)));
+}
+
+static void run_bins(void)
+{
+    const ga_array *x = NOISE(GA_F32, 2500), *indices = ga_abs(GA_LAZY, NOISE(GA_I32, 2500));
+    check(ga_histogram(GA_LAZY, x, GA_HISTOGRAM_OPTS(.bins = 7, .low = -9, .high = 20)));
+    check(ga_histogram(GA_LAZY, x, GA_HISTOGRAM_OPTS(.weights = NOISE(GA_C64, 2500))));
+    check(ga_bincount(GA_LAZY, indices, GA_HISTOGRAM_OPTS(.bins = 3000, .weights = x)));
+    check(ga_searchsorted(GA_LAZY, ga_sort(GA_LAZY, NOISE(GA_F32, 9), NULL), x, GA_SIDE_LEFT));
+    ga_rng rng = {.seed = 1};
+    check(ga_random_normal(GA_LAZY, queue, GA_F32, GA_SHAPE(50), &rng));
+}
+
+/* The chosen elements are the positive ones, so a stable sort by sign has them first. */
+static void run_selections(void)
+{
+    const ga_array *x = NOISE(GA_I32, 3, 2900), *flat = ga_reshape(x, GA_SHAPE(-1));
+    const ga_array *order = ga_argsort(GA_LAZY, ga_less_equal(GA_LAZY, flat, 0), NULL);
+    ga_array *out = at_buffer_end(GA_I32, GA_SHAPE(4000)),
+             *count = at_buffer_end(GA_I64, GA_SHAPE_0D);
+    ga_masked_select(out, x, ga_greater(GA_LAZY, x, 0), count);
+    check_against(at_buffer_end(GA_I32, ga_shape(out)), out,
+                  ga_take(GA_LAZY, flat, ga_slice(order, ":4000"), 0));
+}
+
+static void run_products(void)
+{
+    ga_array *square = NOISE(GA_F32, 36, 36);
+    check(ga_matmul(GA_LAZY, NOISE(GA_F32, 2, 13, 9), NOISE(GA_F32, 9, 7)));
+    check(ga_matmul(GA_LAZY, ga_permute(NOISE(GA_C64, 40, 6), GA_ALL_AXES),
+                    ga_permute(NOISE(GA_C64, 9, 40), GA_ALL_AXES)));
+    check(ga_matmul(GA_LAZY, NOISE(GA_I64, 6, 1100), NOISE(GA_I64, 1100, 6)));
+    check(ga_matmul(GA_LAZY, NOISE(GA_F32, 300, 4), NOISE(GA_F32, 4, 3)));
+    check_into(square, ga_matmul(GA_LAZY, square, square));
+}
+
 /* For the tests of the checks themselves. */
 static void run_one_fft(void)
 {
@@ -411,6 +468,11 @@ static const struct {
     {"long-ffts", run_long_ffts},
     {"longer-ffts", run_longer_ffts},
     {"rows", run_rows},
+    {"networks", run_networks},
+    {"radix-sorts", run_radix_sorts},
+    {"bins", run_bins},
+    {"selections", run_selections},
+    {"products", run_products},
     {"one-fft", run_one_fft},
     {"past-the-end", run_past_the_end},
 };

@@ -21,6 +21,10 @@ SWEEPS = "TWIDDLES_IN TWIDDLES_OUT"
 MAP = "stage prelude common scalar integer real complex complex_math index"
 REDUCE = "reduce reducers names terms scaled COLUMNS !COLUMNS COMPLEX POSITION_STREAM"
 SPLITS = "SPLITTING MERGING"
+NETWORKS = "sort network INDICES !INDICES SPREADS_NAN LONG_KEYS DESCENDING"
+RADIX = "radix COUNTING RELOADS INDICES !INDICES"
+BINS = "totals sweep_bins fixed_point philox random COPIES ADDS_TERMS !ADDS_TERMS"
+PRODUCTS = "matmul COMPLEX COMPENSATES !COMPENSATES ALONG_DEPTH !ALONG_DEPTH"
 
 # A family, Oclgrind's options, and what the family is there to reach: files of kernels/, defines
 # that are set, and after "!" defines that are zero.
@@ -37,6 +41,11 @@ GPU_RUNS = [
     ("rows", (), f"{ROWS} STACKS_ROWS row_gpu layout_gpu phase_gpu exchange_gpu finish_gpu"),
     ("real-pipelines", ("--max-wgsize", "1"), "fft_gpu"),
     ("long-ffts", ("--max-wgsize", "32", "--local-mem-size", "4096"), SWEEPS),
+    ("networks", BYTES, f"{NETWORKS} network_gpu COLUMNS !COLUMNS INNER_LENGTH"),
+    ("radix-sorts", (*BYTES, "--max-wgsize", "64"), f"{RADIX} radix_gpu"),
+    ("bins", BYTES, f"{BINS} !COPIES"),
+    ("selections", BYTES, "compact_gpu"),
+    ("products", BYTES, f"{PRODUCTS} matmul_gpu operand_gpu RAGGED !RAGGED"),
 ]
 CPU_RUNS = [
     ("map", CPU, f"{MAP} map_cpu access_cpu write_cpu"),
@@ -49,6 +58,11 @@ CPU_RUNS = [
     ("fft-pipelines", CPU, f"{PIPELINES} PLANAR_INPUTS PLANAR_OUTPUTS"),
     ("rows", CPU, f"{ROWS} row_cpu layout_cpu phase_cpu exchange_cpu finish_cpu"),
     ("longer-ffts", CPU, SWEEPS),
+    ("networks", CPU, f"{NETWORKS} network_cpu"),
+    ("radix-sorts", CPU, f"{RADIX} radix_cpu"),
+    ("bins", CPU, BINS),
+    ("selections", CPU, "compact_cpu"),
+    ("products", CPU, f"{PRODUCTS} matmul_cpu operand_cpu"),
 ]
 
 

@@ -247,6 +247,47 @@ static void play_several_outputs(const stage *on)
     expect_ramp(copy, ELEMENTS - 1, -1);
 }
 
+static void play_sorts(const stage *on)
+{
+    const ga_array *falling = ga_flip(ga_reshape(on->x, GA_SHAPE(-1)), GA_ALL_AXES);
+    expect_ramp(ga_sort(GA_NEW, falling, NULL), 0, 1);
+    check(ga_median(GA_LAZY, on->x, GA_AXES(1)));
+    check(ga_searchsorted(GA_LAZY, ga_slice(on->x, "0, :3"), on->x, GA_SIDE_LEFT));
+}
+
+/* Only its plan is made, as that reaches the rewrites and the radix sort with nothing to build. */
+static void play_long_sort(const stage *on)
+{
+    const ga_array *line = ga_broadcast_to(ga_slice(on->x, "0, 0"), GA_SHAPE(1 << 20));
+    const int64_t length = ga_explain(NULL, 0, GA_NEW, ga_argtop_k(GA_LAZY, line, 5000, NULL));
+    expect(length > 0);
+}
+
+static void play_selection(const stage *on)
+{
+    expect_ramp(ga_masked_select(GA_NEW, on->x, ga_greater(GA_LAZY, on->x, 9), NULL), 10, 1);
+    expect_ramp(ga_unique(ga_empty(on->queue, GA_F32, GA_SHAPE(ELEMENTS)), on->x, NULL), 0, 1);
+}
+
+static void play_bins(const stage *on)
+{
+    const ga_histogram_opts *rows = GA_HISTOGRAM_OPTS(.bins = ROWS, .high = ELEMENTS);
+    expect_ramp(ga_histogram(GA_NEW, on->x, rows), COLUMNS, 0);
+    ga_array *sums = ga_copy(GA_NEW, on->x);
+    expect_ramp(ga_add_at(sums, ga_astype(GA_LAZY, on->x, GA_I32), on->x), 0, 2);
+}
+
+/* A failed call must leave the generator's counter alone. */
+static void play_random_product(const stage *on)
+{
+    ga_rng rng = {.seed = 1};
+    const ga_array *weights =
+        ga_random_normal(GA_NEW, on->queue, GA_F32, GA_SHAPE(COLUMNS, 8), &rng);
+    if (rng.counter != (weights ? COLUMNS * 8 / 4 : 0))
+        complain("the counter is at %d", (int)rng.counter);
+    check(ga_matmul(GA_LAZY, on->x, weights));
+}
+
 static void play_welch(const stage *on)
 {
     check(ga_welch(GA_LAZY, ga_reshape(on->x, GA_SHAPE(-1)), GA_SPECTRAL_OPTS(.length = 16)));
@@ -401,6 +442,11 @@ const scene scenes[] = {
     {"bad-index", .play = play_bad_index, .ends_with = GA_ERR_BOUNDS},
     {"fft", .play = play_fft},
     {"several-outputs", .play = play_several_outputs},
+    {"sorts", .play = play_sorts},
+    {"long-sort", .play = play_long_sort},
+    {"selection", .play = play_selection},
+    {"bins", .play = play_bins},
+    {"random-product", .play = play_random_product},
     {"welch", .play = play_welch},
     {"verified", .play = play_verified},
     {"mismatch", .play = play_mismatch, .ends_with = GA_ERR_MISMATCH},

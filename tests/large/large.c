@@ -142,3 +142,22 @@ Test(large, take_and_put_reach_late_elements)
         cr_expect_eq(value_of(element(x, places[k])), 255);
     }
 }
+
+Test(large, bins_and_masks_reach_past_2_to_the_31)
+{
+    const ga_array *x = pattern();
+    const ga_array *counts = ga_bincount(GA_NEW, x, GA_HISTOGRAM_OPTS(.bins = PERIOD));
+    const ga_array *zeros = ga_flatnonzero(GA_NEW, ga_equal(GA_LAZY, x, 0), NULL);
+    cr_expect_eq(sum_of(counts), size);
+    cr_expect_eq(value_of(element(counts, 0)), ga_size(zeros));
+    cr_expect_eq(value_of(element(zeros, -1)), (size - 1) / PERIOD * PERIOD);
+}
+
+Test(large, every_row_is_sorted_and_multiplied)
+{
+    const ga_array *x = as_matrix(pattern());
+    const ga_array *tops = ga_top_k(GA_NEW, x, 2, NULL);
+    cr_expect_eq(sum_of(tops), (int64_t)2 * ROWS * (PERIOD - 1));
+    const ga_array *sums = ga_matmul(GA_NEW, x, ga_ones(q, GA_I32, GA_SHAPE(COLUMNS, 2)));
+    cr_expect_eq(sum_of(sums), 2 * pattern_sum(size));
+}

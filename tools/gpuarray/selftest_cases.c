@@ -155,6 +155,46 @@ static ga_array *plane_spectrum(const ga_array *a)
     return ga_rfft(GA_LAZY, a, GA_FFT_OPTS(.axes = GA_AXES(1, 2)));
 }
 
+static ga_array *sort(const ga_array *a)
+{
+    return ga_sort(GA_LAZY, a, NULL);
+}
+
+static ga_array *argsort(const ga_array *a)
+{
+    return ga_argsort(GA_LAZY, a, NULL);
+}
+
+static ga_array *weighted_histogram(const ga_array *a)
+{
+    return ga_histogram(GA_LAZY, a,
+                        GA_HISTOGRAM_OPTS(.bins = 99, .low = -1, .high = 1, .weights = a));
+}
+
+/* Each element is compared with the one at its own rank among the chosen. */
+static ga_array *select_and_restore(const ga_array *a)
+{
+    const ga_array *mask = ga_greater(GA_LAZY, a, 0);
+    const ga_array *ranks = ga_subtract(GA_LAZY, ga_cumulative_sum(GA_LAZY, mask, 0), 1);
+    return ga_where(GA_LAZY, mask,
+                    ga_take(GA_LAZY, ga_masked_select(GA_NEW, a, mask, NULL), ranks, 0), a);
+}
+
+static ga_array *add_random(const ga_array *a)
+{
+    ga_rng rng = {.seed = 1};
+    ga_queue *q = ga_queue_of(a);
+    return ga_eval(GA_LAZY, "a, b, c -> a + b + c",
+                   GA_ARGS(ga_random_uniform(GA_LAZY, q, GA_F32, ga_shape(a), &rng),
+                           ga_random_normal(GA_LAZY, q, GA_F32, ga_shape(a), &rng),
+                           ga_random_integers(GA_LAZY, q, GA_I8, ga_shape(a), -3, 4, &rng)));
+}
+
+static ga_array *gram_matrix(const ga_array *a)
+{
+    return ga_matmul(GA_LAZY, a, ga_permute(a, GA_ALL_AXES));
+}
+
 /* ---- Formulas ----
  * Each is a sum of terms of like size, none of them NaN, so that a wrong term shows. */
 
@@ -177,7 +217,8 @@ static const char real_arithmetic[] =
     "+ sin(a) + cos(b) + tan(a) + asin(a) + acos(b) + atan(a / 2) + sinh(a) + cosh(b) + "       \
     "tanh(a) + asinh(b / 2) + acosh(a + 3) + atanh(b / 2) + (a + 2) ** b"
 
-static const char real_functions[] = FUNCTIONS " + atan2(a, b) + hypot(a, b) + logaddexp(a, b)";
+static const char real_functions[] =
+    FUNCTIONS " + atan2(a, b) + hypot(a, b) + logaddexp(a, b) + erf(a) + erfc(b) + sinc(a)";
 
 static const char complex_operations[] =
     FUNCTIONS " + a * conj(b) + a / (b + 2) + abs(a) + abs2(b) + angle(a) + sign(b) + "
@@ -262,6 +303,23 @@ const selftest_case selftest_cases[] = {
     {"row", "a shifted spectrum", GA_F32, {9, 256}, .function = normalised_spectrum},
     {"row", "a sum before an FFT", GA_C64, {21, 256}, .function = channelize},
     {"row", "planes", GA_F32, {3, 24, 32}, .function = plane_spectrum},
+
+    {"sort", "medians of short rows", GA_F32, {300, 9}, .reduction = ga_median},
+    {"sort", "indices of rows", GA_F32, {5, 200}, .function = argsort},
+    {"sort", "a long line", GA_I16, {100003}, .function = sort},
+
+    {"scatter", "weighted histogram", GA_F32, {10007}, .function = weighted_histogram},
+    {"scatter",
+     "selection",
+     GA_F32,
+     {10016},
+     .function = select_and_restore,
+     .restores_input = true},
+
+    {"random", "three distributions", GA_F32, {1000}, .function = add_random},
+
+    {"matmul", "real", GA_F32, {70, 100}, .function = gram_matrix},
+    {"matmul", "complex", GA_C64, {21, 19}, .function = gram_matrix},
 };
 
 const int selftest_case_count = LENGTH(selftest_cases);

@@ -41,9 +41,9 @@ ga_array *ga_required(const ga_array *holds, ga_fault fault, ga_operand detail)
 
 const ga_array *ga_stored(const ga_array *a)
 {
-    return a && a->view.source == GA_SOURCE_NODE
-               ? ga_internal(GA_OP_STORED, a->view.dtype, GA_ARGS(a))
-               : a;
+    if (!a || a->view.source != GA_SOURCE_NODE || ga_node_is_stored(a->view.node))
+        return a;
+    return ga_internal(GA_OP_STORED, a->view.dtype, GA_ARGS(a));
 }
 
 ga_status ga_take_pair(const ga_array *out, const ga_array **a, const char *a_name,

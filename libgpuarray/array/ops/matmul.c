@@ -2,9 +2,10 @@
  * that reuse their operands, and the reduce emitter runs the others. */
 #include <gpuarray/gpuarray.h>
 
+#include <inttypes.h>
+
 #include "array/ops/compose.h"
 #include "base/error.h"
-#include "layout/rearrange.h"
 
 static ga_array *sum_of_products(const ga_array *a, const ga_array *b, int axis)
 {
@@ -23,21 +24,20 @@ static ga_array *sum_of_products(const ga_array *a, const ga_array *b, int axis)
 static ga_status check_factors(const ga_array *a, int a_axis, const ga_array *b, int b_axis,
                                int own)
 {
-    ga_layout left = a->view.layout, right = b->view.layout;
-    const char *problem = "need vectors of one length";
-    if (left.shape[a_axis] == right.shape[b_axis]) {
-        bool broadcasts = true;
-        for (int back = own + 1; back <= left.rank && back <= right.rank; back++) {
-            const int64_t one = left.shape[left.rank - back],
-                          other = right.shape[right.rank - back];
-            broadcasts &= one == other || one == 1 || other == 1;
-        }
-        if (broadcasts)
-            return GA_OK;
-        problem = "do not broadcast";
+    const ga_layout *left = &a->view.layout, *right = &b->view.layout;
+    if (left->shape[a_axis] != right->shape[b_axis])
+        return ga_fail(GA_ERR_SHAPE,
+                       "shapes %s and %s meet in vectors of %" PRId64 " and %" PRId64 " elements",
+                       ga_layout_text(left).text, ga_layout_text(right).text, left->shape[a_axis],
+                       right->shape[b_axis]);
+    for (int back = own + 1; back <= left->rank && back <= right->rank; back++) {
+        const int64_t one = left->shape[left->rank - back],
+                      other = right->shape[right->rank - back];
+        if (one != other && one != 1 && other != 1)
+            return ga_fail(GA_ERR_SHAPE, "the leading axes of shapes %s and %s do not broadcast",
+                           ga_layout_text(left).text, ga_layout_text(right).text);
     }
-    return ga_fail(GA_ERR_SHAPE, "shapes %s and %s %s", ga_layout_text(&left).text,
-                   ga_layout_text(&right).text, problem);
+    return GA_OK;
 }
 
 static ga_array *matrix_product(const ga_array *out, const ga_array *a, const ga_array *b)

@@ -56,7 +56,7 @@ static ga_status add_vertex(ga_graph *graph, const visit *left)
             vertex->starts[k + 1] =
                 vertex->starts[k] + node->inputs[k].layout.shape[node->concat_axis];
     }
-    if (node->kind == GA_NODE_MAP && node->map.op->id == GA_OP_STORED)
+    if (ga_node_is_stored(node))
         vertex->why_stored = "it is a table that is read many times";
     if (node->kind == GA_NODE_TOTALS)
         vertex->why_stored = "terms are added to it in any order";

@@ -72,3 +72,21 @@ Test(index, is_checked_on_the_host_where_it_can_be)
     const ga_array *too_many = ga_broadcast_to(indices, GA_SHAPE(1 << 30, 3));
     assert_refused(ga_put(a, too_many, a), GA_ERR_LIMIT, "3221225472 indices");
 }
+
+Test(index, the_other_ways_to_take_and_rearrange_refuse_bad_arguments)
+{
+    const ga_array *a = counted(queue, GA_F32, GA_SHAPE(2, 3)),
+                   *k = counted(queue, GA_I32, GA_SHAPE(3, 1));
+    assert_refused(ga_take_with_mode(GA_NEW, a, k, 0, (ga_index_mode)3), GA_ERR_ARGUMENT,
+                   "3 is not a ga_index_mode");
+    assert_refused(ga_take_along_axis(GA_NEW, a, k, 1), GA_ERR_SHAPE,
+                   "(3, 1) do not match shape (2, 3)");
+    assert_refused(ga_take_along_axis(GA_NEW, a, ga_slice(k, "0"), 1), GA_ERR_SHAPE,
+                   "do not match");
+    assert_refused(ga_repeat(GA_NEW, a, -1, 0), GA_ERR_ARGUMENT, "repeated -1 times");
+    assert_refused(ga_repeat(GA_NEW, a, INT64_MAX, 0), GA_ERR_LIMIT, "2^58");
+    assert_refused(ga_diff(GA_NEW, a, GA_MAX_DIFF_ORDER + 1, 0), GA_ERR_LIMIT, "from 0 to 16");
+    assert_refused(ga_tril(GA_NEW, ga_slice(a, "0, 0"), 0), GA_ERR_SHAPE, "no triangle");
+    assert_form(ga_diff(GA_LAZY, a, 5, 1), "f32 (2, 0)");
+    assert_means(ga_triu(GA_LAZY, ga_slice(a, "1, 1:"), 0), "f32 (2, 2)", 4, 5, 0, 5);
+}
