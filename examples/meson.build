@@ -4,6 +4,7 @@ if not get_option('examples').disabled()
     'fir',
     'heat_3d',
     'navier_stokes',
+    'pulse_search',
     'range_doppler',
     'registration',
     'split_step',
@@ -21,6 +22,13 @@ endif
 
 sndfile = dependency('sndfile', required: get_option('examples'))
 libpng = dependency('libpng', required: get_option('examples'))
+
+if sndfile.found()
+  executable('log_mel', 'log_mel.c', 'spectrogram/audio.c',
+    c_args: strict_args,
+    dependencies: [gpuarray, libm, sndfile],
+  )
+endif
 
 if sndfile.found() and libpng.found()
   executable('spectrogram',
