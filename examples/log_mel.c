@@ -58,12 +58,11 @@ static ga_array *run_checked(const ga_array *recipe)
     return ga_check(result, recipe, NULL) == GA_OK ? result : NULL;
 }
 
-/* The features, as (BANDS, frames). The logarithm runs in the product's kernel. Its result is
- * stored, because both the maximum and the clamp to 80 dB below that maximum read it. */
+/* The features, as (BANDS, frames), clamped to 80 dB below their maximum. */
 static ga_array *log_mel(const ga_array *signal, const ga_array *filters)
 {
     ga_array *mel = ga_matmul(GA_LAZY, filters, ga_permute(power_spectra(signal), GA_ALL_AXES));
-    ga_array *level = run_checked(ga_log10(GA_LAZY, ga_maximum(GA_LAZY, mel, 1e-10)));
+    ga_array *level = ga_log10(GA_LAZY, ga_maximum(GA_LAZY, mel, 1e-10));
     return run_checked(ga_eval(GA_LAZY, "level, top -> (maximum(level, top - 8) + 4) / 4",
                                GA_ARGS(level, ga_max(GA_LAZY, level, GA_ALL_AXES))));
 }

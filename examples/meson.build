@@ -25,7 +25,7 @@ libpng = dependency('libpng', required: get_option('examples'))
 
 if sndfile.found()
   executable('log_mel', 'log_mel.c', 'spectrogram/audio.c',
-    c_args: strict_args,
+    c_args: [strict_args, '-DPROGRAM="log_mel"'],
     dependencies: [gpuarray, libm, sndfile],
   )
 endif

@@ -21,7 +21,8 @@ typedef struct ga_histogram_opts {
 
 /* Of real data, by default in 10 bins. A bin holds its lower edge, and the last its upper one too.
  * NaN and what lies outside are left out. Equal extremes move 0.5 outwards. With weights the result
- * has their dtype. Extremes that are not finite, and edges that fall, fail the queue's next wait.
+ * has their dtype. Edges that fall, and extremes that are not finite or give no distinct edges,
+ * fail the queue's next wait.
  */
 GA_API ga_array *ga_histogram(ga_array *out, const ga_array *a, const ga_histogram_opts *opts);
 

@@ -180,7 +180,8 @@ def additions(case):
     case.lines.append(f"add_at({out.name}, {indices.name}, {values.name})")
     case.library.add_at(out.handle, indices.handle, operand(values.handle))
     sums = oracle.widened(out.value).flatten()
-    np.add.at(sums, indices.value.astype("i8"), values.value)
+    # NumPy's own broadcasting here can read past the values.
+    np.add.at(sums, indices.value.astype("i8"), np.broadcast_to(values.value, shape))
     check_buffer(case, lambda target: np.copyto(target, sums.reshape(target.shape), "unsafe"))
 
 

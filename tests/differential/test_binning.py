@@ -61,11 +61,11 @@ def test_given_edges_may_repeat_and_be_infinite(library):
             library.finish()
 
 
-@pytest.mark.parametrize("bad", [nan, inf, -inf])
-def test_extremes_that_are_not_finite_fail_the_next_wait(library, bad):
+@pytest.mark.parametrize("bad", [nan, inf, -inf, 1.0000001])
+def test_extremes_that_give_no_edges_fail_the_next_wait(library, bad):
     x = np.ones(3000, "f4")
     x[5] = bad
-    with pytest.raises(Failure, match="range of a histogram's data is not finite"):
+    with pytest.raises(Failure, match="extremes of a histogram's data are not finite"):
         library.run("histogram", x, NULL)
 
 

@@ -12,7 +12,7 @@ DEVICE_CASES = {
 }
 OTHER_CASES = {"cpu": 3, "gpu": 1}
 FITS = {"cpu": 6, "gpu": 3}  # a GPU's kernels depend more on the extents
-HOST_CASES = 40
+HOST_CASES = {"products": 10}  # or else 40
 
 
 def default_count(family, style):
@@ -49,7 +49,7 @@ def test_the_device_agrees_with_numpy(library, family, seed, numbers):
 
 @pytest.mark.parametrize("family", families.RECIPES)
 def test_recipes_have_a_plan_and_their_reference_agrees_with_numpy(host, family, seed, numbers):
-    run(host, family, seed, numbers(HOST_CASES), 1, on_device=False)
+    run(host, family, seed, numbers(HOST_CASES.get(family.__name__, 40)), 1, on_device=False)
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,15 @@ def assert_no_alarm(style, *command):
 
 @pytest.mark.parametrize(
     "line",
-    ["fir", "registration", "split_step", "heat_3d 24", "navier_stokes 16", "range_doppler 32"],
+    [
+        "fir",
+        "registration",
+        "split_step",
+        "heat_3d 24",
+        "navier_stokes 16",
+        "range_doppler 32",
+        "pulse_search",
+    ],
 )
 def test_an_example_raises_no_alarm(build_dir, style, line):
     name, *arguments = line.split()

@@ -86,7 +86,9 @@ static ga_status bin_range(binning *b, const ga_array *a, double low, double hig
 {
     enum { LEAST_ULPS = 16 };
     if (!(low <= high) || !isfinite(high - low))
-        return ga_fail(GA_ERR_ARGUMENT, "a histogram cannot run from %g to %g", low, high);
+        return ga_fail(GA_ERR_ARGUMENT,
+                       "a histogram needs a finite range that rises, not one from %g to %g", low,
+                       high);
     b->low = low < high ? low : low - 0.5;
     b->high = low < high ? high : high + 0.5;
     const ga_dtype dtype = edge_dtype(a);
@@ -102,6 +104,14 @@ static ga_status bin_range(binning *b, const ga_array *a, double low, double hig
     b->low = (double)ga_value_cast(dtype, ga_value_real(b->low)).re;
     b->high = (double)ga_value_cast(dtype, ga_value_real(b->high)).re;
     return b->edges ? GA_OK : ga_last_status();
+}
+
+static ga_array *all_rise(const ga_array *edges, bool strictly)
+{
+    const ga_array *lower = ga_slice(edges, ":-1"), *upper = ga_slice(edges, "1:");
+    return ga_all(GA_LAZY,
+                  strictly ? ga_less(GA_LAZY, lower, upper) : ga_less_equal(GA_LAZY, lower, upper),
+                  GA_ALL_AXES);
 }
 
 /* `maximum` keeps the compiler from fusing a product and a sum that NumPy rounds apart. If the
@@ -121,8 +131,7 @@ static ga_status bin_extremes(binning *b, const ga_array *a)
                 "if place < n else high",
                 GA_ARGS(place, ga_astype(GA_LAZY, place, working), b->bins, low, high));
     b->edges = ga_stored(ga_astype(GA_LAZY, edges, dtype));
-    b->is_valid = ga_required(ga_isfinite(GA_LAZY, ga_slice(b->edges, "0")), GA_FAULT_RANGE,
-                              ga_operand_int(0));
+    b->is_valid = ga_required(all_rise(b->edges, true), GA_FAULT_RANGE, ga_operand_int(0));
     return b->is_valid ? GA_OK : ga_last_status();
 }
 
@@ -139,10 +148,7 @@ static ga_status bin_by_edges(binning *b, const ga_histogram_opts *options)
                        ga_layout_text(&edges->view.layout).text);
     b->bins = ga_size(edges) - 1;
     b->edges = ga_stored(edges);
-    const ga_array *rises =
-        ga_less_equal(GA_LAZY, ga_slice(b->edges, ":-1"), ga_slice(b->edges, "1:"));
-    b->is_valid =
-        ga_required(ga_all(GA_LAZY, rises, GA_ALL_AXES), GA_FAULT_EDGES, ga_operand_int(0));
+    b->is_valid = ga_required(all_rise(b->edges, false), GA_FAULT_EDGES, ga_operand_int(0));
     return b->is_valid ? GA_OK : ga_last_status();
 }
 
@@ -223,13 +229,19 @@ ga_array *ga_histogram_bin_edges(ga_array *out, const ga_array *a, const ga_hist
 static ga_status count_bins(const ga_array *out, const ga_array *indices, int64_t *bins)
 {
     int64_t greatest = 0;
+    if (ga_is_handle(out) && ga_rank(out) != 1)
+        return ga_fail(GA_ERR_SHAPE, "the output must be a vector, not of shape %s",
+                       ga_layout_text(&out->view.layout).text);
     if (*bins == 0 && ga_is_handle(out))
         *bins = ga_size(out);
     if (*bins > 0 || ga_size(indices) == 0)
         return ga_shape_check(GA_SHAPE(*bins));
     GA_TRY(ga_read(&greatest, sizeof greatest, GA_AUTO, ga_max(GA_LAZY, indices, GA_ALL_AXES)));
-    if (greatest < 0 || greatest >= GA_MAX_SIZE)
+    if (greatest < 0)
         return ga_fail_for_fault(GA_FAULT_BIN, greatest);
+    if (greatest >= GA_MAX_SIZE)
+        return ga_fail(GA_ERR_LIMIT, "the index %" PRId64 " needs more than the limit of 2^58 bins",
+                       greatest);
     *bins = greatest + 1;
     return GA_OK;
 }

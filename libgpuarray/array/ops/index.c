@@ -72,7 +72,10 @@ static ga_array *take_along(const ga_array *out, const ga_array *a, const ga_arr
         ga_indices_check(indices, ga_extent(a, axis)) != GA_OK)
         return NULL;
     ga_layout result = a->view.layout;
-    bool fits = ga_rank(indices) == result.rank;
+    if (ga_rank(indices) != result.rank)
+        return ga_fail_null(GA_ERR_SHAPE, "the indices have %d axes, and the array has %d",
+                            ga_rank(indices), result.rank);
+    bool fits = true;
     for (int k = 0; k < result.rank && fits; k++) {
         const int64_t extent = ga_extent(indices, k);
         fits = k == axis || extent == 1 || result.shape[k] == 1 || result.shape[k] == extent;

@@ -134,7 +134,10 @@ static ga_status add_at(ga_array *dst, const ga_array *indices, const ga_operand
     GA_TRY(check_scatter(dst, indices, values));
     const ga_type types[] = {{dst->view.dtype, false}, ga_operand_type(values)};
     const ga_dtype promoted = ga_types_promote(types, GA_LENGTH(types));
-    GA_TRY(ga_casting_check(promoted, dst->view.dtype, GA_CASTING_SAME_KIND));
+    if (ga_dtype_kind(promoted) > ga_dtype_kind(dst->view.dtype))
+        return ga_fail(GA_ERR_DTYPE,
+                       "sums of %s cannot go into an array of %s: cast the values first",
+                       ga_dtype_name(promoted), ga_dtype_name(dst->view.dtype));
     const ga_dtype taken = ga_dtype_is_complex(types[1].dtype) ? promoted : ga_dtype_part(promoted);
     const ga_array *given = ga_astype(GA_LAZY, ga_operand_handle(dst->queue, values, taken),
                                       taken == GA_F16 ? GA_F32 : taken);

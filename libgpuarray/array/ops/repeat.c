@@ -12,7 +12,8 @@ static ga_status shape_repeated(ga_layout *result, int64_t repeats, int axis)
     if (repeats < 0)
         return ga_fail(GA_ERR_ARGUMENT, "an element cannot be repeated %" PRId64 " times", repeats);
     if (__builtin_mul_overflow(result->shape[axis], repeats, &result->shape[axis]))
-        result->shape[axis] = INT64_MAX;
+        return ga_fail(GA_ERR_LIMIT, "%" PRId64 " repeats are past the limit of 2^58 elements",
+                       repeats);
     GA_TRY(ga_rank_check(result->rank + 1));
     return ga_shape_check(ga_layout_shape(result));
 }

@@ -55,10 +55,11 @@ static ga_status check_output(selection *s)
     GA_TRY(ga_casting_check(s->dtype, out->dtype, GA_CASTING_SAME_KIND));
     s->result.shape[0] = out->layout.rank ? out->layout.shape[0] : 0;
     if (!ga_layout_has_shape(&out->layout, s->result.rank, s->result.shape))
-        return ga_fail(GA_ERR_SHAPE,
-                       "the output has shape %s, but needs one axis of room before %s",
-                       ga_layout_text(&out->layout).text,
-                       ga_shape_text(s->result.rank - 1, s->result.shape + 1).text);
+        return ga_fail(
+            GA_ERR_SHAPE,
+            "the output has shape %s, but needs %d axes: the room, and then results of shape %s",
+            ga_layout_text(&out->layout).text, s->result.rank,
+            ga_shape_text(s->result.rank - 1, s->result.shape + 1).text);
     if (s->count && ga_views_may_overlap(out, &s->count->view))
         return ga_fail(GA_ERR_ARGUMENT, "the output and the count overlap");
     return GA_OK;

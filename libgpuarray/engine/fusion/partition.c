@@ -292,12 +292,12 @@ static ga_status split_entry(partition *p, int index, ga_split split)
 static ga_status store_refused_core(partition *p, int root, const char *why)
 {
     const int last = p->lowered.core_count - 1, consumer = p->lowered.cores[last].consumer;
-    const int refused = ga_cheapest_to_store(p->graph, p->lowered.cores[last].vertex, root);
+    const int refused = ga_cheapest_to_store(p->graph, p->lowered.cores[last].vertex, root, false);
     if (consumer <= 0)
         return store(p, refused, why);
 
     const int rival = p->lowered.cores[consumer].vertex;
-    const int cheaper = ga_cheapest_to_store(p->graph, rival, root);
+    const int cheaper = ga_cheapest_to_store(p->graph, rival, root, false);
     const ga_vertex *vertices = p->graph->vertices;
     if (2 * ga_vertex_bytes(&vertices[cheaper]) > ga_vertex_bytes(&vertices[refused]))
         return store(p, refused, why);
@@ -327,7 +327,8 @@ static ga_status claim_cores(partition *p, int index, const ga_piece *piece)
         if (merged)
             return GA_OK;
         const int limit = (int)ga_lesser(root_of(p, piece), root_of(p, &p->entries[owner].piece));
-        return store(p, ga_cheapest_to_store(p->graph, core, limit), "several launches read it");
+        return store(p, ga_cheapest_to_store(p->graph, core, limit, true),
+                     "several launches read it");
     }
     return record(p, index, piece);
 }
@@ -353,7 +354,7 @@ static ga_status advance(partition *p, int index)
     if (cut == GA_NONE)
         return store_refused_core(p, root, piece.emitter ? "one kernel would be too large" : why);
     const bool is_core = ga_vertex_is_core(&p->graph->vertices[cut]);
-    return store(p, is_core ? ga_cheapest_to_store(p->graph, cut, root) : cut, why);
+    return store(p, is_core ? ga_cheapest_to_store(p->graph, cut, root, false) : cut, why);
 }
 
 static ga_status add_roots(partition *p, const ga_roots *roots)

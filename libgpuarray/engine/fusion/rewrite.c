@@ -155,7 +155,7 @@ static void note_uses_by(ga_graph *graph, int index)
     }
 }
 
-int ga_cheapest_to_store(const ga_graph *graph, int vertex, int limit)
+int ga_cheapest_to_store(const ga_graph *graph, int vertex, int limit, bool prefers_last)
 {
     int best = vertex;
     for (int next = graph->vertices[vertex].dominator; next != GA_NONE && next < limit;
@@ -164,7 +164,8 @@ int ga_cheapest_to_store(const ga_graph *graph, int vertex, int limit)
         if (consumer->why_stored || ga_vertex_is_core(consumer) ||
             consumer->node->kind == GA_NODE_CONCAT)
             break;
-        if (ga_vertex_bytes(consumer) < ga_vertex_bytes(&graph->vertices[best]))
+        const double saved = ga_vertex_bytes(&graph->vertices[best]) - ga_vertex_bytes(consumer);
+        if (saved > 0 || (saved == 0 && prefers_last))
             best = next;
     }
     return best;
@@ -205,7 +206,7 @@ static void summarise(ga_graph *graph, int index)
     }
     vertex->hash = ga_hash(hash_own_fields(vertex->node), &inputs, sizeof inputs);
     if (ga_vertex_is_core(vertex)) {
-        const int stored = ga_cheapest_to_store(graph, index, graph->indices.count - 1);
+        const int stored = ga_cheapest_to_store(graph, index, graph->indices.count - 1, false);
         vertex->depth++;
         vertex->priority = fmax(vertex->priority, ga_vertex_bytes(&graph->vertices[stored]));
     }

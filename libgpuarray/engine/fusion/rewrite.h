@@ -15,5 +15,6 @@ ga_status ga_rewrite(const ga_traits *traits, const ga_job *job, ga_roots *roots
 void ga_graph_free(ga_graph *graph);
 
 /* Of a vertex and the light work that all its uses pass through before the vertex `limit`, the one
- * that takes the fewest bytes to store. */
-int ga_cheapest_to_store(const ga_graph *graph, int vertex, int limit);
+ * that takes the fewest bytes to store. Of equals it is the first, or else the last, which saves
+ * several readers from each repeating that work. */
+int ga_cheapest_to_store(const ga_graph *graph, int vertex, int limit, bool prefers_last);

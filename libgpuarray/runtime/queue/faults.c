@@ -359,10 +359,12 @@ ga_status ga_fail_for_fault(ga_fault kind, int64_t detail)
                        " results: give a larger one, or a `count`",
                        detail);
     case GA_FAULT_BIN:
-        return ga_fail(GA_ERR_BOUNDS, "a ga_bincount has no bin for the index %" PRId64, detail);
+        return ga_fail(GA_ERR_BOUNDS, "a count of indices has no bin for the index %" PRId64,
+                       detail);
     case GA_FAULT_RANGE:
         return ga_fail(GA_ERR_ARGUMENT,
-                       "the range of a histogram's data is not finite: give `low` and `high`");
+                       "the extremes of a histogram's data are not finite, or are too far apart or "
+                       "too close for its bins: give `low` and `high`");
     case GA_FAULT_EDGES:
         return ga_fail(GA_ERR_ARGUMENT, "a histogram's edges must not fall, or be NaN");
     case GA_FAULT_QUANTILE:

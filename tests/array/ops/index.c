@@ -82,7 +82,7 @@ Test(index, the_other_ways_to_take_and_rearrange_refuse_bad_arguments)
     assert_refused(ga_take_along_axis(GA_NEW, a, k, 1), GA_ERR_SHAPE,
                    "(3, 1) do not match shape (2, 3)");
     assert_refused(ga_take_along_axis(GA_NEW, a, ga_slice(k, "0"), 1), GA_ERR_SHAPE,
-                   "do not match");
+                   "have 1 axes, and the array has 2");
     assert_refused(ga_repeat(GA_NEW, a, -1, 0), GA_ERR_ARGUMENT, "repeated -1 times");
     assert_refused(ga_repeat(GA_NEW, a, INT64_MAX, 0), GA_ERR_LIMIT, "2^58");
     assert_refused(ga_diff(GA_NEW, a, GA_MAX_DIFF_ORDER + 1, 0), GA_ERR_LIMIT, "from 0 to 16");

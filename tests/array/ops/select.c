@@ -12,7 +12,8 @@ Test(select, refuses_bad_arguments)
     assert_refused(ga_flatnonzero(GA_NEW, a, room), GA_ERR_SHAPE, "count must be a 0-d array");
     assert_refused(ga_unique(GA_NEW, a, ga_slice(a, "0, 0")), GA_ERR_DTYPE, "not () of f32");
     assert_refused(ga_flatnonzero(room, a, ga_slice(room, "5")), GA_ERR_ARGUMENT, "overlap");
-    assert_refused(ga_argwhere(room, a, NULL), GA_ERR_SHAPE, "one axis of room before (2,)");
+    assert_refused(ga_argwhere(room, a, NULL), GA_ERR_SHAPE,
+                   "the room, and then results of shape (2,)");
     assert_refused(ga_masked_select(room, a, mask, NULL), GA_ERR_DTYPE, "f32 cannot go into");
     assert_refused(ga_masked_select(GA_NEW, a, a, NULL), GA_ERR_DTYPE, "must be bool, not f32");
     assert_refused(ga_masked_select(GA_NEW, a, ga_slice(mask, "0"), NULL), GA_ERR_SHAPE,
