@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "primitives.h"
 #include "programs.h"
 
 /* The bus is far slower than the device's memory, so a transfer moves only a part of the size. */
@@ -22,7 +23,7 @@ const char *work_name(work kind)
         [WORK_IRFFT] = "irfft",       [WORK_CONVOLVE] = "convolve",
         [WORK_PSD] = "psd",           [WORK_UPLOAD] = "upload",
         [WORK_DOWNLOAD] = "download", [WORK_CHECK] = "check",
-        [WORK_PROGRAM] = "program",
+        [WORK_PROGRAM] = "program",   [WORK_PRIMITIVE] = "primitive",
     };
     return names[kind];
 }
@@ -113,7 +114,7 @@ static array_type grown(const case_form *form, int64_t bytes)
     return type;
 }
 
-static array_type row_of(ga_dtype dtype, int64_t length)
+array_type vector_type(ga_dtype dtype, int64_t length)
 {
     return (array_type){dtype, 1, {length}};
 }
@@ -137,15 +138,20 @@ static void derive_program_types(bench_case *c)
     const ga_dtype dtype = c->x.dtype, real = dtype_is_double(dtype) ? GA_F64 : GA_F32;
 
     const array_type operands[] = {
-        [OPERAND_NONE] = {.dtype = GA_AUTO},        [OPERAND_BATCH] = c->x,
-        [OPERAND_WINDOW] = row_of(real, length),    [OPERAND_DISPERSION] = row_of(dtype, length),
+        [OPERAND_NONE] = {.dtype = GA_AUTO},
+        [OPERAND_BATCH] = c->x,
+        [OPERAND_WINDOW] = vector_type(real, length),
+        [OPERAND_DISPERSION] = vector_type(dtype, length),
         [OPERAND_TAPS] = {real, 2, {span, length}},
     };
     const array_type outputs[] = {
-        [OUTPUT_ROWS] = {dtype, 2, {rows, length}}, [OUTPUT_REAL_ROWS] = {real, 2, {rows, length}},
-        [OUTPUT_VALUES] = row_of(dtype, rows),      [OUTPUT_INDICES] = row_of(GA_I64, rows),
-        [OUTPUT_TOTAL] = row_of(dtype, length),     [OUTPUT_REAL_TOTAL] = row_of(real, length),
-        [OUTPUT_STATISTICS] = row_of(dtype, 4),
+        [OUTPUT_ROWS] = {dtype, 2, {rows, length}},
+        [OUTPUT_REAL_ROWS] = {real, 2, {rows, length}},
+        [OUTPUT_VALUES] = vector_type(dtype, rows),
+        [OUTPUT_INDICES] = vector_type(GA_I64, rows),
+        [OUTPUT_TOTAL] = vector_type(dtype, length),
+        [OUTPUT_REAL_TOTAL] = vector_type(real, length),
+        [OUTPUT_STATISTICS] = vector_type(dtype, 4),
     };
     c->y = operands[c->program->operand];
     c->z = outputs[c->program->output];
@@ -166,7 +172,7 @@ static void derive_types(bench_case *c)
         c->y = c->x;
         break;
     case WORK_BROADCAST:
-        c->y = row_of(c->x.dtype, length);
+        c->y = vector_type(c->x.dtype, length);
         break;
     case WORK_TRANSPOSE:
         for (int axis = 0; axis < c->x.rank; axis++)
@@ -187,14 +193,18 @@ static void derive_types(bench_case *c)
         break;
     case WORK_CONVOLVE:
     case WORK_CHECK:
-        c->y = row_of(GA_C64, bins);
+        c->y = vector_type(GA_C64, bins);
         break;
     case WORK_PSD:
-        c->y = row_of(GA_F32, length);
-        c->z = row_of(GA_F32, bins);
+        c->y = vector_type(GA_F32, length);
+        c->z = vector_type(GA_F32, bins);
         break;
     case WORK_PROGRAM:
         derive_program_types(c);
+        break;
+    case WORK_PRIMITIVE:
+        if (c->primitive->derive_types)
+            c->primitive->derive_types(c);
         break;
     default:
         break;
@@ -212,6 +222,7 @@ bench_case case_sized(const case_form *form, int64_t bytes)
         .x = grown(form, work_is_transfer(form->work) ? bytes / TRANSFER_DIVISOR : bytes),
         .pinned = form->pinned,
         .program = form->program,
+        .primitive = form->primitive,
     };
     snprintf(c.id, sizeof c.id, "%s", form->id);
     for (const char *digit = form->axes; digit && *digit; digit++)

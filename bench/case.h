@@ -26,6 +26,7 @@ typedef enum work {
     WORK_UPLOAD,    /* z = x, from the host */
     WORK_DOWNLOAD,  /* z = x, to the host */
     WORK_PROGRAM,   /* one of programs.c */
+    WORK_PRIMITIVE, /* one of primitives.c */
 } work;
 
 #define FILL_VALUE 1.5
@@ -37,6 +38,7 @@ typedef struct array_type {
 } array_type;
 
 typedef struct row_program row_program;
+typedef struct primitive primitive;
 
 typedef struct bench_case {
     char id[48];
@@ -46,6 +48,7 @@ typedef struct bench_case {
     int axis_count;
     bool pinned;                /* a transfer's host memory */
     const row_program *program; /* NULL but for WORK_PROGRAM */
+    const primitive *primitive; /* NULL but for WORK_PRIMITIVE */
 } bench_case;
 
 /* A case before it has a size. */
@@ -58,6 +61,7 @@ typedef struct case_form {
     const char *axes;             /* one digit each */
     bool pinned, odd;             /* odd: every length moves to an odd one nearby */
     const row_program *program;
+    const primitive *primitive;
 } case_form;
 
 /* The case of this form whose input has about `bytes` bytes. */
@@ -75,6 +79,7 @@ bool dtype_is_complex(ga_dtype dtype);
 bool dtype_is_double(ga_dtype dtype);
 bool dtype_is_integer(ga_dtype dtype);
 
+array_type vector_type(ga_dtype dtype, int64_t length);
 int64_t type_size(const array_type *type);
 size_t type_bytes(const array_type *type);
 int64_t type_stride(const array_type *type, int64_t axis); /* in elements, in C order */

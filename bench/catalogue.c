@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "primitives.h"
 #include "programs.h"
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
@@ -138,6 +139,26 @@ bool program_case(int index, int64_t bytes, bench_case *c)
     return index < COUNT(standard_planes) && family_case(standard_planes[index], bytes, c);
 }
 
+static int primitive_count(void)
+{
+    int count = 0;
+    while (primitives[count].name)
+        count++;
+    return count;
+}
+
+bool primitive_case(int index, int64_t bytes, bench_case *c)
+{
+    if (index >= primitive_count())
+        return false;
+    const primitive *chosen = &primitives[index];
+    case_form form = {chosen->name, WORK_PRIMITIVE, chosen->x.dtype, chosen->x.rank,
+                      .primitive = chosen};
+    memcpy(form.shape, chosen->x.shape, sizeof form.shape);
+    *c = case_sized(&form, (int64_t)((double)bytes * chosen->share));
+    return true;
+}
+
 bool standard_case(int index, int64_t bytes, bench_case *c)
 {
     if (index < COUNT(fixed_forms)) {
@@ -147,7 +168,8 @@ bool standard_case(int index, int64_t bytes, bench_case *c)
     index -= COUNT(fixed_forms);
     if (index < COUNT(standard_lengths))
         return family_case(standard_lengths[index], bytes, c);
-    return program_case(index - COUNT(standard_lengths), bytes, c);
+    index -= COUNT(standard_lengths);
+    return primitive_case(index, bytes, c) || program_case(index - primitive_count(), bytes, c);
 }
 
 /* Spells the permutation of "0123" that has this place in dictionary order. */
@@ -189,9 +211,10 @@ bool sweep_case(int index, int64_t bytes, bench_case *c)
 
 bool find_case(const char *id, int64_t bytes, bench_case *c)
 {
-    for (int index = 0; standard_case(index, bytes, c); index++)
+    /* Sizing a selection takes a pass over its input, so the search is among the smallest cases. */
+    for (int index = 0; standard_case(index, 0, c); index++)
         if (strcmp(c->id, id) == 0)
-            return true;
+            return standard_case(index, bytes, c);
     for (int index = 0; sweep_case(index, bytes, c); index++)
         if (strcmp(c->id, id) == 0)
             return true;

@@ -15,7 +15,8 @@ extern const ga_dtype sweep_dtypes[SWEEP_DTYPES];
 
 /* Each gives its case number `index`, or returns false past its last. */
 bool standard_case(int index, int64_t bytes, bench_case *c);
-bool program_case(int index, int64_t bytes, bench_case *c); /* the last of the standard cases */
+bool program_case(int index, int64_t bytes, bench_case *c);   /* the last of the standard cases */
+bool primitive_case(int index, int64_t bytes, bench_case *c); /* those just before the programs */
 bool sweep_case(int index, int64_t bytes, bench_case *c);
 
 /* Finds a standard case, a case of the sweep, or one of another length or precision, such as

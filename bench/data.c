@@ -4,16 +4,8 @@
 #include <string.h>
 
 #include "failure.h"
+#include "primitives.h"
 #include "programs.h"
-
-/* SplitMix64's output function. */
-uint64_t scrambled(uint64_t seed)
-{
-    uint64_t bits = (seed + 1) * 0x9e3779b97f4a7c15;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-    return bits ^ bits >> 31;
-}
 
 /* The parts have 24 bits, so that a float holds them exactly. */
 static double complex stream(ga_dtype dtype, int64_t index)
@@ -32,15 +24,30 @@ double complex twiddle(int64_t turns, int64_t length)
     return cos(angle) + sin(angle) * I;
 }
 
+double hann(int64_t index, int64_t length)
+{
+    return 0.5 - 0.5 * creal(twiddle(index, length));
+}
+
 tap filter_tap(const bench_case *c, int index)
 {
     const uint64_t lag = scrambled((uint64_t)index) % (uint64_t)type_row_length(&c->x);
     return (tap){(int64_t)lag, stream(c->x.dtype, TAPS_START + index)};
 }
 
+static bool has_own_x(const bench_case *c)
+{
+    return c->primitive && c->primitive->x_value;
+}
+
+static bool has_own_y(const bench_case *c)
+{
+    return c->primitive && c->primitive->y_value;
+}
+
 double complex x_value(const bench_case *c, int64_t index)
 {
-    return stream(c->x.dtype, index);
+    return has_own_x(c) ? c->primitive->x_value(c, index) : stream(c->x.dtype, index);
 }
 
 static bool y_is_window(const bench_case *c)
@@ -55,13 +62,15 @@ static bool y_is_dispersion(const bench_case *c)
 
 double complex y_value(const bench_case *c, int64_t index)
 {
+    if (has_own_y(c))
+        return c->primitive->y_value(c, index);
     const int64_t length = type_row_length(&c->x);
     if (y_is_dispersion(c)) {
         const double frequency = (double)(2 * index < length ? index : index - length);
         return cexp(-frequency * frequency / (double)length * I);
     }
     if (y_is_window(c))
-        return 0.5 - 0.5 * creal(twiddle(index, length));
+        return hann(index, length);
     if (!work_convolves(c->work))
         return stream(c->y.dtype, Y_START + index);
 
@@ -80,12 +89,14 @@ static int64_t at_most_a_period(int64_t size)
 
 operand operand_x(const bench_case *c)
 {
-    return (operand){c, &c->x, x_value, at_most_a_period(type_size(&c->x))};
+    const int64_t size = type_size(&c->x);
+    return (operand){c, &c->x, x_value, has_own_x(c) ? size : at_most_a_period(size)};
 }
 
 operand operand_y(const bench_case *c)
 {
-    const bool repeats = !work_convolves(c->work) && !y_is_window(c) && !y_is_dispersion(c);
+    const bool repeats =
+        !work_convolves(c->work) && !y_is_window(c) && !y_is_dispersion(c) && !has_own_y(c);
     const int64_t size = type_size(&c->y);
     return (operand){c, &c->y, y_value, repeats ? at_most_a_period(size) : size};
 }
@@ -98,6 +109,9 @@ static void store_element(void *elements, ga_dtype dtype, int64_t index, double 
         break;
     case GA_I16:
         ((int16_t *)elements)[index] = (int16_t)creal(value);
+        break;
+    case GA_I64:
+        ((int64_t *)elements)[index] = (int64_t)creal(value);
         break;
     case GA_F32:
         ((float *)elements)[index] = (float)creal(value);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "failure.h"
+#include "primitives.h"
 #include "spectra.h"
 
 static void unravel(const array_type *type, int64_t index, int64_t position[CASE_MAX_RANK])
@@ -12,11 +13,6 @@ static void unravel(const array_type *type, int64_t index, int64_t position[CASE
         position[axis] = index % type->shape[axis];
         index /= type->shape[axis];
     }
-}
-
-static expectation exactly(double complex value)
-{
-    return (expectation){value, 0};
 }
 
 /* A few roundings of numbers near 1. */
@@ -239,14 +235,18 @@ bool expect_run(const bench_case *c, int64_t first, int64_t count, expectation *
 {
     if (c->program && c->program->row)
         return expect_rows(c, first, count, wanted);
+    if (c->primitive && c->primitive->elements)
+        return c->primitive->elements(c, first, count, wanted);
     for (int64_t i = 0; i < count; i++)
-        wanted[i] = rules[c->work].element(c, first + i);
+        wanted[i] = (c->primitive ? c->primitive->element : rules[c->work].element)(c, first + i);
     return true;
 }
 
 int64_t run_length(const bench_case *c)
 {
     enum { ROWS_IN_A_RUN = 4 };
+    if (c->primitive)
+        return c->primitive->run_length ? c->primitive->run_length : LONGEST_RUN;
     if (!c->program || !c->program->row)
         return rules[c->work].cheap ? LONGEST_RUN : 1;
     const int64_t elements = ROWS_IN_A_RUN * row_width(c);

@@ -8,6 +8,11 @@ typedef struct expectation {
     double tolerance;
 } expectation;
 
+static inline expectation exactly(double complex value)
+{
+    return (expectation){value, 0};
+}
+
 /* How many consecutive elements are worth the cost of one sample: at most LONGEST_RUN. */
 enum { LONGEST_RUN = 512 };
 int64_t run_length(const bench_case *c);

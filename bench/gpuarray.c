@@ -8,6 +8,7 @@
 #include "contender.h"
 #include "data.h"
 #include "failure.h"
+#include "primitives.h"
 #include "programs.h"
 
 static const bench_case *current;
@@ -117,6 +118,18 @@ static void program(void)
     current->program->run(z, x, y);
 }
 
+/* A new output outlives the call, for the check. Freeing the last one first lets it be reused. */
+static void run_primitive(void)
+{
+    const primitive *chosen = current->primitive;
+    if (chosen->makes_output) {
+        ga_free(z);
+        z = ga_keep(chosen->run(GA_NEW, x, y));
+    } else {
+        chosen->run(z, x, y);
+    }
+}
+
 static void upload(void)
 {
     ga_write(z, host, type_bytes(&current->z), current->z.dtype);
@@ -128,12 +141,25 @@ static void download(void)
 }
 
 static void (*const calls[])(void) = {
-    [WORK_ADD] = add,           [WORK_TINY] = add,      [WORK_FILL] = fill,
-    [WORK_BROADCAST] = add,     [WORK_REGION] = region, [WORK_TRANSPOSE] = transpose,
-    [WORK_STENCIL] = stencil,   [WORK_SUM] = sum,       [WORK_FFT] = fft,
-    [WORK_RFFT] = fft,          [WORK_IRFFT] = irfft,   [WORK_CONVOLVE] = convolve,
-    [WORK_PSD] = psd,           [WORK_UPLOAD] = upload, [WORK_DOWNLOAD] = download,
-    [WORK_DESCRIBE] = describe, [WORK_CHECK] = check,   [WORK_PROGRAM] = program,
+    [WORK_ADD] = add,
+    [WORK_TINY] = add,
+    [WORK_FILL] = fill,
+    [WORK_BROADCAST] = add,
+    [WORK_REGION] = region,
+    [WORK_TRANSPOSE] = transpose,
+    [WORK_STENCIL] = stencil,
+    [WORK_SUM] = sum,
+    [WORK_FFT] = fft,
+    [WORK_RFFT] = fft,
+    [WORK_IRFFT] = irfft,
+    [WORK_CONVOLVE] = convolve,
+    [WORK_PSD] = psd,
+    [WORK_UPLOAD] = upload,
+    [WORK_DOWNLOAD] = download,
+    [WORK_DESCRIBE] = describe,
+    [WORK_CHECK] = check,
+    [WORK_PROGRAM] = program,
+    [WORK_PRIMITIVE] = run_primitive,
 };
 
 static bool accepts(const rig *on, const bench_case *c)
@@ -173,7 +199,7 @@ static bool open_case(const rig *on, const bench_case *c)
     current = c;
     queue = on->queue;
     case_scope = ga_scope_begin();
-    x = make_operand(operand_x(c));
+    x = c->x.dtype == GA_AUTO ? NULL : make_operand(operand_x(c));
     y = c->y.dtype == GA_AUTO ? NULL : make_operand(operand_y(c));
     z = ga_empty(queue, c->z.dtype, shape_of(&c->z));
 
@@ -209,6 +235,9 @@ static bool read_output(void *elements, int64_t first, int64_t count)
 {
     if (current->work == WORK_DOWNLOAD)
         return host_read(current, host, elements, first, count);
+    if (ga_size(z) != type_size(&current->z))
+        return fail("wrong result: it has %" PRId64 " elements, not %" PRId64, ga_size(z),
+                    type_size(&current->z));
     const ga_dtype dtype = current->z.dtype;
     const size_t bytes = (size_t)count * ga_dtype_size(dtype);
     return ga_read(elements, bytes, dtype, flat_part(z, first, count)) == GA_OK;
@@ -216,6 +245,7 @@ static bool read_output(void *elements, int64_t first, int64_t count)
 
 static void close_case(void)
 {
+    ga_free(z);
     ga_scope_end(case_scope);
     if (current->pinned)
         ga_host_free(queue, host);

@@ -18,7 +18,7 @@ static const method quick = {0.003, MIN_BATCHES, 0};
 typedef struct options {
     const char *program, *device;
     long mebibytes; /* 0: by the type of device */
-    bool json, sweep, programs, list, help;
+    bool json, sweep, programs, primitives, list, help;
     char **words;
     int word_count;
 } options;
@@ -32,6 +32,7 @@ static void print_help(const char *program)
            "  --sweep          run the grid of layouts and dtypes; with IDs, the cases\n"
            "                   whose id contains one of them\n"
            "  --programs       run the row programs, which take the place of IDs\n"
+           "  --primitives     run the primitives, likewise\n"
            "  --json           print JSON\n"
            "  --list           print the ids, and run nothing\n"
            "  --help           print this\n\n"
@@ -52,10 +53,15 @@ static bool parse_size(const char *text, long *mebibytes)
 static bool parse_options(int argc, char **argv, options *asked)
 {
     static const struct option known[] = {
-        {"device", required_argument, NULL, 'd'}, {"size", required_argument, NULL, 's'},
-        {"sweep", no_argument, NULL, 'w'},        {"programs", no_argument, NULL, 'p'},
-        {"json", no_argument, NULL, 'j'},         {"list", no_argument, NULL, 'l'},
-        {"help", no_argument, NULL, 'h'},         {0},
+        {"device", required_argument, NULL, 'd'},
+        {"size", required_argument, NULL, 's'},
+        {"sweep", no_argument, NULL, 'w'},
+        {"programs", no_argument, NULL, 'p'},
+        {"json", no_argument, NULL, 'j'},
+        {"list", no_argument, NULL, 'l'},
+        {"help", no_argument, NULL, 'h'},
+        {"primitives", no_argument, NULL, 'r'},
+        {0},
     };
     for (int letter; (letter = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
         if (letter == '?')
@@ -66,6 +72,7 @@ static bool parse_options(int argc, char **argv, options *asked)
             asked->device = optarg;
         asked->sweep |= letter == 'w';
         asked->programs |= letter == 'p';
+        asked->primitives |= letter == 'r';
         asked->json |= letter == 'j';
         asked->list |= letter == 'l';
         asked->help |= letter == 'h';
@@ -74,6 +81,8 @@ static bool parse_options(int argc, char **argv, options *asked)
     asked->word_count = argc - optind;
     if (asked->programs && (asked->sweep || asked->word_count))
         return fail("--programs takes no IDs, and no --sweep");
+    if (asked->primitives && (asked->sweep || asked->programs || asked->word_count))
+        return fail("--primitives takes no IDs, no --programs and no --sweep");
     return true;
 }
 
@@ -104,6 +113,8 @@ static bool next_case(const options *asked, int64_t bytes, int *cursor, bench_ca
 {
     if (asked->programs)
         return program_case((*cursor)++, bytes, c);
+    if (asked->primitives)
+        return primitive_case((*cursor)++, bytes, c);
     if (!asked->word_count)
         return (asked->sweep ? sweep_case : standard_case)((*cursor)++, bytes, c);
     if (!asked->sweep)

@@ -13,7 +13,7 @@ bench_dependencies = declare_dependency(
 bench_harness = declare_dependency(
   link_whole: static_library('bench-harness',
     'bare.c', 'buffers.c', 'case.c', 'catalogue.c', 'data.c', 'expected.c', 'failure.c', 'main.c',
-    'measure.c', 'programs.c', 'report.c', 'rig.c', 'spectra.c',
+    'measure.c', 'primitives.c', 'programs.c', 'references.c', 'report.c', 'rig.c', 'spectra.c',
     c_args: strict_args,
     dependencies: [opencl],
     include_directories: public_includes,
@@ -36,6 +36,7 @@ bench_peers = {
   },
   # Its kernels are loaded at run time: see peers/cufftdx.py.
   'cufftdx': {'needs': [], 'args': []},
+  'clblast': {'needs': [dependency('clblast', required: false)], 'args': []},
   'clfft': {'needs': [dependency('clFFT', required: false)], 'args': []},
   # VkFFT's header only writes kernels, and is slow to optimise or to instrument.
   'vkfft': {

@@ -7,7 +7,7 @@
 
 #include "spectra.h"
 
-/* peers/libraries.py and peers/cufftdx.cu have the same. */
+/* peers/peer_programs.py and peers/cufftdx.cu have the same. */
 enum { SPLIT_STEPS = 4 };
 #define EPSILON 1e-6
 #define NONLINEARITY 0.1

@@ -1,5 +1,6 @@
 /* Row programs: pipelines over a batch of rows. To add one, give programs.c its recipe, its host
- * reference and a line of the table; peers/libraries.py a method; and targets.csv its targets. */
+ * reference and a line of the table; peers/peer_programs.py a method; and targets.csv its targets.
+ */
 #pragma once
 
 #include "data.h"

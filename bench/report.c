@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "catalogue.h"
+#include "primitives.h"
 #include "programs.h"
 
 static void print_setting(const setting *run)
@@ -28,11 +29,12 @@ static void table_add(const result *outcome)
         printf("%-22s FAILED: %s\n", c->id, outcome->error);
         return;
     }
+    const array_type *shown = c->x.dtype == GA_AUTO ? &c->z : &c->x;
     printf("%-22s %10.4f %10.4f %7.3f %8.1f  %s", c->id, 1e3 * outcome->seconds,
            1e3 * outcome->roof_seconds, outcome->roof_seconds / outcome->seconds,
-           (double)case_bytes(c) / outcome->seconds / 1e9, ga_dtype_name(c->x.dtype));
-    for (int axis = 0; axis < c->x.rank; axis++)
-        printf("%s%" PRId64, axis ? " x " : " ", c->x.shape[axis]);
+           (double)case_bytes(c) / outcome->seconds / 1e9, ga_dtype_name(shown->dtype));
+    for (int axis = 0; axis < shown->rank; axis++)
+        printf("%s%" PRId64, axis ? " x " : " ", shown->shape[axis]);
     if (c->work == WORK_CHECK)
         printf(", with %.1f MiB more of host memory", outcome->host_bytes / (1 << 20));
     putchar('\n');
@@ -148,6 +150,8 @@ static void json_add(const result *outcome)
     printf(", \"work\": \"%s\"", work_name(c->work));
     if (c->program)
         printf(", \"program\": \"%s\"", c->program->name);
+    if (c->primitive)
+        printf(", \"primitive\": \"%s\"", c->primitive->name);
     print_type("x", &c->x);
     print_type("y", &c->y);
     print_type("z", &c->z);

@@ -32,6 +32,7 @@ has_package() {
     ocl-icd-opencl-dev) pkg-config --exists OpenCL ;;
     pocl-opencl-icd) grep -rq pocl /etc/OpenCL/vendors || [[ ${OCL_ICD_FILENAMES-} == *pocl* ]] ;;
     libclang-rt-dev) compgen -G "$(clang -print-runtime-dir)/libclang_rt.fuzzer*" ;;
+    libclblast-dev) pkg-config --exists clblast ;;
     libclfft-dev) pkg-config --exists clFFT ;;
     libcriterion-dev) pkg-config --exists criterion ;;
     libdlpack-dev) "${CC:-cc}" -E -x c - <<<'#include <dlpack/dlpack.h>' ;;
@@ -83,7 +84,8 @@ need_build_packages() {
 # With these, every C file of the project is built.
 need_test_packages() {
     need_build_packages libcriterion-dev libdlpack-dev libfftw3-dev libvkfft-dev oclgrind \
-        locales python3-venv libopenmpi-dev openmpi-bin libmpich-dev mpich libfftw3-mpi-dev "$@"
+        locales python3-venv libopenmpi-dev openmpi-bin libmpich-dev mpich libfftw3-mpi-dev \
+        libclblast-dev "$@"
 }
 
 # Makes .venv hold the given pip requirements, and NumPy 2: Debian 12 has 1.24.

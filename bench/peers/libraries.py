@@ -1,14 +1,25 @@
 """Each Python peer's way to do the benchmark's work. A method is named after the work, takes the
 operands x and y and a spare output z, and returns the call to time, which returns its result.
-A row program is a method of RowPrograms instead, which takes x and y and returns the result."""
+The row programs are in peer_programs.py, and the primitives in peer_primitives.py."""
 
 import importlib
+import itertools
 import os
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-Array = Any
+from peer_primitives import (
+    SELECTIONS,
+    CuPyPrimitives,
+    JaxPrimitives,
+    NumPyPrimitives,
+    Primitives,
+    SciPyPrimitives,
+    TorchPrimitives,
+)
+from peer_programs import Array, CuPyPrograms, JaxPrograms, RowPrograms, TorchPrograms
+
 Call = Callable[[], Array]
 Shape = tuple[int, ...]
 Axes = tuple[int, ...]
@@ -24,11 +35,6 @@ DTYPES = {
     "c128": "complex128",
 }
 FILL_VALUE = 1.5
-
-# As in programs.c.
-EPSILON = 1e-6
-NONLINEARITY = 0.1
-SPLIT_STEPS = 4
 
 
 def is_complex(x: Array) -> bool:
@@ -56,106 +62,6 @@ def transformed(xp: Any, x: Array, axes: Axes, **options: Array) -> Array:
     return xp.fft.fftn(x, None, axes, **options)
 
 
-class RowPrograms:
-    """The row programs, as NumPy spells them. A subclass takes its library's shorter ways."""
-
-    def __init__(self, xp: Any, fft: Any = None) -> None:
-        self.xp, self.fft = xp, fft or xp.fft
-
-    def abs2(self, x: Array) -> Array:
-        return x.real**2 + x.imag**2
-
-    def cis(self, angle: Array) -> Array:
-        return self.xp.exp(1j * angle)
-
-    def add_product(self, total: Array, a: Array, b: Array) -> Array:
-        total += a * b
-        return total
-
-    def softmax(self, x: Array, y: Array) -> Array:
-        e = self.xp.exp(x - x.max(-1, keepdims=True))
-        return e / e.sum(-1, keepdims=True)
-
-    def standardise(self, x: Array, y: Array) -> Array:
-        return (x - x.mean(-1, keepdims=True)) / self.xp.sqrt(x.var(-1, keepdims=True) + EPSILON)
-
-    def normalised_spectrum(self, x: Array, y: Array) -> Array:
-        spectrum = self.fft.fft(x)
-        return spectrum / self.xp.sqrt(self.xp.amax(self.abs2(spectrum), -1)[:, None])
-
-    def peak_bin(self, x: Array, y: Array) -> Array:
-        return self.abs2(self.fft.fft(x)).argmax(-1)
-
-    def waterfall(self, x: Array, window: Array) -> Array:
-        return 10 * self.xp.log10(self.fft.fftshift(self.abs2(self.fft.fft(x * window)), -1))
-
-    def max_hold(self, x: Array, window: Array) -> Array:
-        return self.xp.amax(self.abs2(self.fft.fft(x * window)), 0)
-
-    def cross_spectrum(self, x: Array, y: Array) -> Array:
-        return (self.fft.fft(x) * self.fft.fft(y).conj()).sum(0)
-
-    def delay(self, x: Array, y: Array) -> Array:
-        cross = self.fft.rfft(x) * self.fft.rfft(y).conj()
-        return self.xp.amax(self.fft.irfft(cross / (abs(cross) + EPSILON), x.shape[-1]), -1)
-
-    def denoise(self, x: Array, y: Array) -> Array:
-        spectrum = self.fft.rfft(x)
-        power = self.abs2(spectrum)
-        gain = power / (power + power.mean(-1)[:, None])
-        return self.fft.irfft(spectrum * gain, x.shape[-1])
-
-    def split_steps(self, u: Array, dispersion: Array) -> Array:
-        for _ in range(SPLIT_STEPS):
-            u = self.fft.ifft(self.fft.fft(u) * dispersion)
-            u *= self.cis(NONLINEARITY * self.abs2(u))
-        return u
-
-    def channelizer(self, x: Array, taps: Array) -> Array:
-        rows = len(x) - len(taps) + 1
-        total = x[:rows] * taps[0]
-        for tap in range(1, len(taps)):
-            total = self.add_product(total, x[tap : tap + rows], taps[tap])
-        return self.fft.fft(total)
-
-    def statistics(self, x: Array, y: Array) -> Array:
-        return self.xp.stack([x.min(), x.max(), x.mean(), x.var()])
-
-
-class CuPyPrograms(RowPrograms):
-    def __init__(self, cupy: Any) -> None:
-        super().__init__(cupy)
-        self.squared_magnitude = cupy.ElementwiseKernel(
-            "T x", "R z", "z = x.real() * x.real() + x.imag() * x.imag()", "squared_magnitude"
-        )
-
-    def abs2(self, x: Array) -> Array:
-        return self.squared_magnitude(x, self.xp.empty(x.shape, x.real.dtype))
-
-
-class TorchPrograms(RowPrograms):
-    def abs2(self, x: Array) -> Array:
-        return x.real.square().addcmul_(x.imag, x.imag)
-
-    def add_product(self, total: Array, a: Array, b: Array) -> Array:
-        return total.addcmul_(a, b)
-
-    def softmax(self, x: Array, y: Array) -> Array:
-        return x.softmax(-1)
-
-    def standardise(self, x: Array, y: Array) -> Array:
-        return self.xp.nn.functional.layer_norm(x, x.shape[-1:], eps=EPSILON)
-
-    def statistics(self, x: Array, y: Array) -> Array:
-        variance, mean = self.xp.var_mean(x, correction=0)
-        return self.xp.stack([*x.aminmax(), mean, variance])
-
-
-class JaxPrograms(RowPrograms):
-    def cis(self, angle: Array) -> Array:
-        return self.xp.cos(angle) + 1j * self.xp.sin(angle)
-
-
 class Library:
     """The forms that NumPy, CuPy and PyTorch spell alike.
 
@@ -165,6 +71,7 @@ class Library:
     xp: Any
     device: str
     programs: RowPrograms
+    primitives: Primitives
 
     def uniform(self, shape: Shape, dtype: str) -> Array:
         """Random floats in [0, 1), made on the device."""
@@ -241,12 +148,16 @@ class Library:
     def program(self, name: str, x: Array, y: Array) -> Call:
         return partial(getattr(self.programs, name), x, y)
 
+    def primitive(self, name: str, x: Array, y: Array, z: Array) -> Call:
+        return partial(getattr(self.primitives, name), x, y, z)
+
 
 class NumPy(Library):
     def __init__(self, on_gpu: bool) -> None:
         self.xp = importlib.import_module("numpy")
         self.device = "the host"
         self.programs = RowPrograms(self.xp)
+        self.primitives = NumPyPrimitives(self.programs)
 
     def uniform(self, shape: Shape, dtype: str) -> Array:
         return self.xp.random.default_rng().random(shape, dtype)
@@ -271,11 +182,12 @@ class NumPy(Library):
 
 
 class SciPy(NumPy):
-    """NumPy, with SciPy's transforms in the row programs and in `fft`."""
+    """NumPy, with SciPy's median filter, and its transforms in `fft`, the programs and log-mel."""
 
     def __init__(self, on_gpu: bool) -> None:
         super().__init__(on_gpu)
         self.programs = RowPrograms(self.xp, importlib.import_module("scipy.fft"))
+        self.primitives = SciPyPrimitives(self.programs)
 
     def fft(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
         return partial(self.programs.fft.fftn, x, None, axes)
@@ -283,9 +195,11 @@ class SciPy(NumPy):
 
 class CuPy(Library):
     def __init__(self, on_gpu: bool) -> None:
+        os.environ["CUPY_TF32"] = "0"
         self.xp = cupy = importlib.import_module("cupy")
         self.device = cupy.cuda.runtime.getDeviceProperties(0)["name"].decode()
         self.programs = CuPyPrograms(cupy)
+        self.primitives = CuPyPrimitives(self.programs)
         self.laplacian = cupy.ElementwiseKernel(
             "T a, T b, T c, T d, T e", "T z", "z = a + b + c + d - 4 * e", "laplacian"
         )
@@ -323,9 +237,14 @@ class CuPy(Library):
 class Torch(Library):
     def __init__(self, on_gpu: bool) -> None:
         self.xp = importlib.import_module("torch")
+        self.xp.set_float32_matmul_precision("highest")  # no TF32
         self.programs = TorchPrograms(self.xp)
+        self.primitives = TorchPrimitives(self.programs)
         self.where = "cuda" if on_gpu else "cpu"
         self.device = self.xp.cuda.get_device_name(0) if on_gpu else "the host"
+
+    def uniform(self, shape: Shape, dtype: str) -> Array:
+        return self.random(shape, dtype)
 
     def random(self, shape: Shape, dtype: str) -> Array:
         make = partial(self.xp.randint, 100) if "int" in dtype else self.xp.rand
@@ -366,11 +285,17 @@ class Jax(Library):
         self.jax = importlib.import_module("jax")
         self.xp = importlib.import_module("jax.numpy")
         self.jax.config.update("jax_enable_x64", True)
+        self.jax.config.update("jax_default_matmul_precision", "highest")  # no TF32
         device = self.jax.devices("gpu" if on_gpu else "cpu")[0]
         self.jax.config.update("jax_default_device", device)
         self.device = device.device_kind
         self.programs = JaxPrograms(self.xp)
-        self.noise = self.jax.random.uniform(self.jax.random.key(0), (65521,), "float32")
+        self.primitives = JaxPrimitives(self.programs, self.jax)
+        self.keys = map(self.jax.random.key, itertools.count())
+        self.noise = self.uniform((65521,), "float32")
+
+    def uniform(self, shape: Shape, dtype: str) -> Array:
+        return self.jax.random.uniform(next(self.keys), shape, dtype)
 
     def random(self, shape: Shape, dtype: str) -> Array:
         # One block of noise, repeated: JAX's generator is slow to compile for each shape.
@@ -388,7 +313,9 @@ class Jax(Library):
         result.block_until_ready()
 
     def jitted(self, function: Callable[..., Array], *operands: Array) -> Call:
-        call = partial(self.jax.jit(function), *operands)
+        return self.in_order(partial(self.jax.jit(function), *operands))
+
+    def in_order(self, call: Call) -> Call:
         if self.device != "cpu":
             return call
         # Only on a GPU do calls run in order, so that waiting for the last waits for all.
@@ -436,6 +363,12 @@ class Jax(Library):
 
     def program(self, name: str, x: Array, y: Array) -> Call:
         return self.jitted(getattr(self.programs, name), x, y)
+
+    def primitive(self, name: str, x: Array, y: Array, z: Array) -> Call:
+        if name in SELECTIONS:
+            return self.in_order(super().primitive(name, x, y, z))
+        method = partial(getattr(self.primitives, name), z=z)
+        return self.jitted(method, next(self.keys) if x is None else x, y)
 
 
 LIBRARIES: dict[str, Callable[[bool], Library]] = {

@@ -12,11 +12,16 @@ import sys
 import time
 from typing import Any
 
-from libraries import DTYPES, LIBRARIES, Array, Call, Library, is_complex
+from libraries import DTYPES, LIBRARIES, Call, Library, Shape, is_complex
+from peer_primitives import SELECTIONS
+from peer_programs import Array
 
 Json = dict[str, Any]
 
 SAME_WORK = {"tiny": "add", "describe": "add", "broadcast": "add"}
+
+# These operands of primitives lie in [-1, 1), as ours do. The others lie in [0, 1).
+CENTRED = {"matmul": "xy", "matvec": "xy", "beamform": "xy", "log-mel": "x"}
 
 
 def time_batch(library: Library, call: Call, calls: int) -> float:
@@ -39,36 +44,68 @@ def median_seconds(library: Library, call: Call, method: Json) -> float:
     return statistics.median(times)
 
 
+def type_of(case: Json, key: str) -> tuple[Shape, str]:
+    return tuple(case[key]["shape"]), DTYPES[case[key]["dtype"]]
+
+
+def centred(values: Array) -> Array:
+    return 2 * values - (1 + 1j if is_complex(values) else 1)
+
+
 def program_call(library: Library, name: str, x: Array, y: Array) -> Call:
     """Give the operands the range that ours have: a sine is slower on a large angle."""
-
-    def centred(values: Array) -> Array:
-        return 2 * values - (1 + 1j if is_complex(values) else 1)
-
     if y is not None:
         y = library.programs.cis(y.real * math.tau) if name == "split-steps" else centred(y)
     return library.program(name.replace("-", "_"), centred(x), y)
 
 
+def primitive_operand(library: Library, case: Json, key: str) -> Array:
+    """Give it the distribution that ours has. The input of a sort or a count must not repeat."""
+    if key not in case:
+        return None
+    name, (shape, dtype) = case["primitive"], type_of(case, key)
+    if key in CENTRED.get(name, ""):
+        return centred(library.random(shape, dtype))
+    values = library.uniform(shape, "float32")
+    if (name, key) == ("bincount", "x"):
+        return library.primitives.indices(values * case["z"]["shape"][0])
+    if (name, key) == ("searchsorted", "y"):
+        return library.primitives.sort(values, None, None)
+    return values
+
+
+def make_call(library: Library, case: Json, z: Array) -> Call:
+    name: str = case["work"]
+    if name == "primitive":
+        x, y = (primitive_operand(library, case, key) for key in "xy")
+        return library.primitive(case["primitive"].replace("-", "_"), x, y, z)
+
+    x = library.random(*type_of(case, "x"))
+    y = library.random(*type_of(case, "y")) if "y" in case else None
+    if name == "program":
+        return program_call(library, case["program"], x, y)
+    call: Call = getattr(library, SAME_WORK.get(name, name))(x, y, z, tuple(case["axes"]))
+    return call
+
+
+def has_right_shape(case: Json, shape: Shape) -> bool:
+    wanted, _ = type_of(case, "z")
+    if case.get("primitive") in SELECTIONS:
+        # The peer has random numbers of its own, so its count is only near ours.
+        return len(shape) == 1 and abs(shape[0] - wanted[0]) <= 10 * math.sqrt(wanted[0])
+    if case["work"] == "region":
+        return shape in (wanted, tuple(length - 2 for length in wanted))
+    return shape == wanted
+
+
 def prepare(library: Library, case: Json) -> Call:
     """Make the operands, and the first call, which must give a result of the case's type."""
-
-    def type_of(key: str) -> tuple[tuple[int, ...], str]:
-        return tuple(case[key]["shape"]), DTYPES[case[key]["dtype"]]
-
-    x = library.random(*type_of("x"))
-    y = library.random(*type_of("y")) if "y" in case else None
-    z = library.empty(*type_of("z"))
-    name: str = case["work"]
-    if name == "program":
-        call = program_call(library, case["program"], x, y)
-    else:
-        call = getattr(library, SAME_WORK.get(name, name))(x, y, z, tuple(case["axes"]))
-
+    z = library.empty(*type_of(case, "z"))
+    call = make_call(library, case, z)
     result: Array = call()
     library.finish(result)
-    shapes = [z.shape, x[1:-1, 1:-1].shape] if name == "region" else [z.shape]
-    if result.shape not in shapes or (result.dtype != z.dtype and name != "check"):
+    has_right_dtype = result.dtype == z.dtype or case["work"] == "check"
+    if not has_right_dtype or not has_right_shape(case, tuple(result.shape)):
         raise TypeError(f"it gave {result.dtype} {result.shape}, not {z.dtype} {z.shape}")
     return call
 

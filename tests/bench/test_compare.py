@@ -14,12 +14,12 @@ def compare(source_dir, build_dir):
     return run
 
 
-def canned(path, times, ending="echo ']}'"):
+def canned(path, times, ending="echo ']}'", kind="work"):
     """Write a program that reports these times, each against a roof of 0.005 ms."""
     opening = {"library": path.name, "device": "a mock", "device_type": "gpu"}
     opening |= {"input_bytes": 1 << 30, "copy_gb_per_s": 3000, "cases": []}
     cases = [
-        json.dumps({"id": name, "work": name.split("-")[0], "ms": ms, "roof_ms": 0.005})
+        json.dumps({"id": name, "work": kind, kind: name.split("-")[0], "ms": ms, "roof_ms": 0.005})
         for name, ms in times.items()
     ]
     text = json.dumps(opening).removesuffix("]}") + "\n" + ",\n".join(cases)
@@ -78,6 +78,15 @@ def test_a_kernel_fused_by_hand_is_shown_but_is_not_the_peer(compare, tmp_path):
     done = compare("--json", "--peers", "vkfft,cufftdx", "--cufftdx", "given.so", bench=bench)
     row = rows_of(done)["convolve-1024"]
     assert (row["best_peer"], row["verdict"], row["peers_ms"]["cufftdx"]) == ("vkfft", "met", 0.9)
+
+
+def test_clblast_is_asked_only_for_the_products(compare, tmp_path):
+    bench = canned(tmp_path / "bench", {"sort": 1, "matmul": 1, "matvec": 1}, kind="primitive")
+    ending = f'echo "$@" >{tmp_path}/asked'
+    canned(tmp_path / "bench-clblast", {"matmul": 0.86, "matvec": 0.96}, ending)
+    rows = rows_of(compare("--json", "--peers", "clblast", bench=bench))
+    assert [row["verdict"] for row in rows.values()] == ["no peer", "met", "missed"]
+    assert (tmp_path / "asked").read_text().endswith("-- matmul matvec\n")
 
 
 def test_cufftdx_is_skipped_without_a_compiler(compare, tmp_path, monkeypatch):

@@ -6,6 +6,7 @@ import runpy
 import numpy as np
 import pytest
 from numpy.fft import fft, fftn, fftshift, ifft, irfft, rfft
+from numpy.lib.stride_tricks import sliding_window_view
 
 ON_A_CPU = ("numpy", "scipy", "torch", "jax")
 INSTALLED = [name for name in ON_A_CPU if importlib.util.find_spec(name)]
@@ -79,8 +80,45 @@ PROGRAMS = [
 ]
 
 
+def log_mel(x, y):
+    spectra = [rfft(x[:, start : start + 400] * y[:400]) for start in (0, 160, 320)]
+    return np.log10(np.einsum("fck,km->cfm", np.abs(spectra) ** 2, y[400:].reshape(201, 2)))
+
+
+def median_filter(x, y):
+    return np.median(sliding_window_view(x, (3, 3)), (2, 3))
+
+
+def primitives_with_answers():
+    """Give each primitive with an x, a y and the answer. `line` has many ties."""
+    random = np.random.default_rng(0).random
+    line, rows, y = random(9000, F32).round(4), random((6, 7), F32), random(9000, F32)
+    signals, weights = random((2, 3, 8), F32).view(C64), random((2, 5, 6), F32).view(C64)
+    bins, edges = (line * 7.9).astype("int64"), np.sort(line[:50])
+    clips, window_and_filters = random((2, 800), F32), y[: 400 + 201 * 2]
+    return [
+        ("sort", line, y, np.array(sorted(line))),
+        ("argsort", line, y, np.array(sorted(range(9000), key=line.item))),
+        ("sort_rows", rows, y, np.sort(rows, 1)),
+        ("median_rows", rows, y, np.sort(rows, 1)[:, 3]),
+        ("median_filter", rows, y, median_filter(rows, y)),
+        ("top_k_rows", rows, y, np.sort(rows, 1)[:, :-4:-1]),
+        ("top_k", line, y, np.sort(line)[:-101:-1]),
+        ("select", line, y, np.extract(line > 0.5, line)),
+        ("nonzero", line, y, np.arange(9000)[line > 0.999]),
+        ("histogram", y, y, np.bincount((y * 8).astype("int64"))),
+        ("bincount", bins, y, np.array([y[bins == k].sum() for k in range(9)])),
+        ("searchsorted", line, edges, (edges < line[:, None]).sum(1)),
+        ("matmul", rows, rows.T.copy(), np.einsum("ik,jk->ij", rows, rows)),
+        ("matvec", rows, y[:7], (rows * y[:7]).sum(1)),
+        ("beamform", signals, weights, abs(np.einsum("cba,cat->cbt", weights, signals)) ** 2),
+        ("log_mel", clips, window_and_filters, log_mel(clips, window_and_filters)),
+    ]
+
+
 @pytest.fixture(params=INSTALLED)
-def library(source_dir, request):
+def library(source_dir, request, monkeypatch):
+    monkeypatch.syspath_prepend(source_dir / "bench" / "peers")
     peers = runpy.run_path(str(source_dir / "bench" / "peers" / "libraries.py"))
     return peers["LIBRARIES"][request.param](False)
 
@@ -100,6 +138,23 @@ def test_a_peer_runs_the_right_programs(library):
         got = np.asarray(call())
         assert (got.shape, got.dtype) == (want.shape, want.dtype), name
         assert np.abs(got - want).max() <= 1e-4 * np.abs(want).max(), name
+
+
+def test_a_peer_runs_the_right_primitives(library):
+    for name, x, y, want in primitives_with_answers():
+        z = library.empty(want.shape, want.dtype.name)
+        call = library.primitive(name, library.xp.asarray(x.copy()), library.xp.asarray(y), z)
+        call()
+        got = np.asarray(call())
+        assert (got.shape, got.dtype) == (want.shape, want.dtype), name
+        assert np.abs(got - want).max() <= 1e-5 * np.abs(want).max(), name
+
+
+@pytest.mark.parametrize(("name", "mean", "variance"), [("uniform", 0.5, 1 / 12), ("normal", 0, 1)])
+def test_a_peer_draws_from_the_right_distribution(library, name, mean, variance):
+    got = np.asarray(library.primitive(name, None, None, library.empty((100_000,), F32))())
+    assert (got.shape, got.dtype) == ((100_000,), F32)
+    assert (got.mean(), got.var()) == pytest.approx((mean, variance), abs=0.05)
 
 
 def test_a_peer_gives_the_right_values(library):
