@@ -45,6 +45,6 @@ INLINE cursor locate_step(const stage *s, cursor matrix, index_t step)
     INLINE void compensate(type *high, type *low)                    \
     {                                                                \
         const type sum = *high + *low, error = *low - (sum - *high); \
-        *low = error - error == 0 ? error : 0;                       \
+        *low = fabs(sum) < INFINITY ? error : 0;                     \
         *high = sum;                                                 \
     }

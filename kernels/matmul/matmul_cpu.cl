@@ -15,7 +15,9 @@ typedef part_t vector_t __attribute__((ext_vector_type(VECTOR)));
         EACH(j, PATCH_VECTORS)
 #define ALIGNED_TO_LINES __attribute__((aligned(64)))
 
+#if COMPENSATES
 DEFINE_COMPENSATE(vector_t)
+#endif
 
 INLINE void multiply_patch(const part_t (*left)[PITCH], const part_t (*right)[PITCH], int terms,
                            int column, vector_t (*restrict low)[ROW_VECTORS],

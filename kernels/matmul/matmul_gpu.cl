@@ -10,7 +10,9 @@ enum { ROW_RUN = LESSER(ITEM_ROWS, 16 / sizeof(number_t)), COLUMN_RUN = STORE_RU
     EACH(i, ITEM_ROWS) \
         EACH(j, ITEM_COLUMNS)
 
+#if COMPENSATES
 DEFINE_COMPENSATE(number_t)
+#endif
 
 INLINE int row_of(const int i)
 {

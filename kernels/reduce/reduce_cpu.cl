@@ -1,6 +1,8 @@
 /* A work-item takes a block of kept runs through one split, with a state for each lane of a run.
  *
- *   LOAD_ADDS  the load adds to its output: for a lone sum of floats */
+ *   LOAD_ADDS  the load adds to its output: for a lone sum of floats
+ *   ANY_ORDER  a row is one run of integers, which all go to one state and so need no merging
+ */
 
 #if LOAD_ADDS
 /* Compensation costs more than memory does, so the load adds up a few terms at a time plainly. */
@@ -53,7 +55,7 @@ INLINE void take_runs(const stage *s, cursor kept, index_t next, index_t end, in
 #define DECLARE_TERMS(k) term_##k terms##k[1][RUN];
 #define TAKE_TERMS(k) \
     EACH_LANE         \
-        take_##k(s, &totals##k[lane], terms##k[item], c, lane);
+        take_##k(s, &totals##k[ANY_ORDER ? 0 : lane], terms##k[item], c, lane);
 
 INLINE void take_runs(const stage *s, cursor kept, index_t next, index_t end,
                       int used REDUCERS(TOTALS_PARAMETER))
@@ -88,7 +90,7 @@ STAGE_KERNEL(reduce)
 
     for (index_t flat = first_kept; flat < end_kept; flat++) {
         const cursor kept = locate_kept(s, flat);
-        int used = COLUMNS ? kept.end : GREATER(LESSER(EXTENT(RANK - 1), RUN), 1);
+        int used = COLUMNS ? kept.end : ANY_ORDER ? 1 : GREATER(LESSER(EXTENT(RANK - 1), RUN), 1);
         REDUCERS(CLEAR_TOTALS)
 
         take_runs(s, kept, begin, end, used REDUCERS(PASS_TOTALS));

@@ -4,10 +4,18 @@
 
 enum { LANES = LOAD_RUN };
 
+/* Left to itself, the compiler would vectorise across rows, and shuffle. */
 INLINE void order_rows(item_t *restrict first, item_t *restrict second)
 {
+#if INDICES && LONG_KEYS
     EACH(lane, LANES)
         put_in_order(&first[lane], &second[lane]);
+#else
+    typedef item_t row_t __attribute__((ext_vector_type(LANES)));
+    const row_t a = *(row_t *)first, b = *(row_t *)second;
+    *(row_t *)first = LESSER(a, b);
+    *(row_t *)second = GREATER(a, b);
+#endif
 }
 
 /* Each round merges sorted runs of `size` items in pairs. */

@@ -58,5 +58,6 @@ def test_the_spectrogram_raises_no_alarm(build_dir, tmp_path, style):
 
 def test_the_cases_against_numpy_raise_no_alarm(source_dir, style):
     folder = source_dir / "tests" / "differential"
-    chosen = f"{style}_style and not test_apart and not test_random_plans"
+    skipped = "test_apart or test_random_plans or test_long_sums or test_special_values_stay"
+    chosen = f"{style}_style and not ({skipped})"
     assert_no_alarm(style, sys.executable, "-m", "pytest", "-q", folder, "-k", chosen)

@@ -68,12 +68,13 @@ static ga_status check_output(selection *s)
 /* ---- Ranks ---- */
 
 /* Packs `rows` words of `bits` elements each, from element `first` of a vector. */
-static ga_array *packed(const ga_array *flags, int64_t first, int64_t rows, int64_t bits)
+static ga_array *packed(const ga_array *flags, const ga_array *powers, int64_t first, int64_t rows,
+                        int64_t bits)
 {
     const ga_array *lines =
         ga_reshape(ga_narrowed(flags, 0, first, rows * bits), GA_SHAPE(rows, bits));
-    const ga_array *shifts = ga_astype(GA_LAZY, ga_counting(flags->queue, 0, bits, 0), GA_U32);
-    return ga_reduce(GA_LAZY, GA_REDUCE_SUM, ga_bitwise_left_shift(GA_LAZY, lines, shifts),
+    return ga_reduce(GA_LAZY, GA_REDUCE_SUM,
+                     ga_multiply(GA_LAZY, lines, ga_narrowed(powers, 0, 0, bits)),
                      GA_REDUCE_OPTS(.axes = GA_AXES(1), .dtype = GA_U32));
 }
 
@@ -84,9 +85,12 @@ static const ga_array *count_chosen(selection *s)
     if (!flags || ga_size(flags) == 0)
         return ga_count_nonzero(GA_LAZY, flags, GA_ALL_AXES);
     const int64_t whole = ga_size(flags) / WORD_BITS, rest = ga_size(flags) % WORD_BITS;
-    const ga_array *words = packed(flags, 0, whole, WORD_BITS);
+    const ga_array *shifts = ga_astype(GA_LAZY, ga_counting(s->queue, 0, WORD_BITS, 0), GA_U32);
+    const ga_array *powers = ga_stored(ga_bitwise_left_shift(GA_LAZY, 1, shifts));
+    const ga_array *words = packed(flags, powers, 0, whole, WORD_BITS);
     s->words = rest
-                   ? ga_concat(GA_NEW, GA_ARGS(words, packed(flags, whole * WORD_BITS, 1, rest)), 0)
+                   ? ga_concat(GA_NEW,
+                               GA_ARGS(words, packed(flags, powers, whole * WORD_BITS, 1, rest)), 0)
                    : ga_copy(GA_NEW, words);
     s->ends =
         ga_accumulate(GA_NEW, GA_REDUCE_SUM, ga_internal(GA_OP_POPCOUNT, GA_U32, GA_ARGS(s->words)),

@@ -198,6 +198,15 @@ static void add_phases(ga_kernel_builder *builder, const reduction *r, bool spli
                          r->kept_axes - 1);
 }
 
+static bool reduces_integers(const ga_stage *stage)
+{
+    bool all = true;
+    for (const ga_core *core = stage->cores; core < stage->cores + stage->core_count; core++)
+        all &=
+            ga_reducer_state_is_value(core) && ga_dtype_is_integer(core->node->reduce.accumulator);
+    return all;
+}
+
 static void define_walk(ga_kernel_builder *builder, const reduction *r)
 {
     const ga_stage *stage = builder->stage;
@@ -213,6 +222,9 @@ static void define_walk(ga_kernel_builder *builder, const reduction *r)
         ga_builder_define(builder, "KEPT_LANES", r->kept_lanes);
         ga_builder_define(builder, "ITEMS", r->items);
         ga_builder_define(builder, "RAGGED", ragged);
+    } else {
+        ga_builder_define(builder, "ANY_ORDER",
+                          !r->columns && r->reduced_count == 1 && reduces_integers(stage));
     }
     ga_builder_parameter(builder, "RUNS_PER_LINE", r->per_line);
     ga_builder_parameter(builder, "KEPT_COUNT", r->kept_count);

@@ -59,18 +59,20 @@ static ga_status sweep_bins(ga_planner *planner, const ga_stage *stage, const to
  * there, so that a GPU's neighbouring work-items seldom meet. Returns the words of one copy. */
 static int64_t define_local_bins(ga_kernel_builder *builder, int64_t slots, int words)
 {
-    enum { LEAST_SLOTS = 64, COPIES_BYTES = 16 << 10, MOST_BYTES = 256 << 10 };
+    enum { LEAST_SLOTS = 64, COPIES_BYTES = 16 << 10, GPU_BYTES = 64 << 10, CPU_BYTES = 256 << 10 };
+    enum { DRIVER_BYTES = 64 }; /* some drivers take a little local memory for themselves */
     const ga_traits *traits = builder->planner->traits;
     const int64_t capacity = ga_pow2_above(ga_larger(slots, LEAST_SLOTS)),
                   bytes = 4 * capacity * words;
-    const int64_t room = ga_lesser(traits->local_bytes, traits->is_nvidia ? 64 << 10 : MOST_BYTES);
+    const int64_t room = ga_lesser(traits->local_bytes - DRIVER_BYTES,
+                                   ga_builder_is_for_gpu(builder) ? GPU_BYTES : CPU_BYTES);
     const int64_t wanted =
         ga_builder_is_for_gpu(builder) ? ga_lesser(COPIES_BYTES, room) / bytes : 1;
     const int64_t copies = bytes > room ? 0 : ga_lesser(ga_pow2_below(wanted), GA_WARP);
     ga_builder_define(builder, "COPIES", copies);
     ga_builder_define(builder, "LOCAL_SLOTS", copies ? capacity : 1);
     ga_plan *plan = builder->planner->plan;
-    plan->local_bytes = ga_larger(plan->local_bytes, copies * bytes);
+    plan->local_bytes = ga_larger(plan->local_bytes, copies * bytes + DRIVER_BYTES);
     return copies * capacity * words;
 }
 
