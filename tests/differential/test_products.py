@@ -95,5 +95,5 @@ def test_no_plan_stores_the_terms(library):
         for factor in factors:
             gram = library.matmul(LAZY, factor, library.permute(factor, (1, 0)))
             plan = library.explain(NEW, gram)
-            assert "matrix products" in plan
+            assert "matrix product" in plan
             assert max(map(int, re.findall(r"\((\d+) bytes", plan))) <= 4 * 300 * 400

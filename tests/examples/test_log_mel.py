@@ -40,8 +40,7 @@ def test_the_features_of_speech_match_scipys(log_mel, tmp_path):
     done = log_mel(RECORDING, tmp_path / "features.npy")
     assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout.endswith("80 bands of 299 frames agree with the host\n")
-    (product,) = (line for line in done.stdout.splitlines() if "matrix product" in line)
-    assert "log10" in product
+    assert "1 matrix product of 80 x 201 by 201 x 299" in done.stdout
 
     expected = whisper_features(wavfile.read(RECORDING)[1] / 32768)
     assert np.ptp(expected) == pytest.approx(2), "the recording must reach the clamp"

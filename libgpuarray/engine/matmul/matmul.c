@@ -248,12 +248,13 @@ static ga_status add_launch(ga_planner *planner, const ga_stage *stage, const pr
     ga_builder_store(&builder, &stage->cores->value, 1, run, side_axis(stage, COLUMNS));
     ga_builder_include_styled(&builder, ga_cl_matmul_matmul_gpu, ga_cl_matmul_matmul_cpu);
 
-    const int64_t splits = stage->shape[stage->rank - 1];
+    const int64_t splits = stage->shape[stage->rank - 1],
+                  batch = ga_stage_size(stage, GA_ROLE_KEPT);
     return ga_builder_finish(
         &builder, count_blocks(stage, p) * splits, p->lanes[ROWS] * p->lanes[COLUMNS],
-        "%" PRId64 " matrix products of %" PRId64 " x %" PRId64 " by %" PRId64 " x %" PRId64 "%s",
-        ga_stage_size(stage, GA_ROLE_KEPT), p->extents[ROWS], stage->cores->length,
-        stage->cores->length, p->extents[COLUMNS], splits > 1 ? ", in splits" : "");
+        "%" PRId64 " matrix product%s of %" PRId64 " x %" PRId64 " by %" PRId64 " x %" PRId64 "%s",
+        batch, batch == 1 ? "" : "s", p->extents[ROWS], stage->cores->length, stage->cores->length,
+        p->extents[COLUMNS], splits > 1 ? ", in splits" : "");
 }
 
 /* The splits write their sums, and the reduce emitter adds those and does the work that follows. */

@@ -64,7 +64,7 @@ Test(pad, checks_its_widths_and_its_value)
     assert_means(ga_pad_constant(GA_LAZY, none, one, zero, 7), "u8 (1, 2)", 7, 7);
     assert_form(ga_pad(GA_NEW, none, GA_INTS(0, 2), zero, GA_PAD_WRAP), "u8 (0, 3)");
     assert_refused(ga_pad(GA_NEW, none, one, one, GA_PAD_EDGE), GA_ERR_SHAPE, "axis 0");
-    assert_refused(ga_pad(GA_NEW, none, one, one, (ga_pad_mode)4), GA_ERR_ARGUMENT, "4 is not");
+    assert_refused(ga_pad(GA_NEW, none, one, one, (ga_pad_mode)5), GA_ERR_ARGUMENT, "5 is not");
     assert_refused(ga_pad_constant(GA_NEW, none, one, GA_INTS(-1), 0), GA_ERR_ARGUMENT, "(-1,)");
     assert_refused(ga_pad_constant(GA_NEW, none, GA_INTS(INT64_MAX), one, 0), GA_ERR_LIMIT, "2^58");
     assert_refused(ga_pad_constant(GA_NEW, none, GA_INTS(1, 1, 1), one, 0), GA_ERR_SHAPE,
