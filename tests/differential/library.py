@@ -154,6 +154,9 @@ class Library:
         taken = ctypes.string_at(self.queue_kernel_style(self.queue))
         return self.style != "cpu" or (on_cpu and taken == b"cpu")
 
+    def device_label(self):
+        return ctypes.string_at(self.device_name(self.queue_device(self.queue))).decode()
+
     def need_fp64(self):
         trait_has_fp64 = 7
         if not self.c.ga_device_trait(self.queue_device(self.queue), trait_has_fp64):

@@ -74,6 +74,8 @@ def test_floats_have_their_distribution_and_the_same_bits_on_every_device(
     parts = np.sqrt(2) * got.view(got.real.dtype) if dtype[0] == "c" else got
     assert stats.kstest(parts, {"normal": "norm"}.get(name, name)).pvalue > 0.001
     assert abs(np.corrcoef(parts[::2], parts[1::2])[0, 1]) < 0.03
+    if np.finfo(dtype).bits == 64 and name == "normal" and "llvmpipe" in library.device_label():
+        pytest.skip("llvmpipe's fma of doubles rounds twice")
     found = zlib.crc32(got.tobytes())
     assert found == checksum
 
