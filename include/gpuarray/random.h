@@ -19,7 +19,7 @@ GA_API ga_array *ga_random_uniform(ga_array *out, ga_queue *q, ga_dtype dtype, g
                                    ga_rng *rng);
 
 /* With mean 0 and variance 1, in any floating dtype. Each part of a complex one has variance 1/2.
- * The tails end at 6.7 deviations, or at 8.6 in double precision. GA_AUTO gives f64. */
+ * The tails end at 6.8 deviations, or at 8.7 in double precision. GA_AUTO gives f64. */
 GA_API ga_array *ga_random_normal(ga_array *out, ga_queue *q, ga_dtype dtype, ga_ints shape,
                                   ga_rng *rng);
 

@@ -5,7 +5,7 @@
  *   VALUE_DTYPE              of the factors and the sums
  *   NUMBER_DTYPE             that they are computed in: unsigned for integers, so that they wrap
  *   PART_DTYPE               of its real part
- *   COMPENSATES              after each PLAIN_TERMS, a float sum moves into a second one
+ *   COMPENSATES              after PLAIN_TERMS real terms, a float sum moves into a second one
  *   ROW_LANES, COLUMN_LANES  the work-items down and across a tile
  *   ITEM_ROWS, ITEM_COLUMNS  the share of each */
 
@@ -39,8 +39,8 @@ INLINE cursor locate_step(const stage *s, cursor matrix, index_t step)
     return locate_run(s, matrix, step, KEPT, ROWS_AXIS, DEPTH, STEPS_PER_LINE);
 }
 
-/* Declares a function that moves `low` into `high`, and leaves it what that rounded away. Once a
- * sum is infinite or NaN that error means nothing, and must not spoil it. */
+/* Declares a function that adds `low` to `high`, and keeps the rounding error in `low`. The error
+ * of a sum that is infinite or NaN means nothing, and is dropped. */
 #define DEFINE_COMPENSATE(type)                                      \
     INLINE void compensate(type *high, type *low)                    \
     {                                                                \

@@ -92,7 +92,7 @@ STAGE_KERNEL(matmul)
         fetch_1(s, next, first_column, held_right);
         multiply_slices(left[turn], right[turn], sums);
 #if COMPENSATES
-        if ((step + 1) % (PLAIN_TERMS / DEPTH) == 0) {
+        if ((step + 1) % (PLAIN_TERMS / (COMPLEX + 1) / DEPTH) == 0) {
             EACH_SUM(i, j)
                 compensate(&settled[i][j], &sums[i][j]);
         }

@@ -62,7 +62,8 @@ typedef sort_key_t item_t;
 #endif
 
 /* Only zeros and NaNs have equal keys and different bits. The spare keys after theirs hold an index
- * and a sign. With 2 in place of 4, the two would become an LLVM intrinsic that Oclgrind lacks. */
+ * and a sign. The index is multiplied by 4, since with 2 LLVM emits a funnel shift, which Oclgrind
+ * lacks. */
 INLINE item_t item_of(value_t x, int index)
 {
     const item_t size = TO_BITS(x) & ~SIGN_BIT;
@@ -99,7 +100,7 @@ INLINE result_t result_of(item_t item)
 
 #endif
 
-/* One comparator. A CPU's minimum of floats is a plain comparison, and a GPU's is `fmin`. */
+/* One comparator. HAS_FAST_FMIN holds on a GPU, while a CPU is faster with a plain comparison. */
 INLINE void put_in_order(item_t *first, item_t *second)
 {
     const item_t a = *first, b = *second;
@@ -107,7 +108,7 @@ INLINE void put_in_order(item_t *first, item_t *second)
     const bool swaps = (b.x < a.x) | ((b.x == a.x) & (b.y < a.y));
     *first = swaps ? b : a;
     *second = swaps ? a : b;
-#elif SPREADS_NAN && defined SLOTS
+#elif SPREADS_NAN && HAS_FAST_FMIN
     *first = fmin(a, b);
     *second = fmax(a, b);
 #else

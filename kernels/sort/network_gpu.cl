@@ -4,9 +4,13 @@
  *
  *   LINE_BITS     of a position in a line that several work-items share
  *   COLUMNS       neighbouring work-items take neighbouring lines
- *   INNER_LENGTH  of a line that one work-item has alone: the extent of its last axis
- *   FIRST_SLOT,   and the ranks that it gives. As these are known, the compiler drops the
- *   RESULTS       comparators that lead to no result */
+ *
+ * Where a work-item has a whole line, these are known too, and the compiler drops the comparators
+ * that lead to no result:
+ *
+ *   INNER_LENGTH  the extent of the line's last axis
+ *   FIRST_SLOT    the first rank that is stored
+ *   RESULTS       the number of ranks that are stored */
 
 enum { LINES = GROUP / LINE_ITEMS, MOST_ROUNDS = 5 };
 

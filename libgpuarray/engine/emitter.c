@@ -14,6 +14,17 @@ static bool checks_result_of_core(const ga_stage *stage)
     return false;
 }
 
+static const char *why_all_refuse(const ga_stage *stage)
+{
+    if (checks_result_of_core(stage))
+        return "it holds indices that must be checked";
+    if (stage->core_count > 0 && stage->streams[ga_stage_out(stage)].gathered)
+        return "it is scattered";
+    if (stage->core_count > 1 && ga_has_deep_product(stage))
+        return "a matrix product has a kernel of its own";
+    return NULL;
+}
+
 const ga_emitter *ga_find_emitter(const ga_traits *traits, const ga_stage *stage, ga_stage *scratch,
                                   const char **why)
 {
@@ -21,10 +32,8 @@ const ga_emitter *ga_find_emitter(const ga_traits *traits, const ga_stage *stage
         &ga_totals_emitter, &ga_compact_emitter, &ga_map_emitter,       &ga_matmul_emitter,
         &ga_reduce_emitter, &ga_scan_emitter,    &ga_four_step_emitter, &ga_row_emitter,
     };
-    *why = checks_result_of_core(stage) ? "it holds indices that must be checked"
-           : stage->core_count > 0 && stage->streams[ga_stage_out(stage)].gathered
-               ? "it is scattered"
-               : NULL;
+    *why = why_all_refuse(stage);
+
     if (*why)
         return NULL;
     if (ga_stage_count_cores(stage, GA_DO_SORT) > 0) {

@@ -19,6 +19,10 @@ typedef struct ga_emitter {
 extern const ga_emitter ga_map_emitter, ga_reduce_emitter, ga_scan_emitter, ga_four_step_emitter,
     ga_row_emitter, ga_matmul_emitter, ga_sort_emitter, ga_totals_emitter, ga_compact_emitter;
 
+/* Whether a core is a matrix product that is worth a kernel of its own. Other emitters would take
+ * it as a reduction, which reads both factors again for every result. */
+bool ga_has_deep_product(const ga_stage *stage);
+
 /* The first emitter that accepts a stage, or else NULL and the reason of the most general one. */
 const ga_emitter *ga_find_emitter(const ga_traits *traits, const ga_stage *stage, ga_stage *scratch,
                                   const char **why);

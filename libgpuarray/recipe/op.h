@@ -31,9 +31,9 @@ typedef enum ga_op_id {
     GA_OP_SORT_KEY,    /* (x, bool descending): a u32 or a u64 in the order of that sort. It is used
                           only in planning, and has no host function */
     GA_OP_POPCOUNT,    /* (u32 word): its set bits, as u32 */
-    GA_OP_RANK,        /* (u32 word, i64 end, i64 k, i64 room): for bit k % 32 of a word of a mask,
-                          which has `end` set bits up to that word's end: how many come before it.
-                          It is -1 if the bit is clear, or that is not under `room` */
+    GA_OP_RANK,        /* (u32 word, i64 end, i64 k, i64 room): how many set bits of a mask come
+                          before its bit k. `word` holds that bit, and `end` counts the set bits up
+                          to the word's end. A clear bit, or a rank of `room` or more, gives -1 */
 
     /* (u64 seed, u64 counter, i64 k): random number k from that counter on, in the result's dtype.
      */

@@ -1,6 +1,8 @@
 /* Computing one node, or a piece of it, from views of its inputs. */
 #pragma once
 
+#include <math.h>
+
 #include "recipe/node.h"
 #include "reference/host_array.h"
 
@@ -14,6 +16,15 @@ typedef struct ga_evaluation {
     ga_layout layout; /* of the result: C order from 0, and not empty */
     bool is_lenient;  /* as for GA_INTERPRET_ASIDE */
 } ga_evaluation;
+
+/* Adds a term to a sum, and the rounding error of that to `lost`. */
+static inline void ga_add_exactly(long double *sum, long double *lost, long double term)
+{
+    const long double rounded = *sum + term, taken = rounded - *sum;
+    if (isfinite(rounded))
+        *lost += (*sum - (rounded - taken)) + (term - taken);
+    *sum = rounded;
+}
 
 typedef ga_status ga_evaluator(const ga_evaluation *job);
 ga_evaluator ga_evaluate_map, ga_evaluate_gather, ga_evaluate_concat;

@@ -20,14 +20,6 @@ typedef struct total {
     int64_t exponent;
 } total;
 
-static void add_exactly(long double *sum, long double *lost, long double term)
-{
-    const long double rounded = *sum + term, taken = rounded - *sum;
-    if (isfinite(rounded))
-        *lost += (*sum - (rounded - taken)) + (term - taken);
-    *sum = rounded;
-}
-
 static ga_value scaled(ga_value x, int64_t exponent)
 {
     const int clamped = (int)ga_clamped(exponent, INT16_MIN, INT16_MAX);
@@ -49,8 +41,8 @@ static void absorb(total *t, ga_value term)
         t->started = true;
         t->value = term;
     } else if (t->reducer != GA_REDUCER_PROD && ga_dtype_is_float(t->dtype)) {
-        add_exactly(&t->value.re, &t->lost_re, term.re);
-        add_exactly(&t->value.im, &t->lost_im, term.im);
+        ga_add_exactly(&t->value.re, &t->lost_re, term.re);
+        ga_add_exactly(&t->value.im, &t->lost_im, term.im);
     } else {
         const ga_host_operands in = {.a = t->value, .b = term};
         t->value = t->reducer == GA_REDUCER_PROD ? ga_host_multiply(&in) : ga_host_add(&in);

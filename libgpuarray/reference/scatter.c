@@ -8,7 +8,7 @@
 
 typedef struct total {
     uint64_t bits;
-    long double re, im;
+    long double re, im, lost_re, lost_im;
     double sizes;      /* of the terms */
     double limit;      /* the sum of their bounds */
     double less, more; /* how far uncertain positions can move the sum */
@@ -25,7 +25,9 @@ static void widen(totals *t, const ga_estimate *position, const ga_estimate *x)
 {
     enum { MOST_REACHED = 64 };
     const ga_interval reach = ga_outcomes_hull(&position->outcomes);
-    const double size = (double)ga_modulus(x->value) + ga_bound_limit(ga_estimate_bound(x));
+    const double size = ga_value_is_finite(x->value)
+                            ? (double)ga_modulus(x->value) + ga_bound_limit(ga_estimate_bound(x))
+                            : INFINITY;
     const bool is_plain = !ga_value_is_complex(x->value) && ga_estimate_is_exact(x);
     for (int i = 0; i < position->outcomes.count && !t->is_unknown; i++) {
         const ga_interval part = position->outcomes.intervals[i];
@@ -42,8 +44,8 @@ static void widen(totals *t, const ga_estimate *position, const ga_estimate *x)
 static void add_term(total *t, const ga_estimate *x)
 {
     t->bits += x->value.bits;
-    t->re += x->value.re;
-    t->im += x->value.im;
+    ga_add_exactly(&t->re, &t->lost_re, x->value.re);
+    ga_add_exactly(&t->im, &t->lost_im, x->value.im);
     t->sizes += (double)ga_modulus(x->value);
     t->limit += ga_bound_limit(ga_estimate_bound(x));
     t->is_inexact |= x->value.re != rintl(x->value.re) || x->value.im != rintl(x->value.im);
@@ -53,19 +55,20 @@ static void add_term(total *t, const ga_estimate *x)
 static ga_estimate estimate_of(const total *t, ga_dtype dtype)
 {
     const bool is_float = ga_dtype_is_float(dtype);
-    const ga_value value = is_float ? ga_value_complex(t->re, t->im) : ga_value_unsigned(t->bits);
+    const ga_value value = is_float ? ga_value_complex(t->re + t->lost_re, t->im + t->lost_im)
+                                    : ga_value_unsigned(t->bits);
     const double epsilon = is_float ? (double)ga_working_epsilon(dtype) : 0;
     const bool is_exact = !t->is_inexact && t->sizes * epsilon <= 1;
     const double limit = t->limit + (is_exact ? 0 : 2 * epsilon * t->sizes),
                  moved = fmax(t->less, t->more);
-    if (!ga_value_is_finite(value) || limit + moved == 0)
+    if (!ga_value_is_finite(value) || isinf(moved) || limit + moved == 0)
         return (t->limit + moved == 0 ? ga_estimate_exact : ga_estimate_unknown)(dtype, value);
     if (ga_dtype_is_complex(dtype) || (is_float && moved == 0))
         return ga_estimate_near(dtype, value, (ga_bound){.shared = limit + moved});
     if (!is_float && t->sizes + limit + moved > 0x1p52)
         return ga_estimate_unknown(dtype, value);
-    const double slack = limit + 2 * epsilon * moved;
-    const ga_interval range = {(double)t->re - t->less - slack, (double)t->re + t->more + slack};
+    const double sum = (double)(t->re + t->lost_re), slack = limit + 2 * epsilon * moved;
+    const ga_interval range = {sum - t->less - slack, sum + t->more + slack};
     return ga_estimate_among(dtype, value, &(ga_outcomes){.count = 1, .intervals = {range}});
 }
 

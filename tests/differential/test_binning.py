@@ -107,6 +107,28 @@ def test_special_terms_spoil_only_their_own_bins(library):
     oracle.assert_same(got[:8], np.array([inf, -inf, nan, nan, inf, 3e38, 2, 0], "f4"))
 
 
+def test_the_reference_does_not_drift_over_a_long_sum_of_doubles(host):
+    with host.scope():
+        weights = binning(1, weights=host.upload(np.full(100_000, 0.1)))
+        total = host.bincount(LAZY, host.upload(np.zeros(100_000, "i4")), weights)
+        assert host.download(total, by_reference=True) == 10_000
+
+
+@pytest.mark.parametrize("weight", [5, inf, nan])
+def test_the_checker_allows_either_bin_for_an_inexact_element_on_an_edge(host, weight):
+    def passes(sums):
+        return host.c.ga_check(host.upload(np.array(sums, "f4")), recipe, NULL) == 0
+
+    with host.scope():
+        x = host.exp(LAZY, host.upload(np.log(np.array([0.5, 2, 3.5], "f4"))))
+        weights = host.upload(np.array([1, weight, 1], "f4"))
+        recipe = host.histogram(LAZY, x, binning(4, 0, 4, weights=weights))
+        assert passes([1, weight, 0, 1])
+        assert passes([1, 0, weight, 1])
+        assert not passes([1, weight, 0, 2])
+        host.c.ga_clear_error()
+
+
 @pytest.mark.parametrize("size", [40, 100_000], ids=["dense", "sparse"])
 def test_add_at_leaves_other_elements_and_reports_a_bad_index(library, size):
     expected = np.full(size, -0.0, "f4")

@@ -5,7 +5,8 @@ import re
 import numpy as np
 import oracle
 import pytest
-from library import DTYPES, LAZY, NEW, NULL
+from library import DTYPES, LAZY, NEW, NULL, operand
+
 from numpy import inf, nan
 
 SLOW = pytest.mark.slow
@@ -63,6 +64,18 @@ def test_long_sums_of_equal_terms_stay_accurate(library, seed, dtype, rows, dept
     assert np.max(abs(library.run("matmul", a, b) - exact) / abs(exact)) < 1e-6
 
 
+@pytest.mark.parametrize("dtype", ["f4", pytest.param("c8", marks=SLOW)])
+def test_small_terms_after_a_large_one_stay_within_the_bound(library, dtype):
+    """Each small term is half a unit of the sum, so a plain addition loses all of it."""
+    a, b = np.full((133, 4099), 2.0**-24, dtype), np.ones((4099, 270), dtype)
+    if dtype == "c8":
+        a, b = a * (1 - 1j), b * (1 + 1j)
+    a[:, 0] = 1
+
+    error = library.run("matmul", a, b) - oracle.widened(a) @ oracle.widened(b)
+    assert np.max(abs(error) / (abs(a) @ abs(b))) < 1e-6
+
+
 def test_special_values_stay_in_their_rows_and_columns(library):
     a, b = np.ones((133, 4099), "f4"), np.ones((4099, 270), "f4")
     a[0, 0], a[-1, -1], b[-1, -1], b[5, 7] = inf, -inf, nan, 0
@@ -83,6 +96,20 @@ def test_work_before_and_after_runs_in_the_products_kernel(library, seed):
         assert library.explain(NEW, power).startswith("3 matrix products of 32 x 32 by 32 x 32: in")
         beams = w.conj().mT @ x
         oracle.assert_same(library.download(power), beams.real**2 + beams.imag**2)
+
+
+def test_a_product_keeps_its_kernel_beside_other_cores(library):
+    with library.scope():
+        a, b, c = (library.empty(library.queue, np.dtype("f4"), (200, 200)) for _ in range(3))
+        ab, bc = library.matmul(LAZY, a, b), library.matmul(LAZY, b, c)
+        for products, recipe in [
+            (2, library.matmul(LAZY, library.tanh(LAZY, ab), c)),
+            (2, library.add(LAZY, operand(ab), operand(bc))),
+            (1, library.max(LAZY, ab, (1,))),
+            (1, library.fft(LAZY, ab, NULL)),
+            (1, library.matmul(LAZY, library.fft(LAZY, a, NULL), b)),
+        ]:
+            assert library.explain(NEW, recipe).count("1 matrix product of") == products
 
 
 def test_no_plan_stores_the_terms(library):

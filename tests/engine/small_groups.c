@@ -31,6 +31,11 @@ static void check_gpu_kernels(const char *variable, const char *group_limit)
     expect_reference("scan columns", ga_cumulative_sum(GA_LAZY, x, 0));
     expect_reference("scan in splits", ga_cumulative_sum(GA_LAZY, ga_reshape(x, GA_SHAPE(-1)), 0));
 
+    expect_reference("sort", ga_argsort(GA_LAZY, x, NULL));
+    const ga_array *whole = ga_astype(GA_LAZY, x, GA_I32);
+    expect_reference("product",
+                     ga_matmul(GA_LAZY, whole, ga_transpose(GA_LAZY, whole, GA_ALL_AXES)));
+
     const ga_array *spectra = ga_fft(GA_LAZY, ga_slice(x, ":, :60"), NULL);
     cr_expect_leq(error_against_reference(ga_copy(GA_NEW, spectra), spectra), 1e-6);
     assert_ok(ga_scope_end(scope));

@@ -19,13 +19,16 @@ ga_status ga_indices_check(const ga_array *indices, int64_t extent)
     return GA_OK;
 }
 
+const ga_array *ga_wide_indices(const ga_array *indices)
+{
+    return indices->view.dtype == GA_U64 ? indices : ga_astype(GA_LAZY, indices, GA_I64);
+}
+
 ga_array *ga_checked_indices(const ga_array *indices, int64_t extent)
 {
     if (!indices)
         return NULL;
-    const ga_array *wide =
-        indices->view.dtype == GA_U64 ? indices : ga_astype(GA_LAZY, indices, GA_I64);
-    return ga_internal(GA_OP_CHECK_INDEX, GA_I64, GA_ARGS(wide, extent));
+    return ga_internal(GA_OP_CHECK_INDEX, GA_I64, GA_ARGS(ga_wide_indices(indices), extent));
 }
 
 static ga_array *gather(const ga_array *a, const ga_array *coordinates, ga_gather_node how)

@@ -7,6 +7,9 @@
 /* Checks that the argument `indices` holds integers, of which some may be in bounds. */
 ga_status ga_indices_check(const ga_array *indices, int64_t extent);
 
+/* The indices in 64 bits, with the same values. */
+const ga_array *ga_wide_indices(const ga_array *indices);
+
 /* The indices from 0 as i64, where a bad one becomes -1 and raises the queue's fault. */
 ga_array *ga_checked_indices(const ga_array *indices, int64_t extent);
 

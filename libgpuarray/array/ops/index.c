@@ -28,8 +28,7 @@ static ga_array *coordinates_of(const ga_array *indices, int64_t extent, ga_inde
         return NULL;
     if (mode == GA_INDEX_RAISE)
         return ga_maximum(GA_LAZY, ga_checked_indices(indices, extent), 0);
-    const ga_array *wide =
-        indices->view.dtype == GA_U64 ? indices : ga_astype(GA_LAZY, indices, GA_I64);
+    const ga_array *wide = ga_wide_indices(indices);
     return mode == GA_INDEX_WRAP ? ga_remainder(GA_LAZY, wide, extent)
                                  : ga_clip(GA_LAZY, wide, 0, extent - 1);
 }

@@ -18,11 +18,12 @@ static const ga_role side_roles[] = {GA_ROLE_LOADED, GA_ROLE_STORED};
 
 enum { ROWS, COLUMNS, SIDES };
 
-/* The terms that are added plainly before their sum is compensated. Equal terms round alike, and
- * with twice as many an f32 sum could err by more than 1e-6. */
-enum { PLAIN_TERMS = 32 };
+/* The real terms that are added plainly before their sum is compensated. Each may lose 2^-24 of an
+ * f32 sum, so with more of them the error could pass 1e-6. */
+enum { PLAIN_TERMS = 16 };
 
 typedef struct product {
+    const ga_core *core;
     ga_dtype dtype;
     int factors[SIDES]; /* values */
     int64_t extents[SIDES];
@@ -46,43 +47,62 @@ static int64_t count_blocks(const ga_stage *stage, const product *p)
     return ga_stage_size(stage, GA_ROLE_KEPT) * count_tiles(p, ROWS) * count_tiles(p, COLUMNS);
 }
 
+static int count_parts(const product *p)
+{
+    return ga_dtype_is_complex(p->dtype) ? 2 : 1;
+}
+
 /* ---- Recognising a product ---- */
 
 /* The axes along which only this factor moves. */
 static ga_stage_axes own_axes(const ga_stage *stage, const product *p, int side)
 {
     return ga_value_axes(stage, p->factors[side]) & ~ga_value_axes(stage, p->factors[1 - side]) &
-           stage->cores->outer;
+           p->core->outer;
 }
 
-static bool find_factors(const ga_stage *stage, product *p)
+static bool find_factors(const ga_stage *stage, const ga_core *core, product *p)
 {
-    const ga_core *core = stage->cores;
-    if (stage->core_count != 1 || core->kind != GA_DO_REDUCE || core->length == 0 ||
+    if (core->kind != GA_DO_REDUCE || core->length == 0 ||
         (core->node->reduce.reducer != GA_REDUCER_SUM &&
          core->node->reduce.reducer != GA_REDUCER_MEAN))
         return false;
     const ga_instruction *term = &stage->instructions[ga_core_operand(stage, core, 0)];
-    *p = (product){(ga_dtype)term->dtype, .factors = {term->operands[0], term->operands[1]}};
+    *p = (product){core, (ga_dtype)term->dtype, .factors = {term->operands[0], term->operands[1]}};
     return term->op && term->op->id == GA_OP_MULTIPLY && ga_dtype_bytes(p->dtype) >= 4 &&
            ga_stage_dtype(stage, p->factors[0]) == p->dtype &&
            ga_stage_dtype(stage, p->factors[1]) == p->dtype;
 }
 
-static const char *refuses(const ga_traits *traits, ga_stage *stage)
+static bool reuses_factors(const ga_stage *stage, const product *p)
 {
     enum { LEAST_TILE = 32 };
+    const ga_stage_axes rows = own_axes(stage, p, ROWS), columns = own_axes(stage, p, COLUMNS);
+    return rows && columns && ga_stage_extent(stage, rows | columns) >= LEAST_TILE;
+}
+
+bool ga_has_deep_product(const ga_stage *stage)
+{
+    enum { LEAST_DEPTH = 9 };
+    product p;
+    for (const ga_core *core = stage->cores; core < stage->cores + stage->core_count; core++)
+        if (core->length >= LEAST_DEPTH && find_factors(stage, core, &p) &&
+            reuses_factors(stage, &p))
+            return true;
+    return false;
+}
+
+static const char *refuses(const ga_traits *traits, ga_stage *stage)
+{
     (void)traits;
     product p;
-    if (!find_factors(stage, &p))
+    if (stage->core_count != 1 || !find_factors(stage, stage->cores, &p))
         return "it is no sum of products";
     const ga_stage_axes kept = ga_stage_long_axes(stage) & ~stage->cores->inputs;
     bool accepts = stage->cores->outer == kept;
     for (int k = 0; k < stage->store_count; k++)
         accepts &= ga_stream_axes(stage, stage->stores[k].stream) == kept;
-    const ga_stage_axes rows = own_axes(stage, &p, ROWS), columns = own_axes(stage, &p, COLUMNS);
-    accepts &= rows && columns && ga_stage_extent(stage, rows | columns) >= LEAST_TILE;
-    return accepts ? NULL : "its factors are not used many times";
+    return accepts && reuses_factors(stage, &p) ? NULL : "its factors are not used many times";
 }
 
 /* The columns run along the output's fastest axis, if either side does. Of a side's axes that do
@@ -91,7 +111,7 @@ static void arrange_axes(ga_stage *stage, product *p)
 {
     const int out = ga_stage_out(stage);
     if (own_axes(stage, p, ROWS) & GA_BIT(ga_stage_fastest_axis(stage, out, stage->rank)))
-        *p = (product){p->dtype, .factors = {p->factors[COLUMNS], p->factors[ROWS]}};
+        *p = (product){p->core, p->dtype, .factors = {p->factors[COLUMNS], p->factors[ROWS]}};
     ga_stage_set_roles(stage, ~(ga_stage_axes)0, GA_ROLE_KEPT);
     ga_stage_set_roles(stage, stage->cores->inputs, GA_ROLE_REDUCED);
     for (int side = 0; side < SIDES; side++)
@@ -139,11 +159,11 @@ static int64_t local_bytes(const product *p)
  * short of work-items. */
 static void choose_gpu(const ga_traits *traits, const ga_stage *stage, product *p)
 {
-    enum { LEAST_GROUP = 64, DEEP = 16, SHALLOW = 8, WANTED_LOCAL_BYTES = 32 << 10 };
+    enum { LEAST_GROUP = 64, SHALLOW = 8, WANTED_LOCAL_BYTES = 32 << 10 };
     const int64_t room = ga_lesser(ga_sure_local_bytes(traits), WANTED_LOCAL_BYTES);
     for (int each = 32 / (int)ga_dtype_bytes(p->dtype);; each /= 2) {
         lay_out_tile(traits, p, each);
-        p->depth = DEEP;
+        p->depth = PLAIN_TERMS / count_parts(p);
         if (local_bytes(p) > room || stage->cores->length <= SHALLOW)
             p->depth = SHALLOW;
         const bool is_busy =
@@ -216,7 +236,8 @@ static void define_product(ga_kernel_builder *builder, const product *p)
     ga_builder_define_dtype(builder, "NUMBER_DTYPE", number);
     ga_builder_define_dtype(builder, "PART_DTYPE", ga_dtype_part(number));
     ga_builder_define(builder, "COMPLEX", ga_dtype_is_complex(p->dtype));
-    ga_builder_define(builder, "COMPENSATES", is_float && stage->cores->length > PLAIN_TERMS);
+    ga_builder_define(builder, "COMPENSATES",
+                      is_float && count_parts(p) * stage->cores->length > PLAIN_TERMS);
     ga_builder_define(builder, "PLAIN_TERMS", PLAIN_TERMS);
     ga_builder_define(builder, "KEPT", ga_stage_count_axes(stage, GA_ROLE_KEPT));
     ga_builder_define(builder, "DEPTH", p->depth);
@@ -294,7 +315,7 @@ static ga_status plan_splits(ga_planner *planner, ga_stage *stage, const product
 static ga_status plan(ga_planner *planner, ga_stage *stage)
 {
     product p = {0};
-    find_factors(stage, &p);
+    find_factors(stage, stage->cores, &p);
     arrange_axes(stage, &p);
     if (planner->traits->style == GA_STYLE_GPU)
         choose_gpu(planner->traits, stage, &p);

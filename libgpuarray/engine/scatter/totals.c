@@ -118,6 +118,7 @@ static ga_status pass_over_terms(ga_planner *planner, const ga_stage *stage, con
     ga_builder_parameter(&builder, "RUNS_PER_LINE", per_line);
     ga_builder_parameter(&builder, "RUN_COUNT", runs);
     ga_builder_parameter(&builder, "RUNS_PER_GROUP", per_group);
+    builder.repeats_load = t->exponents != GA_NONE;
     ga_builder_load(&builder, (ga_phase){.run = run,
                                          .axis = inner,
                                          .output_count = 2,

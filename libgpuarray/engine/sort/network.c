@@ -89,6 +89,7 @@ ga_status ga_plan_network(ga_planner *planner, ga_stage *stage)
     ga_builder_load(&builder, ga_phase_of(ga_core_operand(stage, core, 0), run, across));
     ga_builder_store(&builder, &core->value, 1, run, across);
     ga_builder_sort(&builder);
+    ga_builder_define(&builder, "HAS_FAST_FMIN", on_gpu);
     ga_builder_include(&builder, ga_cl_sort_network);
     ga_builder_include_styled(&builder, ga_cl_sort_network_gpu, ga_cl_sort_network_cpu);
     return ga_builder_finish(&builder, groups, group, "%s of %" PRId64 " lines of %" PRId64,

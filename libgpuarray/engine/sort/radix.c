@@ -103,7 +103,9 @@ static ga_status add_launch(ga_planner *planner, ga_stage *stage, const radix *r
     ga_builder_parameter(&builder, "SPLIT_LENGTH", r->split_length);
     ga_builder_parameter(&builder, "ITEM_COUNT",
                          r->lines * core->length); /* only for the index width */
-    if (loads || reloads)
+    builder.repeats_load = loads || reloads;
+    if (builder.repeats_load)
+
         ga_builder_load(&builder, ga_phase_of(ga_core_operand(stage, core, 0), 1, 0));
     if (stores)
         ga_builder_store(&builder, &core->value, 1, 1, 0);
@@ -117,7 +119,7 @@ static ga_status add_launch(ga_planner *planner, ga_stage *stage, const radix *r
                              counts ? "counting" : "by", pass);
 }
 
-/* Even bytes take two passes, so that all of a line is read before any of it is written. */
+/* There are at least two passes, so that all of a line is read before any of it is written. */
 ga_status ga_plan_radix(ga_planner *planner, ga_stage *stage)
 {
     const ga_node *node = stage->cores->node;
