@@ -1,4 +1,4 @@
-"""Every elementwise function that NumPy or SciPy has too, `complex`, and every cast, on every dtype."""
+"""The elementwise functions that NumPy or SciPy has too, `complex` and the casts, on all dtypes."""
 
 import itertools
 import random

@@ -6,7 +6,6 @@ import numpy as np
 import oracle
 import pytest
 from library import DTYPES, LAZY, NEW, NULL, operand
-
 from numpy import inf, nan
 
 SLOW = pytest.mark.slow

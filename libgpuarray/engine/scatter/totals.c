@@ -106,8 +106,9 @@ static ga_status pass_over_terms(ga_planner *planner, const ga_stage *stage, con
     const int64_t local_words = define_local_bins(&builder, t->slots, adds ? t->words : 1);
     const int64_t least =
         ga_larger(local_words, on_gpu ? group * GPU_ITEM_ELEMENTS : CPU_ITEM_ELEMENTS);
-    const int64_t wanted =
-        ga_clamped(elements / least, 1, (int64_t)GROUPS_PER_UNIT * planner->traits->compute_units);
+    const int64_t most = (int64_t)GROUPS_PER_UNIT * planner->traits->compute_units;
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a group has a work-item */
+    const int64_t wanted = ga_clamped(elements / least, 1, most);
     const int64_t per_group = ga_round_up(ga_divide_up(runs, wanted), (int64_t)group * items);
 
     ga_builder_define(&builder, "ADDS_TERMS", adds);

@@ -39,7 +39,7 @@ static int64_t deal_on_gpu(ga_kernel_builder *builder, int *group)
     const ga_stage *stage = builder->stage;
     const ga_core *core = stage->cores;
     const bool is_lone = core->length <= ga_larger(LONE_BYTES / item_bytes(core->node), SLOTS);
-    const int64_t items = is_lone ? 1 : ga_pow2_above(core->length) / SLOTS;
+    const int64_t items = is_lone ? 1 : ga_pow2_above(ga_divide_up(core->length, SLOTS));
     *group = (int)ga_clamped(items, GA_GROUP_SIZE / 2, MOST_GROUP);
     *group = (int)ga_lesser(*group, largest_group(builder->planner->traits, core->node));
 

@@ -347,6 +347,7 @@ static int open_core(ga_lowering *lowering, ga_frame *frame, const ga_position *
     lowering->fused[frame->first].line = line;
     lowering->fused[frame->first].core = core;
     lowering->open_core = frame->first;
+    /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the table has every kind of core */
     return kinds[node->kind].open(lowering, frame, core, offsets);
 }
 
