@@ -33,7 +33,6 @@ const ga_emitter *ga_find_emitter(const ga_traits *traits, const ga_stage *stage
         &ga_reduce_emitter, &ga_scan_emitter,    &ga_four_step_emitter, &ga_row_emitter,
     };
     *why = why_all_refuse(stage);
-
     if (*why)
         return NULL;
     if (ga_stage_count_cores(stage, GA_DO_SORT) > 0) {

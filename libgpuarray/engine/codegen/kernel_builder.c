@@ -147,7 +147,6 @@ static ga_status make_key(const ga_kernel_builder *builder, int group, ga_kernel
     if (builder->repeats_load)
         ga_text_add(&source.text, "#pragma OPENCL FP_CONTRACT OFF\n");
     define_stage(builder, group, &source.text);
-
     ga_source_include(&source, NULL);
     ga_source_append(&source, &builder->definitions);
     ga_source_include(&source, ga_cl_stage_stage);

@@ -44,7 +44,6 @@ typedef struct ga_kernel_builder {
     ga_stage_axes constant_axes; /* any stride along these is worth a kernel of its own */
     int max_registers;           /* on NVIDIA's devices, or 0 */
     bool repeats_load; /* another kernel must get the same bits, so no multiply and add may fuse */
-
 } ga_kernel_builder;
 
 /* Until ga_builder_finish, the stage must not change, and nothing fails. The stores' streams come

@@ -315,7 +315,6 @@ static ga_status plan_splits(ga_planner *planner, ga_stage *stage, const product
 static ga_status plan(ga_planner *planner, ga_stage *stage)
 {
     product p = {.core = stage->cores};
-
     find_factors(stage, stage->cores, &p);
     arrange_axes(stage, &p);
     if (planner->traits->style == GA_STYLE_GPU)

@@ -105,7 +105,6 @@ static ga_status add_launch(ga_planner *planner, ga_stage *stage, const radix *r
                          r->lines * core->length); /* only for the index width */
     builder.repeats_load = loads || reloads;
     if (builder.repeats_load)
-
         ga_builder_load(&builder, ga_phase_of(ga_core_operand(stage, core, 0), 1, 0));
     if (stores)
         ga_builder_store(&builder, &core->value, 1, 1, 0);
