@@ -60,5 +60,6 @@ def test_the_cases_against_numpy_raise_no_alarm(source_dir, style):
     folder = source_dir / "tests" / "differential"
     # The host would follow each of the hundred million terms of these products.
     large = "test_long_sums or test_small_terms or test_special_values_stay"
-    chosen = f"{style}_style and not (test_apart or test_random_plans or test_so_is_one or {large})"
-    assert_no_alarm(style, sys.executable, "-m", "pytest", "-q", folder, "-k", chosen)
+    chosen = f"{style}_style and not (test_apart or test_random_plans or {large})"
+    command = [sys.executable, "-m", "pytest", "-q", "-m", "not slow", "-k", chosen, folder]
+    assert_no_alarm(style, *command)

@@ -255,12 +255,14 @@ static void play_sorts(const stage *on)
     check(ga_searchsorted(GA_LAZY, ga_slice(on->x, "0, :3"), on->x, GA_SIDE_LEFT));
 }
 
-/* Only its plan is made, as that reaches the rewrites and the radix sort with nothing to build. */
+/* The top-k is only planned, which reaches its rewrite with nothing to build. */
 static void play_long_sort(const stage *on)
 {
     const ga_array *line = ga_broadcast_to(ga_slice(on->x, "0, 0"), GA_SHAPE(1 << 20));
     const int64_t length = ga_explain(NULL, 0, GA_NEW, ga_argtop_k(GA_LAZY, line, 5000, NULL));
     expect(length > 0);
+    const ga_array *order = ga_argsort(GA_NEW, ga_slice(line, ":9000"), NULL);
+    expect_ramp(ga_slice(order, "-9:"), 8991, 1);
 }
 
 static void play_selection(const stage *on)
