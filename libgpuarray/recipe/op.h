@@ -46,6 +46,8 @@ typedef enum ga_op_id {
     GA_EACH_OP(GA_OP_ENUMERATOR) GA_OP_END,
 } ga_op_id;
 
+enum { GA_MASK_WORD_BITS = 32 }; /* in a word that GA_OP_RANK takes */
+
 /* One element's operands, each already cast as the signature says. */
 typedef struct ga_host_operands {
     ga_value a, b, c, d;

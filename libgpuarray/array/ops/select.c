@@ -10,8 +10,6 @@
 #include "engine/engine.h"
 #include "layout/rearrange.h"
 
-enum { WORD_BITS = 32 };
-
 typedef struct selection {
     ga_array *out, *count;
     ga_queue *queue;
@@ -84,14 +82,17 @@ static const ga_array *count_chosen(selection *s)
     const ga_array *flags = ga_reshaped(ga_astype(GA_LAZY, s->mask, GA_BOOL), GA_SHAPE(-1));
     if (!flags || ga_size(flags) == 0)
         return ga_count_nonzero(GA_LAZY, flags, GA_ALL_AXES);
-    const int64_t whole = ga_size(flags) / WORD_BITS, rest = ga_size(flags) % WORD_BITS;
-    const ga_array *shifts = ga_astype(GA_LAZY, ga_counting(s->queue, 0, WORD_BITS, 0), GA_U32);
+    const int64_t whole = ga_size(flags) / GA_MASK_WORD_BITS,
+                  rest = ga_size(flags) % GA_MASK_WORD_BITS;
+    const ga_array *shifts =
+        ga_astype(GA_LAZY, ga_counting(s->queue, 0, GA_MASK_WORD_BITS, 0), GA_U32);
     const ga_array *powers = ga_stored(ga_bitwise_left_shift(GA_LAZY, 1, shifts));
-    const ga_array *words = packed(flags, powers, 0, whole, WORD_BITS);
-    s->words = rest
-                   ? ga_concat(GA_NEW,
-                               GA_ARGS(words, packed(flags, powers, whole * WORD_BITS, 1, rest)), 0)
-                   : ga_copy(GA_NEW, words);
+    const ga_array *words = packed(flags, powers, 0, whole, GA_MASK_WORD_BITS);
+    s->words =
+        rest ? ga_concat(GA_NEW,
+                         GA_ARGS(words, packed(flags, powers, whole * GA_MASK_WORD_BITS, 1, rest)),
+                         0)
+             : ga_copy(GA_NEW, words);
     s->ends =
         ga_accumulate(GA_NEW, GA_REDUCE_SUM, ga_internal(GA_OP_POPCOUNT, GA_U32, GA_ARGS(s->words)),
                       GA_ACCUMULATE_OPTS(.dtype = GA_I64));
@@ -102,7 +103,7 @@ static const ga_array *count_chosen(selection *s)
 static const ga_array *ranks_of(const selection *s, int64_t room)
 {
     const ga_array *k = ga_counting(s->queue, 0, ga_size(s->mask), 0);
-    const ga_array *word = ga_floor_divide(GA_LAZY, k, (int)WORD_BITS);
+    const ga_array *word = ga_floor_divide(GA_LAZY, k, (int)GA_MASK_WORD_BITS);
     const ga_array *ranks =
         ga_internal(GA_OP_RANK, GA_I64,
                     GA_ARGS(ga_taken(s->words, word, 0), ga_taken(s->ends, word, 0), k, room));

@@ -12,7 +12,7 @@
 #include "engine/hardware.h"
 #include "kernels/embedded.h"
 
-enum { WORD_BITS = 32, CPU_ITEM_WORDS = 1024 };
+enum { CPU_ITEM_WORDS = 1024 };
 
 static int rank_value(const ga_stage *stage)
 {
@@ -42,13 +42,13 @@ static ga_status plan(ga_planner *planner, ga_stage *stage)
     ga_stage_keep_streams(stage, ga_stage_streams_of(stage, rank, result) | GA_BIT(order));
     ga_stage_canonicalise_axes(stage, order, GA_ROLE_BIT(GA_ROLE_KEPT));
     const int64_t elements = ga_stage_size(stage, GA_ROLE_KEPT),
-                  words = ga_divide_up(elements, WORD_BITS);
+                  words = ga_divide_up(elements, GA_MASK_WORD_BITS);
 
     ga_kernel_builder builder;
     GA_TRY(ga_builder_begin(&builder, planner, stage, "compact"));
     const bool on_gpu = ga_builder_is_for_gpu(&builder);
     const int64_t fitting =
-        ga_sure_local_bytes(planner->traits) / (WORD_BITS * (int64_t)sizeof(uint16_t));
+        ga_sure_local_bytes(planner->traits) / (GA_MASK_WORD_BITS * (int64_t)sizeof(uint16_t));
     const int group =
         on_gpu ? ga_group_size(planner->traits, (int)ga_lesser(GA_GROUP_SIZE, fitting)) : 1;
     const int span = on_gpu ? group : CPU_ITEM_WORDS;
