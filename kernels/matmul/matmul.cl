@@ -38,13 +38,3 @@ INLINE cursor locate_step(const stage *s, cursor matrix, index_t step)
 {
     return locate_run(s, matrix, step, KEPT, ROWS_AXIS, DEPTH, STEPS_PER_LINE);
 }
-
-/* Declares a function that adds `low` to `high`, and keeps the rounding error in `low`. The error
- * of a sum that is infinite or NaN means nothing, and is dropped. */
-#define DEFINE_COMPENSATE(type)                                      \
-    INLINE void compensate(type *high, type *low)                    \
-    {                                                                \
-        const type sum = *high + *low, error = *low - (sum - *high); \
-        *low = fabs(sum) < INFINITY ? error : 0;                     \
-        *high = sum;                                                 \
-    }

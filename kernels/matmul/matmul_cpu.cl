@@ -16,7 +16,14 @@ typedef part_t vector_t __attribute__((ext_vector_type(VECTOR)));
 #define ALIGNED_TO_LINES __attribute__((aligned(64)))
 
 #if COMPENSATES
-DEFINE_COMPENSATE(vector_t)
+/* Adds `low` to `high`, and keeps the rounding error in `low`. The error of a sum that is infinite
+ * or NaN means nothing, and is dropped. */
+INLINE void compensate(vector_t *high, vector_t *low)
+{
+    const vector_t sum = *high + *low, error = *low - (sum - *high);
+    *low = fabs(sum) < INFINITY ? error : 0;
+    *high = sum;
+}
 #endif
 
 INLINE void multiply_patch(const part_t (*left)[PITCH], const part_t (*right)[PITCH], int terms,

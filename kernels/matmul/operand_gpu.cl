@@ -26,7 +26,7 @@ INLINE bool OF_SIDE(find_run)(const int fetch, int *term, int *place)
     return OF_SIDE(RUNS) % GROUP == 0 || run < OF_SIDE(RUNS);
 }
 
-/* A run past the matrix's edge repeats the last one. A term past the depth's end is 0. */
+/* A run past the matrix's edge repeats the last one. */
 INLINE void OF_SIDE(fetch)(const stage *s, cursor step, index_t first, number_t *held)
 {
     enum { AXIS = ROWS_AXIS + SIDE };
@@ -39,18 +39,19 @@ INLINE void OF_SIDE(fetch)(const stage *s, cursor step, index_t first, number_t 
         value_t run[FACTOR_RUN];
         OF_SIDE(load)(s, advance(s, c, DEPTH_AXIS, LESSER(term, last_term)), true, run);
         EACH(lane, FACTOR_RUN)
-            held[fetch * FACTOR_RUN + lane] = term < step.end ? (number_t)run[lane] : (number_t)0;
+            held[fetch * FACTOR_RUN + lane] = run[lane];
     }
 }
 
-INLINE void OF_SIDE(put)(local number_t (*slice)[OF_SIDE(PITCH)], const number_t *held)
+/* What lies past the step's `terms` is 0. */
+INLINE void OF_SIDE(put)(local number_t (*slice)[OF_SIDE(PITCH)], const number_t *held, int terms)
 {
     EACH(fetch, OF_SIDE(FETCHES)) {
         int term, place;
         if (OF_SIDE(find_run)(fetch, &term, &place)) {
             EACH(lane, FACTOR_RUN)
                 slice[term + (ALONG_DEPTH ? lane : 0)][place + (ALONG_DEPTH ? 0 : lane)] =
-                    held[fetch * FACTOR_RUN + lane];
+                    WHOLE_STEPS || term < terms ? held[fetch * FACTOR_RUN + lane] : (number_t)0;
         }
     }
 }

@@ -35,10 +35,9 @@ INLINE b8 logical_and_b8(b8 a, b8 b) { return a & b; }
 INLINE b8 logical_or_b8(b8 a, b8 b) { return a | b; }
 INLINE b8 logical_xor_b8(b8 a, b8 b) { return a ^ b; }
 
-/* These need no cl_khr_fp16. */
+/* These need no cl_khr_fp16. They copy the sign, as NVIDIA's conversions drop a NaN's. */
 INLINE float from_half(ushort bits)
 {
-    /* NVIDIA's conversion drops the sign of a NaN. */
     return as_float(as_uint(vload_half(0, (const half *)&bits)) | (uint)(bits & 0x8000) << 16);
 }
 
@@ -46,5 +45,5 @@ INLINE ushort to_half_f32(float x)
 {
     ushort bits;
     vstore_half_rte(x, 0, (half *)&bits);
-    return bits;
+    return bits | (as_uint(x) >> 16 & 0x8000);
 }

@@ -25,12 +25,18 @@ INLINE ushort to_half_f64(f64 x)
 
 INLINE SELF OF_SELF(fit)(SELF x) { return OF_SELF(unpack)(OF_SELF(pack)(x)); }
 
+#ifdef __NV_CL_C_VERSION
+/* There the built-in conversion is one instruction. */
+#define OP_SATURATING(name, type, low, high) \
+    INLINE type OF_SELF(saturate_##name)(SELF x) { return x == x ? convert_##type##_sat(x) : 0; }
+#else
 /* `high` may round up to a power of two, which is then the least value out of range. */
 #define OP_SATURATING(name, type, low, high)                                       \
     INLINE type OF_SELF(saturate_##name)(SELF x)                                   \
     {                                                                              \
         return x >= (SELF)high ? high : x > (SELF)low ? (type)x : x < 0 ? low : 0; \
     }
+#endif
 OP_SATURATING(i8, char, SCHAR_MIN, SCHAR_MAX)
 OP_SATURATING(i16, short, SHRT_MIN, SHRT_MAX)
 OP_SATURATING(i32, int, INT_MIN, INT_MAX)
@@ -211,9 +217,8 @@ INLINE SELF_WORD OF_SELF(sort_key)(SELF a, b8 descending)
 {
     const SELF_WORD sign = (SELF_WORD)1 << (8 * sizeof a - 1), bits = OP_JOIN(as_, SELF_WORD)(a);
     const SELF_WORD size = bits & ~sign, infinity = OP_JOIN(as_, SELF_WORD)((SELF)INFINITY);
-    if (size > infinity)
-        return sign + SORT_ROOM + infinity + 1;
-    return (bits >= sign) != descending || size == 0 ? sign - size : sign + SORT_ROOM + size;
+    const bool is_low = (descending ? bits : bits - sign) <= infinity || size == 0;
+    return is_low ? sign - size : sign + SORT_ROOM + (size > infinity ? infinity + 1 : size);
 }
 
 #undef SELF_WORD

@@ -1,5 +1,5 @@
-/* Writes the elements of a mask's set bits to their ranks. The load takes a rank, and does the
- * write.
+/* Writes the elements of a mask's set bits to their ranks. The store takes a rank and an element,
+ * and does the write.
  *
  *   WORDS_STREAM  the mask, in words of 32 bits
  *   ENDS_STREAM   the set bits up to the end of each word
@@ -13,9 +13,10 @@ STAGE_KERNEL(compact)
     for (index_t at = first; at < end; at++) {
         for (uint word = MEMORY(WORDS_STREAM, uint)[at]; word && rank < EXTENT(ROOM);
              word &= word - 1, rank++) {
-            load_t written;
-            load(s, locate(s, origin(), 32 * at + popcount(~word & (word - 1)), 0, RANK), true,
-                 &rank, &written);
+            const cursor c = locate(s, origin(), 32 * at + popcount(~word & (word - 1)), 0, RANK);
+            load_t element, written;
+            load(s, c, true, &element);
+            store(s, c, true, &rank, &element, &written);
         }
     }
 }

@@ -1,9 +1,11 @@
 /* Writes the elements of a mask's set bits to their ranks. Each work-item lists the bits of one
  * word in local memory. The group then shares out that list, so that its writes are consecutive.
- * The load takes a rank, and does the write.
+ * The store takes a rank and an element, and does the write.
  *
  *   WORDS_STREAM  the mask, in words of 32 bits
  *   ENDS_STREAM   the set bits up to the end of each word */
+
+enum { ITEMS = 4 }; /* that a work-item loads before it writes one */
 
 STAGE_KERNEL(compact)
 {
@@ -20,9 +22,20 @@ STAGE_KERNEL(compact)
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const long end = LESSER(ends[last], EXTENT(ROOM));
-    for (long rank = earlier + ITEM_ID; rank < end; rank += GROUP) {
-        load_t written;
-        load(s, locate(s, origin(), 32 * first + chosen[rank - earlier], 0, RANK), true, &rank,
-             &written);
+    const int count = GREATER(end - earlier, 0);
+    for (int start = ITEM_ID; start < count; start += ITEMS * GROUP) {
+        cursor places[ITEMS];
+        load_t elements[ITEMS];
+        EACH(k, ITEMS) {
+            const index_t flat = 32 * first + chosen[LESSER(start + k * GROUP, count - 1)];
+            places[k] = locate(s, origin(), flat, 0, RANK);
+            load(s, places[k], true, &elements[k]);
+        }
+        EACH(k, ITEMS) {
+            const long rank = earlier + start + k * GROUP;
+            load_t written;
+            if (start + k * GROUP < count)
+                store(s, places[k], true, &rank, &elements[k], &written);
+        }
     }
 }

@@ -35,6 +35,9 @@ COMBINE_ATOMICALLY(combine_local, local)
 /* A work-item that is alone in its group needs no atomics for the group's bins. */
 #define IS_ALONE (GROUP == 1 && COPIES > 0)
 
+/* With a copy for every lane or two of a warp, even equal bins seldom collide. */
+enum { GATHERS = !IS_ALONE && COPIES < 16 };
+
 INLINE void combine_into(const stage *s, local uint *own, index_t slot, fixed amount)
 {
     local uint *words = own + (COPIES ? slot * WORDS * STEP + ITEM_ID % STEP : 0);
@@ -71,11 +74,11 @@ INLINE void take_term(const stage *s, local uint *own, index_t bin, load_t term,
 {
     EACH(part, TERM_PARTS) {
         const fixed amount = amount_of(s, term, part, bin * TERM_PARTS + part);
-        if (IS_ALONE)
+        if (!GATHERS)
             combine_into(s, own, bin * TERM_PARTS + part, amount);
         else if (bin != *held_bin)
             combine_into(s, own, *held_bin * TERM_PARTS + part, held[part]);
-        if (!IS_ALONE)
+        if (GATHERS)
             held[part] = bin == *held_bin ? combined(held[part], amount) : amount;
     }
     *held_bin = bin;
@@ -126,7 +129,7 @@ STAGE_KERNEL(totals)
                     take_term(s, own, positions[item][lane], terms[item][lane], &held_bin, held);
         }
     }
-    EACH(part, TERM_PARTS)
+    EACH(part, GATHERS ? TERM_PARTS : 0)
         combine_into(s, own, held_bin * TERM_PARTS + part, held[part]);
 
 #if COPIES && !IS_ALONE

@@ -171,10 +171,11 @@ STAGE_KERNEL(radix_sort)
 #endif
     find_places(s, line, split, next, sums);
 
+    /* The next tile is on its way while this one goes out. */
+    item_t items[ITEMS];
+    fetch_tile(s, line, begin, end, items);
     for (index_t first = begin; first < end; first += TILE) {
         const int count = LESSER(end - first, TILE);
-        item_t items[ITEMS];
-        fetch_tile(s, line, first, end, items);
         EACH(k, ITEMS)
             tile[k * GROUP + ITEM_ID] = items[k];
         EACH_DIGIT(digit)
@@ -182,6 +183,7 @@ STAGE_KERNEL(radix_sort)
         barrier(CLK_LOCAL_MEM_FENCE);
         sort_tile(s, tile, count, 0, counters, sums);
         sort_tile(s, tile, count, 4, counters, sums);
+        fetch_tile(s, line, first + count, end, items);
         place_tile(s, line, tile, count, next, starts, ends);
     }
 }

@@ -17,6 +17,7 @@
  *                         host defines a name for each, to be used with EXTENT */
 
 #define UNROLL _Pragma("unroll")
+#define UNROLL_TWO _Pragma("unroll 2")
 #define UNROLL_EIGHT _Pragma("unroll 8")
 #define NO_UNROLL _Pragma("unroll 1")
 

@@ -82,6 +82,13 @@ def test_special_values_stay_in_their_rows_and_columns(library):
     oracle.assert_same(library.run("matmul", a, b), expected)
 
 
+def test_an_infinity_costs_its_neighbours_no_accuracy(library):
+    a, b = np.full((133, 4099), 2.0**-24, "f4"), np.ones((4099, 270), "f4")
+    a[:, 0], a[3, 0] = 1, inf
+    expected = np.einsum("ik,kj", a.astype("f8"), b.astype("f8"))
+    np.testing.assert_allclose(library.run("matmul", a, b), expected, rtol=1e-6)
+
+
 def test_work_before_and_after_runs_in_the_products_kernel(library, seed):
     w, x = (
         np.random.default_rng(seed)

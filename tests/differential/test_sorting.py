@@ -170,3 +170,15 @@ def test_a_long_sorts_scratch_is_one_copy(library, name, dtype):
 
 def scratch_bytes(plan):
     return sum(map(int, dict(re.findall(r"(t\d+) \((\d+) bytes", plan)).values()))
+
+
+@pytest.mark.parametrize(("length", "side"), [(255, 0), pytest.param(9000, 1, marks=SLOW)])
+def test_a_search_for_many_values_reads_its_first_probes_from_a_table(library, seed, length, side):
+    data = np.random.default_rng(seed)
+    table = np.sort(np.r_[data.integers(0, length, length - 2), inf, nan].astype("f4"))
+    values = np.r_[data.integers(-5, length + 5, 200 * length), inf, -inf, nan].astype("f4")
+    with library.scope():
+        found = library.searchsorted(LAZY, library.upload(table), library.upload(values), side)
+        assert library.explain(NEW, found).count("map of") == 2
+        expected = np.searchsorted(table, values, ["left", "right"][side])
+        np.testing.assert_array_equal(library.download(found), expected, strict=True)

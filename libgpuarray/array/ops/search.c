@@ -4,6 +4,36 @@
 #include "array/ops/compose.h"
 #include "array/ops/gather.h"
 #include "base/error.h"
+#include "base/integer.h"
+
+/* The element that a step compares with, after `path` has been chosen by the steps before it. The
+ * array is taken to go on with copies of its last element. */
+static ga_array *probed(const ga_array *sorted, const ga_array *path, ga_operand steps_left)
+{
+    return ga_taken(sorted,
+                    ga_eval(GA_LAZY,
+                            "path, left, last -> minimum(((2 * path + 1) << left) - 1, last)",
+                            GA_ARGS(path, steps_left, ga_size(sorted) - 1)),
+                    0);
+}
+
+/* The first steps of a search probe elements that lie a large power of two apart, and so in one
+ * bank of a GPU's cache. If there are many values, each of those steps has its probes in a row of a
+ * table. */
+static int count_rows(int steps, int64_t values)
+{
+    enum { LEAST_ROWS = 7, MOST_ROWS = 13, VALUES_PER_PROBE = 32 };
+    const int rows = (int)ga_lesser(steps, MOST_ROWS);
+    return rows >= LEAST_ROWS && values >= (int64_t)VALUES_PER_PROBE * rows << (rows - 1) ? rows
+                                                                                          : 0;
+}
+
+static ga_array *first_probes(const ga_array *sorted, int steps, int rows)
+{
+    const ga_array *left = ga_subtract(GA_LAZY, steps - 1, ga_counting(sorted->queue, 0, rows, 1));
+    const ga_array *paths = ga_counting(sorted->queue, 0, 1 << (rows - 1), 0);
+    return ga_reshape(ga_stored(probed(sorted, paths, GA_OPERAND(left))), GA_SHAPE(-1));
+}
 
 static ga_array *search(const ga_array *out, const ga_array *sorted, const ga_array *values,
                         ga_side side)
@@ -19,20 +49,27 @@ static ga_array *search(const ga_array *out, const ga_array *sorted, const ga_ar
     const int64_t length = ga_size(sorted);
     const ga_array *table = ga_stored(sorted), *sought = ga_astype(GA_LAZY, values, dtype);
 
-    /* The last element that is known to come before the value, and how many answers are left. */
-    const ga_operand none = ga_scalar(length < INT32_MAX ? GA_I32 : GA_I64, -1);
-    const ga_array *last =
+    const int steps = __builtin_ctzll((uint64_t)ga_pow2_above(length + 1));
+    const int rows = count_rows(steps, ga_size(values));
+    const ga_array *probes = rows ? first_probes(table, steps, rows) : NULL;
+
+    /* Each step adds one bit to the count of the elements that come before the value. */
+    const ga_dtype counter = steps < 31 ? GA_I32 : GA_I64;
+    const ga_operand none = ga_scalar(counter, 0);
+    const ga_array *path =
         ga_broadcast_to(ga_operand_handle(values->queue, &none, GA_AUTO), ga_shape(values));
-    for (int64_t answers = length + 1; answers > 1; answers -= answers / 2) {
-        const ga_array *probe = ga_add(GA_LAZY, last, answers / 2);
-        const ga_array *there = ga_astype(GA_LAZY, ga_taken(table, probe, 0), dtype);
-        last = side == GA_SIDE_LEFT
-                   ? ga_where(GA_LAZY, ga_internal(GA_OP_PRECEDES, GA_BOOL, GA_ARGS(there, sought)),
-                              probe, last)
-                   : ga_where(GA_LAZY, ga_internal(GA_OP_PRECEDES, GA_BOOL, GA_ARGS(sought, there)),
-                              last, probe);
+    for (int step = 0; step < steps; step++) {
+        const ga_array *probe = step < rows
+                                    ? ga_taken(probes, ga_add(GA_LAZY, path, step << (rows - 1)), 0)
+                                    : probed(table, path, ga_operand_int(steps - 1 - step));
+        const ga_array *there = ga_astype(GA_LAZY, probe, dtype);
+        const ga_array *is_before =
+            side == GA_SIDE_LEFT ? ga_internal(GA_OP_PRECEDES, GA_BOOL, GA_ARGS(there, sought))
+                                 : ga_logical_not(GA_LAZY, ga_internal(GA_OP_PRECEDES, GA_BOOL,
+                                                                       GA_ARGS(sought, there)));
+        path = ga_add(GA_LAZY, ga_add(GA_LAZY, path, path), is_before);
     }
-    return ga_astype(GA_LAZY, ga_add(GA_LAZY, last, 1), GA_I64);
+    return ga_astype(GA_LAZY, ga_minimum(GA_LAZY, path, length), GA_I64);
 }
 
 ga_array *ga_searchsorted(ga_array *out, const ga_array *sorted, const ga_array *values,

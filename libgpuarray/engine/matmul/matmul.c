@@ -132,17 +132,19 @@ static void arrange_axes(ga_stage *stage, product *p)
 /* ---- Tiles ---- */
 
 /* Fills a group with work-items that each have this square of results. The shorter side is served
- * first, so that a skinny product gets a skinny tile. */
+ * first, and is cut into equal tiles, so that a skinny product wastes little. The group is small,
+ * so that another can run while it waits at a barrier. */
 static void lay_out_tile(const ga_traits *traits, product *p, int each)
 {
     enum { MOST_WIDTH = 256 };
-    const int group = ga_group_size(traits, GA_GROUP_SIZE);
+    const int group = ga_group_size(traits, GA_GROUP_SIZE / 2);
     const int shorter = p->extents[ROWS] < p->extents[COLUMNS] ? ROWS : COLUMNS;
-    int room = 1 << __builtin_ctz((unsigned)group) / 2;
+    int room = 1 << (__builtin_ctz((unsigned)group) + 1) / 2;
     for (int turn = 0, side = shorter; turn < SIDES; turn++, side = 1 - side) {
-        const int64_t width = ga_lesser(ga_pow2_above(p->extents[side]), MOST_WIDTH);
-        p->each[side] = (int)ga_lesser(each, width);
-        p->lanes[side] = (int)ga_lesser(width / p->each[side], room);
+        p->each[side] = (int)ga_lesser(each, ga_pow2_above(p->extents[side]));
+        const int64_t needed = ga_divide_up(p->extents[side], p->each[side]);
+        const int64_t tiles = ga_divide_up(needed, ga_lesser(room, MOST_WIDTH / p->each[side]));
+        p->lanes[side] = (int)ga_divide_up(needed, tiles);
         room = group / p->lanes[side];
     }
 }
@@ -159,7 +161,7 @@ static int64_t local_bytes(const product *p)
  * short of work-items. */
 static void choose_gpu(const ga_traits *traits, const ga_stage *stage, product *p)
 {
-    enum { LEAST_GROUP = 64, SHALLOW = 8, WANTED_LOCAL_BYTES = 32 << 10 };
+    enum { LEAST_GROUP = 64, SHALLOW = 8, WANTED_LOCAL_BYTES = 40 << 10 };
     const int64_t room = ga_lesser(ga_sure_local_bytes(traits), WANTED_LOCAL_BYTES);
     for (int each = 32 / (int)ga_dtype_bytes(p->dtype);; each /= 2) {
         lay_out_tile(traits, p, each);
@@ -215,7 +217,7 @@ static void add_factor(ga_kernel_builder *builder, const product *p, int side)
     const bool along_depth = ga_stage_fastest_axis(stage, walked, stage->rank) == deep;
     const int axis = along_depth ? deep : own,
               width = along_depth ? p->depth : p->each[side] * p->lanes[side];
-    const int widest = (int)ga_lesser(GA_ACCESS_BYTES / ga_dtype_bytes(p->dtype), width);
+    const int widest = (int)ga_lesser(GA_ACCESS_BYTES / ga_dtype_bytes(p->dtype), width & -width);
     ga_phase load = ga_phase_of(
         p->factors[side],
         ga_builder_is_for_gpu(builder) ? whole_run(stage, walked, axis, widest) : width, axis);
@@ -241,6 +243,8 @@ static void define_product(ga_kernel_builder *builder, const product *p)
     ga_builder_define(builder, "PLAIN_TERMS", PLAIN_TERMS);
     ga_builder_define(builder, "KEPT", ga_stage_count_axes(stage, GA_ROLE_KEPT));
     ga_builder_define(builder, "DEPTH", p->depth);
+    ga_builder_define(builder, "WHOLE_STEPS",
+                      stage->shape[side_axis(stage, ROWS) - 1] % p->depth == 0);
     ga_builder_define(builder, "ITEM_ROWS", p->each[ROWS]);
     ga_builder_define(builder, "ITEM_COLUMNS", p->each[COLUMNS]);
     ga_builder_define(builder, "ROW_LANES", p->lanes[ROWS]);
@@ -254,11 +258,19 @@ static void define_product(ga_kernel_builder *builder, const product *p)
     ga_builder_specialise_strides(builder, side_axis(stage, ROWS) - 1, side_axis(stage, COLUMNS));
 }
 
+/* Left alone, NVIDIA's compiler gives 4 x 4 sums of c64 so many registers that only three groups
+ * fit a multiprocessor, which costs a tenth of the speed. Larger shares would spill. */
+static int register_cap(const ga_traits *traits, const product *p)
+{
+    return traits->is_nvidia && p->dtype == GA_C64 ? 128 : 0;
+}
+
 static ga_status add_launch(ga_planner *planner, const ga_stage *stage, const product *p)
 {
     ga_kernel_builder builder;
     GA_TRY(ga_builder_begin(&builder, planner, stage, "matmul"));
     define_product(&builder, p);
+    builder.max_registers = register_cap(planner->traits, p);
     ga_builder_include(&builder, ga_cl_matmul_matmul);
     for (int side = 0; side < SIDES; side++)
         add_factor(&builder, p, side);

@@ -63,10 +63,11 @@ static ga_status plan(ga_planner *planner, ga_stage *stage)
     ga_builder_parameter(&builder, "ELEMENT_COUNT", elements); /* only for the index width */
     ga_builder_parameter(&builder, "ROOM", stage->stores[0].places);
     ga_builder_specialise_strides(&builder, stage->rank - 1, stage->rank - 1);
-    ga_builder_load(
-        &builder,
-        (ga_phase){
-            .run = 1, .input_count = 1, .output_count = 1, .inputs = {rank}, .outputs = {result}});
+    const int element = stage->instructions[result].operands[2];
+    ga_builder_load(&builder, ga_phase_of(element, 1, 0));
+    ga_builder_phase(&builder,
+                     &(ga_phase){"store", "STORE", .run = 1, .input_count = 2, .output_count = 1,
+                                 .inputs = {rank, element}, .outputs = {result}});
     ga_builder_include_styled(&builder, ga_cl_scatter_compact_gpu, ga_cl_scatter_compact_cpu);
     return ga_builder_finish(&builder, ga_divide_up(words, span), group,
                              "selection from %" PRId64 " elements", elements);

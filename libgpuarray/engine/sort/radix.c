@@ -103,6 +103,8 @@ static ga_status add_launch(ga_planner *planner, ga_stage *stage, const radix *r
     ga_builder_parameter(&builder, "SPLIT_LENGTH", r->split_length);
     ga_builder_parameter(&builder, "ITEM_COUNT",
                          r->lines * core->length); /* only for the index width */
+    if (!counts && planner->traits->is_nvidia)
+        builder.max_registers = GA_GROUP_REGISTERS / (2 * GA_GROUP_SIZE); /* two groups then fit */
     builder.repeats_load = loads || reloads;
     if (builder.repeats_load)
         ga_builder_load(&builder, ga_phase_of(ga_core_operand(stage, core, 0), 1, 0));
