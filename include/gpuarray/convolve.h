@@ -1,10 +1,9 @@
-/* Convolution and correlation by FFT, with the meaning of SciPy's fftconvolve and correlate. `out`
+/* Convolution and correlation, with the meaning of SciPy's fftconvolve and correlate. `out`
  * is GA_NEW, GA_LAZY or an array of exactly the result's shape, and may overlap the inputs.
  *
  * The inputs have the same number of axes. The result is complex if either is, and is in double if
  * ga_fft would transform either in double. Two arrays of integers or bools give the exact sums,
- * each rounded once to that float. Otherwise rounding errors are relative to the largest values
- * nearby, and a NaN or an infinity may spread as far as the whole result. */
+ * each rounded once to that float. Otherwise the errors depend on the method. */
 #pragma once
 
 #include <gpuarray/error.h>
@@ -21,6 +20,20 @@ typedef enum ga_convolve_mode {
     GA_CONVOLVE_VALID,
 } ga_convolve_mode;
 
+typedef enum ga_convolve_method {
+    /* Direct if the smaller input has at most 64 elements along one axis, or 400 over two or three.
+     */
+    GA_CONVOLVE_AUTO,
+
+    /* Over at most three axes. In f32, a result's error is within 1e-6 of the sum of its terms'
+     * magnitudes, and a NaN or an infinity reaches only the results that it is a term of. */
+    GA_CONVOLVE_DIRECT,
+
+    /* Errors are relative to the largest values nearby, and a NaN or an infinity may spread as far
+     * as the whole result. */
+    GA_CONVOLVE_FFT,
+} ga_convolve_method;
+
 typedef struct ga_convolve_opts {
     size_t struct_size;
     ga_convolve_mode mode;
@@ -28,6 +41,9 @@ typedef struct ga_convolve_opts {
     /* GA_DEFAULT_AXES is all. One that is empty in either input is empty in the result. The other
      * axes broadcast, in every mode. */
     ga_ints axes;
+
+    ga_convolve_method method;
+    int reserved_; /* must be 0 */
 } ga_convolve_opts;
 
 /* A literal: it dies with its block. NULL options are the defaults. */

@@ -15,6 +15,7 @@
 #include <gpuarray/error.h>
 #include <gpuarray/event.h>
 #include <gpuarray/fft.h>
+#include <gpuarray/filter.h>
 #include <gpuarray/formula.h>
 #include <gpuarray/frequency.h>
 #include <gpuarray/histogram.h>

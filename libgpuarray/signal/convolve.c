@@ -7,7 +7,7 @@
 #include "base/options.h"
 #include "signal/convolution.h"
 
-GA_ASSERT_ENDS_WITH(ga_convolve_opts, axes);
+GA_ASSERT_ENDS_WITH(ga_convolve_opts, reserved_);
 
 static ga_crop crop_for(ga_convolve_mode mode, int64_t n, int64_t m)
 {
