@@ -117,7 +117,7 @@ ga_array *ga_submit(ga_array *out, const ga_view *value, ga_casting casting,
     return produce_result(out, value, casting, queue);
 }
 
-static ga_status check_exact(const ga_array *out, const ga_layout *result)
+ga_status ga_submit_check_exact(const ga_array *out, const ga_layout *result)
 {
     if (!ga_is_handle(out) || ga_layout_has_shape(&out->view.layout, result->rank, result->shape))
         return GA_OK;
@@ -128,5 +128,7 @@ static ga_status check_exact(const ga_array *out, const ga_layout *result)
 ga_array *ga_submit_exact(ga_array *out, const ga_view *value, ga_casting casting,
                           const ga_array *a)
 {
-    return check_exact(out, &value->layout) == GA_OK ? ga_submit(out, value, casting, &a, 1) : NULL;
+    return ga_submit_check_exact(out, &value->layout) == GA_OK
+               ? ga_submit(out, value, casting, &a, 1)
+               : NULL;
 }

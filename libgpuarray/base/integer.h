@@ -38,6 +38,16 @@ static inline int64_t ga_round_up(int64_t a, int64_t multiple)
     return ga_divide_up(a, multiple) * multiple;
 }
 
+static inline int64_t ga_greatest_common_divisor(int64_t a, int64_t b)
+{
+    while (b != 0) {
+        const int64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
 static inline bool ga_is_pow2(int64_t x)
 {
     return x > 0 && (x & (x - 1)) == 0;

@@ -76,6 +76,17 @@ static void put_parameters(ga_bindings *bindings, const ga_node *node)
         put(bindings, node->sort.first);
         put(bindings, node->shape[node->sort.axis]);
         break;
+    case GA_NODE_FIR:
+        put(bindings, node->fir.axes);
+        put(bindings, node->fir.up);
+        put(bindings, node->fir.down);
+        ga_text_append(&bindings->key, node->fir.offsets, sizeof node->fir.offsets);
+        ga_text_append(&bindings->key, node->shape, (size_t)node->rank * sizeof *node->shape);
+        break;
+    case GA_NODE_IIR:
+        put_bytes(bindings, node->iir.axis, node->iir.sections, node->iir.powers,
+                  node->iir.gives_state);
+        break;
     case GA_NODE_CONCAT:
         put(bindings, node->concat_axis);
         break;

@@ -25,26 +25,36 @@ static const char *why_all_refuse(const ga_stage *stage)
     return NULL;
 }
 
+/* Some cores run only in an emitter of their own. */
+static const ga_emitter *find_sole_emitter(const ga_stage *stage)
+{
+    for (const ga_core *core = stage->cores; core < stage->cores + stage->core_count; core++) {
+        if (core->kind == GA_DO_SORT)
+            return &ga_sort_emitter;
+        if (core->kind == GA_DO_FILTER)
+            return core->node->kind == GA_NODE_FIR ? &ga_fir_emitter : &ga_iir_emitter;
+    }
+    return NULL;
+}
+
 const ga_emitter *ga_find_emitter(const ga_traits *traits, const ga_stage *stage, ga_stage *scratch,
                                   const char **why)
 {
     static const ga_emitter *const emitters[] = {
-        &ga_totals_emitter, &ga_compact_emitter, &ga_map_emitter,       &ga_matmul_emitter,
-        &ga_reduce_emitter, &ga_scan_emitter,    &ga_four_step_emitter, &ga_row_emitter,
+        &ga_totals_emitter, &ga_compact_emitter,   &ga_stencil_emitter,
+        &ga_map_emitter,    &ga_matmul_emitter,    &ga_reduce_emitter,
+        &ga_scan_emitter,   &ga_four_step_emitter, &ga_row_emitter,
     };
     *why = why_all_refuse(stage);
     if (*why)
         return NULL;
-    if (ga_stage_count_cores(stage, GA_DO_SORT) > 0) {
+    const ga_emitter *sole = find_sole_emitter(stage);
+    for (int k = 0; k < (sole ? 1 : GA_LENGTH(emitters)); k++) {
+        const ga_emitter *emitter = sole ? sole : emitters[k];
         ga_stage_copy(scratch, stage);
-        *why = ga_sort_emitter.refuses(traits, scratch);
-        return *why ? NULL : &ga_sort_emitter;
-    }
-    for (int k = 0; k < GA_LENGTH(emitters); k++) {
-        ga_stage_copy(scratch, stage);
-        *why = emitters[k]->refuses(traits, scratch);
+        *why = emitter->refuses(traits, scratch);
         if (!*why)
-            return emitters[k];
+            return emitter;
     }
     return NULL;
 }

@@ -17,7 +17,8 @@ typedef struct ga_emitter {
 } ga_emitter;
 
 extern const ga_emitter ga_map_emitter, ga_reduce_emitter, ga_scan_emitter, ga_four_step_emitter,
-    ga_row_emitter, ga_matmul_emitter, ga_sort_emitter, ga_totals_emitter, ga_compact_emitter;
+    ga_row_emitter, ga_matmul_emitter, ga_sort_emitter, ga_totals_emitter, ga_compact_emitter,
+    ga_fir_emitter, ga_iir_emitter, ga_stencil_emitter;
 
 /* Whether a core is a matrix product that is worth a kernel of its own. Other emitters would take
  * it as a reduction, which reads both factors again for every result. */

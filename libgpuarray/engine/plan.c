@@ -80,6 +80,22 @@ ga_status ga_plan_add_temporary(ga_plan *plan, int64_t count, int64_t size, cons
     return GA_OK;
 }
 
+ga_status ga_plan_add_lines(ga_plan *plan, ga_stage *stage, ga_dtype dtype, int64_t count,
+                            const char *why, int *stream)
+{
+    ga_memory memory;
+    const int64_t elements = ga_stage_size(stage, GA_ROLE_KEPT) * count;
+    GA_TRY(ga_plan_add_temporary(plan, elements, ga_dtype_bytes(dtype), why, &memory));
+    *stream = ga_stage_add_stream(stage, memory, dtype);
+    ga_stream *lines = &stage->streams[*stream];
+    ga_stage_pack(stage, *stream, GA_ROLE_BIT(GA_ROLE_KEPT), GA_NONE, GA_NONE);
+    for (int axis = 0; axis < stage->rank; axis++)
+        lines->strides[axis] *= count;
+    lines->strides[stage->rank - 1] = 1;
+    lines->bytes = (double)elements * (double)ga_dtype_bytes(dtype);
+    return GA_OK;
+}
+
 ga_status ga_plan_add_table(ga_plan *plan, const ga_fft_table *spec, ga_memory *memory)
 {
     ga_plan_table *tables = ga_grow(plan->tables, plan->table_count, sizeof *tables);

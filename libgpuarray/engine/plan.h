@@ -72,6 +72,11 @@ ga_status ga_plan_add_temporary(ga_plan *plan, int64_t count, int64_t size, cons
                                 ga_memory *memory);
 ga_status ga_plan_add_table(ga_plan *plan, const ga_fft_table *spec, ga_memory *memory);
 
+/* A temporary as a new stream, with `count` elements along the last axis for each of a stage's
+ * lines. */
+ga_status ga_plan_add_lines(ga_plan *plan, ga_stage *stage, ga_dtype dtype, int64_t count,
+                            const char *why, int *stream);
+
 /* Lets temporaries whose lives do not meet share one. */
 ga_status ga_plan_share_temporaries(ga_plan *plan);
 

@@ -22,6 +22,8 @@ ga_axes ga_core_axes(const ga_node *node)
         return GA_AXIS_BIT(node->fft.axis);
     if (node->kind == GA_NODE_SORT)
         return GA_AXIS_BIT(node->sort.axis);
+    if (ga_node_is_filter(node))
+        return node->kind == GA_NODE_FIR ? node->fir.axes : GA_AXIS_BIT(node->iir.axis);
     if (ga_node_is_scatter(node))
         return GA_AXIS_BIT(0);
     return ga_node_is_core(node) ? node->reduce.axes : 0;

@@ -41,6 +41,11 @@ typedef enum ga_node_kind {
     GA_NODE_FFT,    /* along one axis */
     GA_NODE_SORT,   /* along one axis, of which it may keep only a stretch */
 
+    /* These filter the samples inputs[0]. All their inputs have the node's extents on the axes that
+     * are not filtered. */
+    GA_NODE_FIR,
+    GA_NODE_IIR,
+
     /* These have one axis, of places. Each element of inputs[1] goes to the place that the i64
      * positions inputs[0] give it, or to none if that is negative. */
     GA_NODE_TOTALS,  /* their sum, in a dtype of at least 32 bits */
@@ -83,6 +88,8 @@ typedef struct ga_gather_node {
     int64_t rotation; /* if above 0, coordinate k is known to be (k + rotation) % extent */
 } ga_gather_node;
 
+enum { GA_MOST_STENCIL_SHIFT = 4 }; /* a roll by no more than this always has its `rotation` */
+
 /* The input is cast to `accumulator`, which is never f16, and the result to the node's dtype.
  * Over no elements, MIN, MAX, ARGMIN and ARGMAX are never asked for. */
 typedef struct ga_reduce_node {
@@ -114,6 +121,27 @@ typedef struct ga_sort_node {
     bool spreads_nan;   /* a line with a NaN gives only NaN, and equal elements may change places */
 } ga_sort_node;
 
+enum { GA_MAX_FIR_AXES = 3 };
+
+/* A direct convolution with the taps inputs[1]. Along each axis, result m is the sum over k of tap
+ * k times sample (m * down + offset - k) / up, wherever that is a whole number and such a sample
+ * exists. Neither input is empty. One that is real stays real, in the node's precision. */
+typedef struct ga_fir_node {
+    ga_axes axes;
+    int64_t up, down;                 /* 1, if there are several axes */
+    int64_t offsets[GA_MAX_FIR_AXES]; /* not negative, in the order of the axes */
+} ga_fir_node;
+
+/* Second-order sections in turn, each in transposed direct form II with two numbers of state.
+ * inputs[1] is a table that signal/sections.h describes, and inputs[2] is the first state. */
+typedef struct ga_iir_node {
+    int axis, sections;
+    int powers;       /* in the table. A line of over 2^powers samples cannot be cut into chunks */
+    bool gives_state; /* the last one, in place of the filtered samples */
+} ga_iir_node;
+
+enum { GA_SECTION_COEFFICIENTS = 5 }; /* b0, b1, b2, a1 and a2 */
+
 struct ga_node {
     atomic_int references; /* 0 in a draft: a node on the stack, which borrows its inputs */
     int weight;            /* at least the number of distinct nodes from here down */
@@ -131,16 +159,23 @@ struct ga_node {
         ga_reduce_node reduce; /* and scan */
         ga_fft_node fft;
         ga_sort_node sort;
+        ga_fir_node fir;
+        ga_iir_node iir;
     };
 };
 
 /* The axes along which a core or a scatter works. Other nodes have none. */
 ga_axes ga_core_axes(const ga_node *node);
 
+static inline bool ga_node_is_filter(const ga_node *node)
+{
+    return node->kind == GA_NODE_FIR || node->kind == GA_NODE_IIR;
+}
+
 static inline bool ga_node_is_core(const ga_node *node)
 {
     return node->kind == GA_NODE_REDUCE || node->kind == GA_NODE_SCAN ||
-           node->kind == GA_NODE_FFT || node->kind == GA_NODE_SORT;
+           node->kind == GA_NODE_FFT || node->kind == GA_NODE_SORT || ga_node_is_filter(node);
 }
 
 static inline bool ga_node_is_scatter(const ga_node *node)

@@ -29,5 +29,6 @@ static inline void ga_add_exactly(long double *sum, long double *lost, long doub
 typedef ga_status ga_evaluator(const ga_evaluation *job);
 ga_evaluator ga_evaluate_map, ga_evaluate_gather, ga_evaluate_concat;
 ga_evaluator ga_evaluate_reduce, ga_evaluate_scan, ga_evaluate_sort;
+ga_evaluator ga_evaluate_fir, ga_evaluate_iir;
 ga_evaluator ga_evaluate_totals, ga_evaluate_winners;
 ga_evaluator ga_evaluate_fft_in_double, ga_evaluate_fft_in_long_double;

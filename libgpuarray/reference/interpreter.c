@@ -368,7 +368,8 @@ static ga_evaluator *evaluator_of(const ga_node *node)
         [GA_NODE_CONCAT] = ga_evaluate_concat,   [GA_NODE_REDUCE] = ga_evaluate_reduce,
         [GA_NODE_SCAN] = ga_evaluate_scan,       [GA_NODE_FFT] = ga_evaluate_fft_in_long_double,
         [GA_NODE_SORT] = ga_evaluate_sort,       [GA_NODE_TOTALS] = ga_evaluate_totals,
-        [GA_NODE_WINNERS] = ga_evaluate_winners,
+        [GA_NODE_WINNERS] = ga_evaluate_winners, [GA_NODE_FIR] = ga_evaluate_fir,
+        [GA_NODE_IIR] = ga_evaluate_iir,
     };
     return node->kind == GA_NODE_FFT && ga_dtype_is_single(node->dtype) ? ga_evaluate_fft_in_double
                                                                         : evaluators[node->kind];

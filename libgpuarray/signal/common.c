@@ -19,6 +19,19 @@ ga_status ga_real_sequence_check(const ga_queue *q, ga_dtype *dtype, int64_t len
     return GA_OK;
 }
 
+ga_status ga_window_check(const ga_array *window)
+{
+    GA_TRY(ga_handle_check(window, "the window"));
+    if (ga_dtype_is_complex(window->view.dtype))
+        return ga_fail(GA_ERR_DTYPE, "the window must be real, not %s",
+                       ga_dtype_name(window->view.dtype));
+    if (ga_rank(window) != 1 || ga_size(window) == 0)
+        return ga_fail(GA_ERR_SHAPE,
+                       "the window must have one axis and not be empty, but has shape %s",
+                       ga_layout_text(&window->view.layout).text);
+    return GA_OK;
+}
+
 ga_array *ga_in_precision(const ga_array *a, ga_queue *queue, ga_dtype precision)
 {
     if (!a)

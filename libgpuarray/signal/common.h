@@ -11,6 +11,15 @@
 /* Checks a request for `length` real numbers, and settles GA_AUTO. */
 ga_status ga_real_sequence_check(const ga_queue *q, ga_dtype *dtype, int64_t length);
 
+/* Checks that the window is a real vector that is not empty. */
+ga_status ga_window_check(const ga_array *window);
+
+/* The precision in which two arrays are filtered together. */
+static inline ga_dtype ga_common_precision(const ga_array *a, const ga_array *b)
+{
+    return ga_dtype_promote(ga_dtype_precision(a->view.dtype), ga_dtype_precision(b->view.dtype));
+}
+
 /* The array on a queue of its context, as real or complex numbers of that precision. */
 ga_array *ga_in_precision(const ga_array *a, ga_queue *queue, ga_dtype precision);
 

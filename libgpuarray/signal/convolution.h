@@ -19,11 +19,18 @@ typedef struct ga_convolution {
     int transformed_count;
 
     bool real;
+    ga_convolve_method method;
 } ga_convolution;
 
 /* For floats of one precision. Only the transformed axes are cropped. */
 ga_array *ga_convolve_floats(const ga_array *a, const ga_array *b, const ga_convolution *plan);
 
-/* The same for integers and bools: the exact sums, rounded once to `dtype`. */
+/* Overlap-save along one axis, in two steps. The first gives the spectrum of a filter. The second
+ * gives the valid part of a longer signal's convolution with a filter of so many taps. */
+ga_array *ga_block_response(const ga_array *filter, int axis, bool real);
+ga_array *ga_convolve_valid_blocks(const ga_array *signal, const ga_array *response, int axis,
+                                   int64_t taps, bool real);
+
+/* As ga_convolve_floats, for integers and bools: the exact sums, rounded once to `dtype`. */
 ga_array *ga_convolve_integers(const ga_array *a, const ga_array *b, const ga_convolution *plan,
                                ga_dtype dtype);

@@ -35,6 +35,9 @@ static ga_status plan_convolution(ga_convolution *plan, const ga_array *a, const
     GA_TRY(ga_options_read(&options, sizeof options, opts));
     if ((unsigned)options.mode > GA_CONVOLVE_VALID)
         return ga_fail(GA_ERR_ARGUMENT, "%d is not a ga_convolve_mode", (int)options.mode);
+    if ((unsigned)options.method > GA_CONVOLVE_FFT)
+        return ga_fail(GA_ERR_ARGUMENT, "%d is not a ga_convolve_method", (int)options.method);
+    plan->method = options.method;
     const int rank = ga_rank(a);
     if (ga_rank(b) != rank)
         return refuse_shapes(a, b, "differ in their number of axes: add some with ga_expand_dims");
@@ -57,6 +60,9 @@ static ga_status plan_convolution(ga_convolution *plan, const ga_array *a, const
             b_longer |= m > n;
         }
     }
+    if (options.method == GA_CONVOLVE_DIRECT && plan->transformed_count > GA_MAX_FIR_AXES)
+        return ga_fail(GA_ERR_LIMIT, "a direct convolution has at most %d axes, not %d",
+                       GA_MAX_FIR_AXES, plan->transformed_count);
     if (options.mode == GA_CONVOLVE_VALID && a_longer && b_longer)
         return refuse_shapes(a, b, "have no valid part: neither fits inside the other");
     return GA_OK;
@@ -79,8 +85,7 @@ static ga_array *convolved(const ga_array *a, const ga_array *b, const ga_convol
 {
     if (!a || !b)
         return NULL;
-    const ga_dtype precision =
-        ga_dtype_promote(ga_dtype_precision(a->view.dtype), ga_dtype_precision(b->view.dtype));
+    const ga_dtype precision = ga_common_precision(a, b);
     if (ga_size(a) == 0 || ga_size(b) == 0)
         return empty_result(a, b, plan, plan->real ? precision : ga_dtype_complex(precision));
 

@@ -1,11 +1,15 @@
-/* A convolution is a crop of a circular one that is long enough for nothing to wrap into the crop.
- * A signal that is much longer than its filter is cut into overlapping blocks first. */
+/* A short filter is applied directly. Otherwise a convolution is a crop of a circular one that is
+ * long enough for nothing to wrap into the crop, and a signal that is much longer than its filter
+ * is cut into overlapping blocks first. */
 #include <gpuarray/gpuarray.h>
 
 #include "base/integer.h"
 #include "signal/convolution.h"
+#include "signal/filter.h"
 
 enum {
+    MOST_DIRECT_TAPS = 64,   /* on one axis, and */
+    MOST_DIRECT_PATCH = 400, /* on several */
     SHORTEST_BLOCK = 1024,
     LONGEST_FUSED_BLOCK = 8192, /* longer ones may not fit a work-group, or a CPU's cache */
 };
@@ -59,9 +63,8 @@ static int64_t block_length(int64_t taps)
 }
 
 /* Outputs to take from each block. Giving up a few is worth it if then no block is partial. */
-static int64_t block_step(int64_t outputs, int64_t unspoilt)
+static int64_t block_step(int64_t outputs, int64_t unspoilt, int64_t most_given_up)
 {
-    const int64_t most_given_up = ga_lesser(unspoilt, LONGEST_FUSED_BLOCK) / 16;
     for (int64_t step = unspoilt; step >= unspoilt - most_given_up; step--)
         if (outputs % step == 0)
             return step;
@@ -96,18 +99,18 @@ static ga_array *filter_blocks(const blocking *job, ga_crop part, int64_t step)
     return ga_axes_merged(ga_axis_moved(saved, last, axis + 1), axis);
 }
 
-/* Only whole blocks can be stored straight from their transforms, so a partial one goes apart. */
-static ga_array *convolve_by_blocks(const ga_array *signal, const ga_array *filter,
-                                    const ga_convolution *plan)
+/* Only whole blocks can be stored straight from their transforms, so a partial one goes apart. Up
+ * to one part in `thrift` of each block is given up to avoid that. */
+static ga_array *overlap_save(const ga_array *signal, const ga_array *response, int axis,
+                              int64_t taps, ga_crop kept, int thrift, bool real)
 {
-    const int axis = (int)plan->transformed[0];
-    const int64_t taps = ga_extent(filter, axis), length = block_length(taps);
-    const ga_fft_opts *over = GA_FFT_OPTS(.n = GA_INTS(length));
-    const ga_array *response = spectrum_of(ga_windows(filter, axis, taps, 1), over, plan->real);
-    const blocking job = {signal, response, over, axis, taps - 1, plan->real};
-
-    const ga_crop kept = plan->kept[axis];
-    const int64_t step = block_step(kept.count, length - job.spoilt);
+    const int64_t length = block_length(taps), unspoilt = length - taps + 1;
+    const blocking job = {signal, response, GA_FFT_OPTS(.n = GA_INTS(length)),
+                          axis,   taps - 1, real};
+    const int64_t step =
+        kept.count <= unspoilt
+            ? kept.count
+            : block_step(kept.count, unspoilt, ga_lesser(unspoilt, LONGEST_FUSED_BLOCK) / thrift);
     const ga_crop whole = {kept.first, kept.count - kept.count % step};
     const ga_crop rest = {whole.first + whole.count, kept.count - whole.count};
     ga_array *body = filter_blocks(&job, whole, step);
@@ -116,12 +119,64 @@ static ga_array *convolve_by_blocks(const ga_array *signal, const ga_array *filt
     return ga_concat(GA_LAZY, GA_ARGS(body, filter_blocks(&job, rest, rest.count)), axis);
 }
 
+ga_array *ga_block_response(const ga_array *filter, int axis, bool real)
+{
+    const int64_t taps = ga_extent(filter, axis);
+    return spectrum_of(ga_windows(filter, axis, taps, 1),
+                       GA_FFT_OPTS(.n = GA_INTS(block_length(taps))), real);
+}
+
+/* A stream's blocks are small, so there a launch costs more than half of the transforms. */
+ga_array *ga_convolve_valid_blocks(const ga_array *signal, const ga_array *response, int axis,
+                                   int64_t taps, bool real)
+{
+    if (!signal)
+        return NULL;
+    const ga_crop valid = {taps - 1, ga_extent(signal, axis) - taps + 1};
+    return overlap_save(signal, response, axis, taps, valid, 2, real);
+}
+
+/* ---- Direct sums ---- */
+
+static int64_t count_taps(const ga_array *filter, const ga_convolution *plan)
+{
+    int64_t taps = 1;
+    for (int k = 0; k < plan->transformed_count; k++)
+        taps *= ga_extent(filter, (int)plan->transformed[k]);
+    return taps;
+}
+
+static bool is_short(const ga_array *filter, const ga_convolution *plan)
+{
+    return count_taps(filter, plan) <=
+           (plan->transformed_count == 1 ? MOST_DIRECT_TAPS : MOST_DIRECT_PATCH);
+}
+
+static ga_array *convolve_directly(const ga_array *a, const ga_array *b, const ga_convolution *plan)
+{
+    ga_fir_node how = {.up = 1, .down = 1};
+    int64_t counts[GA_MAX_FIR_AXES];
+    for (int k = 0; k < plan->transformed_count; k++) {
+        how.axes |= GA_AXIS_BIT(plan->transformed[k]);
+        how.offsets[k] = plan->kept[plan->transformed[k]].first;
+        counts[k] = plan->kept[plan->transformed[k]].count;
+    }
+    const bool swaps = !is_short(b, plan) && count_taps(a, plan) < count_taps(b, plan);
+    return ga_fir(swaps ? b : a, swaps ? a : b, how, counts);
+}
+
 /* ---- Choosing ---- */
 
 ga_array *ga_convolve_floats(const ga_array *a, const ga_array *b, const ga_convolution *plan)
 {
     if (!a || !b)
         return NULL;
+    const bool can_be_direct =
+        plan->transformed_count > 0 && plan->transformed_count <= GA_MAX_FIR_AXES;
+    if (can_be_direct &&
+        (plan->method == GA_CONVOLVE_DIRECT ||
+         (plan->method == GA_CONVOLVE_AUTO && (is_short(a, plan) || is_short(b, plan)))))
+        return convolve_directly(a, b, plan);
     if (plan->transformed_count != 1 || ga_rank(a) == GA_MAX_RANK)
         return convolve_whole(a, b, plan);
     const int axis = (int)plan->transformed[0];
@@ -129,5 +184,6 @@ ga_array *ga_convolve_floats(const ga_array *a, const ga_array *b, const ga_conv
     const ga_array *signal = a_longer ? a : b, *filter = a_longer ? b : a;
     if (plan->kept[axis].count <= 2 * block_length(ga_extent(filter, axis)))
         return convolve_whole(a, b, plan);
-    return convolve_by_blocks(signal, filter, plan);
+    return overlap_save(signal, ga_block_response(filter, axis, plan->real), axis,
+                        ga_extent(filter, axis), plan->kept[axis], 16, plan->real);
 }

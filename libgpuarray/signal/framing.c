@@ -28,14 +28,7 @@ static ga_status check_choice(unsigned choice, unsigned last, const char *type)
 
 static ga_status check_window(const ga_array *window, int64_t length)
 {
-    GA_TRY(ga_handle_check(window, "the window"));
-    if (ga_dtype_is_complex(window->view.dtype))
-        return ga_fail(GA_ERR_DTYPE, "the window must be real, not %s",
-                       ga_dtype_name(window->view.dtype));
-    if (ga_rank(window) != 1 || ga_size(window) == 0)
-        return ga_fail(GA_ERR_SHAPE,
-                       "the window must have one axis and not be empty, but has shape %s",
-                       ga_layout_text(&window->view.layout).text);
+    GA_TRY(ga_window_check(window));
     if (length != 0 && length != ga_size(window))
         return ga_fail(GA_ERR_SHAPE, "`length` is %" PRId64 ", but the window's is %" PRId64,
                        length, ga_size(window));

@@ -3,9 +3,12 @@ library_sources += files(
   'convolve.c',
   'convolve_floats.c',
   'convolve_integers.c',
+  'filter.c',
   'framing.c',
   'frequency.c',
   'istft.c',
+  'sections.c',
   'stft.c',
+  'stream.c',
   'window.c',
 )

@@ -68,7 +68,11 @@ class FftOptions(ctypes.Structure):
 
 
 class ConvolveOptions(ctypes.Structure):
-    _fields_ = (("struct_size", c_size_t), ("mode", c_int), ("axes", Ints))
+    _fields_ = (("struct_size", c_size_t), ("mode", c_int), ("axes", Ints), ("method", c_int))
+
+
+class FilterOptions(ctypes.Structure):
+    _fields_ = (("struct_size", c_size_t), ("axes", Ints), ("up", c_int64), ("down", c_int64))
 
 
 class SortOptions(ctypes.Structure):

@@ -77,8 +77,8 @@ ga_array *ga_taken(const ga_array *a, const ga_array *coordinates, int axis)
     return coordinates->view.layout.rank == 0 ? ga_squeeze(taken, GA_AXES(axis)) : taken;
 }
 
-/* Only a transform or a scan gains from knowing the rotation. Without one it stays out of the node,
- * so that all shifts share a plan. */
+/* Only a transform, a scan or a stencil gains from knowing the rotation. Otherwise it stays out of
+ * the node, so that all shifts share a plan. */
 ga_array *ga_rotated(const ga_array *a, int axis, int64_t shift)
 {
     if (!a)
@@ -87,6 +87,7 @@ ga_array *ga_rotated(const ga_array *a, int axis, int64_t shift)
     const int64_t rest = layout->shape[axis] - shift;
     ga_array *k = ga_counting(a->queue, 0, layout->shape[axis], layout->rank - 1 - axis);
     ga_array *moves = ga_where(GA_LAZY, ga_less(GA_LAZY, k, shift), rest, -shift);
-    return gather(a, ga_add(GA_LAZY, k, moves),
-                  (ga_gather_node){axis, ga_view_has_core(&a->view) ? rest : 0});
+    const bool is_known =
+        ga_view_has_core(&a->view) || ga_lesser(shift, rest) <= GA_MOST_STENCIL_SHIFT;
+    return gather(a, ga_add(GA_LAZY, k, moves), (ga_gather_node){axis, is_known ? rest : 0});
 }

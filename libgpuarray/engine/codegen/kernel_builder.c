@@ -73,6 +73,14 @@ int ga_builder_parameter(ga_kernel_builder *builder, const char *name, int64_t v
     return index;
 }
 
+void ga_builder_parameters(ga_kernel_builder *builder, const char *name, const int64_t *values,
+                           int count)
+{
+    ga_builder_parameter(builder, name, values[0]);
+    for (int k = 1; k < count; k++)
+        builder->parameters[builder->parameter_count++] = values[k];
+}
+
 int ga_builder_stream(ga_kernel_builder *builder, int stream)
 {
     int index = 0;

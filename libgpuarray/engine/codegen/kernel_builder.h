@@ -6,7 +6,7 @@
 
 #include "engine/emitter.h"
 
-enum { GA_MAX_PARAMETERS = 48, GA_MAX_PHASE_VALUES = 48, GA_MAX_NAMED_OPS = 32 };
+enum { GA_MAX_PARAMETERS = 56, GA_MAX_PHASE_VALUES = 64, GA_MAX_NAMED_OPS = 32 };
 
 typedef enum ga_run_starts {
     GA_RUNS_EVENLY, /* at multiples of their length along the axis */
@@ -72,6 +72,10 @@ void ga_builder_define_range(ga_kernel_builder *builder, const char *name, int c
 /* Passes an integer at run time, which the kernel reads as EXTENT(name). Returns what the name is
  * defined as, which is above 0. */
 int ga_builder_parameter(ga_kernel_builder *builder, const char *name, int64_t value);
+
+/* The same for several, which are EXTENT(name + k). */
+void ga_builder_parameters(ga_kernel_builder *builder, const char *name, const int64_t *values,
+                           int count);
 
 /* Defines `name` as the kernel's index of a stream that it reads or writes; -1 for GA_NONE. */
 void ga_builder_reads(ga_kernel_builder *builder, const char *name, int stream);

@@ -204,7 +204,7 @@ void ga_builder_phase(ga_kernel_builder *builder, const ga_phase *phase)
     ga_text_add(text, "    }\n}\n");
 }
 
-static void add_named_phase(ga_kernel_builder *builder, const ga_phase *phase)
+void ga_builder_typed_phase(ga_kernel_builder *builder, const ga_phase *phase)
 {
     ga_text_format(&builder->body.text, "typedef %s %s_t;\n",
                    dtype_of(builder->stage, phase->outputs[0]), phase->name);
@@ -215,7 +215,14 @@ void ga_builder_load(ga_kernel_builder *builder, ga_phase phase)
 {
     phase.name = "load";
     phase.prefix = "LOAD";
-    add_named_phase(builder, &phase);
+    ga_builder_typed_phase(builder, &phase);
+}
+
+void ga_builder_named_load(ga_kernel_builder *builder, const char *name, const char *prefix,
+                           int value)
+{
+    ga_builder_typed_phase(
+        builder, &(ga_phase){name, prefix, .run = 1, .output_count = 1, .outputs = {value}});
 }
 
 void ga_builder_store(ga_kernel_builder *builder, const int *inputs, int count, int run, int axis)
@@ -225,7 +232,7 @@ void ga_builder_store(ga_kernel_builder *builder, const int *inputs, int count, 
     memcpy(phase.inputs, inputs, (size_t)count * sizeof *inputs);
     for (int k = 0; k < stage->store_count; k++)
         phase.outputs[k] = stage->stores[k].value;
-    add_named_phase(builder, &phase);
+    ga_builder_typed_phase(builder, &phase);
     for (int k = 0; k < stage->store_count; k++)
         ga_builder_writer(builder, k, run, axis);
 }

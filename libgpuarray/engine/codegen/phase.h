@@ -20,11 +20,17 @@ typedef struct ga_phase {
 
 void ga_builder_phase(ga_kernel_builder *builder, const ga_phase *phase);
 
-/* The phases `load` and `store` of the kernels that have no others. Each also names the dtype of
- * its first output, as load_t or store_t. The store computes the stage's stores from `inputs`, and
+/* The same, and NAME_t is the dtype of its first output. */
+void ga_builder_typed_phase(ga_kernel_builder *builder, const ga_phase *phase);
+
+/* The typed phases `load` and `store`. The store computes the stage's stores from `inputs`, and
  * comes with their writers. */
 void ga_builder_load(ga_kernel_builder *builder, ga_phase phase);
 void ga_builder_store(ga_kernel_builder *builder, const int *inputs, int count, int run, int axis);
+
+/* A typed phase that computes one element of a value. */
+void ga_builder_named_load(ga_kernel_builder *builder, const char *name, const char *prefix,
+                           int value);
 
 /* Instantiates kernels/stage/write_*.cl for one of the stage's stores. */
 void ga_builder_writer(ga_kernel_builder *builder, int store, int run, int axis);

@@ -69,6 +69,16 @@ static ga_status add_vertex(ga_graph *graph, const visit *left)
     return ga_address_add(&graph->indices, node);
 }
 
+/* Whether the nearest core on the path is a transform. */
+static bool leads_to_fft(const ga_text *path)
+{
+    const visit *visits = (const visit *)(const void *)path->bytes;
+    for (size_t k = path->length / sizeof *visits; k-- > 0;)
+        if (ga_node_is_core(visits[k].node))
+            return visits[k].node->kind == GA_NODE_FFT;
+    return false;
+}
+
 static ga_status enter(const ga_traits *traits, ga_graph *graph, const ga_view *view, ga_text *path)
 {
     if (view->source != GA_SOURCE_NODE || ga_layout_size(&view->layout) == 0 ||
@@ -79,6 +89,9 @@ static ga_status enter(const ga_traits *traits, ga_graph *graph, const ga_view *
         GA_TRY(ga_replace_fft(&graph->arena, traits, view->node, &entered.replacement));
     if (view->node->kind == GA_NODE_SORT)
         GA_TRY(ga_replace_sort(&graph->arena, traits, view->node, &entered.replacement));
+    if (view->node->kind == GA_NODE_REDUCE)
+        GA_TRY(
+            ga_replace_window_sum(&graph->arena, view, leads_to_fft(path), &entered.replacement));
     ga_text_append(path, &entered, sizeof entered);
     return path->status;
 }
@@ -129,8 +142,8 @@ static void note_use(ga_graph *graph, const ga_view *view, const ga_layout *used
     const bool needs_all = view->dtype != node->dtype || vertex->why_stored;
     ga_box box = needs_all ? ga_box_of(node->rank, node->shape)
                            : ga_box_reached(used, node->rank, node->shape);
-    if (node->kind == GA_NODE_SCAN) { /* each element needs all before it */
-        const int axis = ga_first_axis(node->reduce.axes);
+    if (node->kind == GA_NODE_SCAN || node->kind == GA_NODE_IIR) { /* each needs all before it */
+        const int axis = ga_first_axis(ga_core_axes(node));
         box.shape[axis] += box.start[axis];
         box.start[axis] = 0;
     }
@@ -182,6 +195,7 @@ static uint64_t hash_own_fields(const ga_node *node)
         node->kind == GA_NODE_MAP    ? node->map.op->id
         : node->kind == GA_NODE_FFT  ? node->fft.transform
         : node->kind == GA_NODE_SORT ? node->sort.descending
+        : ga_node_is_filter(node)    ? 0
         : ga_node_is_core(node)      ? node->reduce.reducer
                                      : 0,
     };

@@ -43,38 +43,21 @@ static void choose_splits(const ga_traits *traits, int64_t length, radix *r)
     r->splits = ga_divide_up(length, r->split_length);
 }
 
-/* A temporary with `count` elements for each line. */
-static ga_status add_lines(ga_plan *plan, ga_stage *stage, ga_dtype dtype, int64_t count,
-                           const char *why, int *stream)
-{
-    ga_memory memory;
-    const int64_t elements = ga_stage_size(stage, GA_ROLE_KEPT) * count;
-    GA_TRY(ga_plan_add_temporary(plan, elements, ga_dtype_bytes(dtype), why, &memory));
-    *stream = ga_stage_add_stream(stage, memory, dtype);
-    ga_stream *lines = &stage->streams[*stream];
-    ga_stage_pack(stage, *stream, GA_ROLE_BIT(GA_ROLE_KEPT), GA_NONE, GA_NONE);
-    for (int axis = 0; axis < stage->rank; axis++)
-        lines->strides[axis] *= count;
-    lines->strides[stage->rank - 1] = 1;
-    lines->bytes = (double)elements * (double)ga_dtype_bytes(dtype);
-    return GA_OK;
-}
-
 /* The output holds the items between passes if it has room, and nothing else is read from there. */
 static ga_status add_buffers(ga_plan *plan, ga_stage *stage, radix *r)
 {
     static const char why[] = "a radix sort moves its items to and fro";
     const ga_core *core = stage->cores;
-    GA_TRY(add_lines(plan, stage, r->item, core->length, why, &r->buffers[0]));
+    GA_TRY(ga_plan_add_lines(plan, stage, r->item, core->length, why, &r->buffers[0]));
     r->buffers[1] = ga_stage_out(stage);
     const bool out_has_room = stage->stores[0].value == core->value && stage->store_count == 1 &&
                               stage->shape[stage->rank - 1] == core->length;
     if (r->passes > 2 && !out_has_room)
-        GA_TRY(add_lines(plan, stage, r->item, core->length, why, &r->buffers[1]));
+        GA_TRY(ga_plan_add_lines(plan, stage, r->item, core->length, why, &r->buffers[1]));
     if (r->splits == 1)
         return GA_OK;
-    return add_lines(plan, stage, GA_U32, r->splits * DIGITS, "the counts of a radix sort's digits",
-                     &r->counts);
+    return ga_plan_add_lines(plan, stage, GA_U32, r->splits * DIGITS,
+                             "the counts of a radix sort's digits", &r->counts);
 }
 
 /* An index leaves room for only half of a 64-bit key, so that is sorted by one half and then the

@@ -178,6 +178,22 @@ void ga_stage_move_axis(ga_stage *stage, int from, int to)
         swap_with_next(stage, from - 1);
 }
 
+void ga_stage_overlay_axes(ga_stage *stage, ga_stage_axes axes, int axis)
+{
+    for (int other = 0; other < stage->rank; other++) {
+        if (other == axis || !(axes & GA_BIT(other)))
+            continue;
+        for (ga_stream *stream = stage->streams; stream < stage->streams + stage->stream_count;
+             stream++) {
+            stream->strides[axis] += stream->strides[other];
+            stream->strides[other] = 0;
+        }
+        stage->shape[axis] = ga_larger(stage->shape[axis], stage->shape[other]);
+        stage->shape[other] = 1;
+        stage->roles[other] = GA_ROLE_KEPT;
+    }
+}
+
 static void remove_axis(ga_stage *stage, int axis)
 {
     ga_stage_move_axis(stage, axis, stage->rank - 1);

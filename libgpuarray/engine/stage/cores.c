@@ -316,19 +316,59 @@ static const char *check_lines(const ga_stage *stage, const ga_vertex *vertex,
     return NULL;
 }
 
-static int open_core(ga_lowering *lowering, ga_frame *frame, const ga_position *line)
+ga_position *ga_lowering_input_lines(ga_lowering *lowering, const ga_frame *frame, int input)
 {
     const ga_node *node = lowering->vertices[frame->vertex].node;
     const ga_layout starts =
-        ga_layout_line_starts(&node->inputs[0].layout, ga_core_axes(node), node->shape);
-    ga_position *offsets = ga_position_through(&lowering->positions, frame->at, &starts);
-    const char *why = check_lines(lowering->stage, &lowering->vertices[frame->vertex], line);
-    const ga_stage_axes outer = ga_position_axes(lowering->stage, line);
-    if (!why && ga_position_axes(lowering->stage, offsets) & ~outer)
-        why = "its lines are read across one another";
-    if (why)
-        return ga_lowering_cut(lowering, frame->vertex, why);
+        ga_layout_line_starts(&node->inputs[input].layout, ga_core_axes(node), node->shape);
+    return ga_position_through(&lowering->positions, frame->at, &starts);
+}
 
+const ga_position *ga_lowering_line(ga_lowering *lowering, const ga_frame *frame)
+{
+    const ga_node *node = lowering->vertices[frame->vertex].node;
+    ga_layout whole;
+    ga_layout_contiguous(&whole, node->rank, node->shape);
+    const ga_layout starts = ga_layout_line_starts(&whole, ga_core_axes(node), node->shape);
+    return ga_position_through(&lowering->positions, frame->at, &starts);
+}
+
+int ga_lowering_find_core(const ga_lowering *lowering, const ga_frame *frame)
+{
+    const ga_lowered *result = lowering->result;
+    int fused = 0;
+    while (fused < result->core_count && result->cores[fused].vertex != frame->vertex)
+        fused++;
+    return fused;
+}
+
+ga_core *ga_lowering_open_core(ga_lowering *lowering, ga_frame *frame, ga_instruction_kind kind,
+                               const ga_position *line, ga_position **offsets)
+{
+    const ga_vertex *vertex = &lowering->vertices[frame->vertex];
+    *offsets = ga_lowering_input_lines(lowering, frame, 0);
+    const char *why = check_lines(lowering->stage, vertex, line);
+    const ga_stage_axes outer = ga_position_axes(lowering->stage, line);
+    if (!why && ga_position_axes(lowering->stage, *offsets) & ~outer)
+        why = "its lines are read across one another";
+    if (why) {
+        ga_lowering_cut(lowering, frame->vertex, why);
+        return NULL;
+    }
+    ga_core *core = ga_stage_add_core(lowering->stage, kind, vertex->node);
+    core->outer = outer;
+
+    ga_lowered *result = lowering->result;
+    frame->first = result->core_count++;
+    result->cores[frame->first] = (ga_fused_core){frame->vertex, lowering->open_core};
+    lowering->fused[frame->first].line = line;
+    lowering->fused[frame->first].core = core;
+    lowering->open_core = frame->first;
+    return core;
+}
+
+static int open_core(ga_lowering *lowering, ga_frame *frame, const ga_position *line)
+{
     static const struct {
         ga_instruction_kind kind;
         int (*open)(ga_lowering *lowering, ga_frame *frame, ga_core *core, ga_position *offsets);
@@ -338,17 +378,11 @@ static int open_core(ga_lowering *lowering, ga_frame *frame, const ga_position *
         [GA_NODE_FFT] = {GA_DO_FFT, open_fft},
         [GA_NODE_SORT] = {GA_DO_SORT, open_sort},
     };
-    ga_core *core = ga_stage_add_core(lowering->stage, kinds[node->kind].kind, node);
-    core->outer = outer;
-
-    ga_lowered *result = lowering->result;
-    frame->first = result->core_count++;
-    result->cores[frame->first] = (ga_fused_core){frame->vertex, lowering->open_core};
-    lowering->fused[frame->first].line = line;
-    lowering->fused[frame->first].core = core;
-    lowering->open_core = frame->first;
+    const ga_node_kind kind = lowering->vertices[frame->vertex].node->kind;
+    ga_position *offsets;
+    ga_core *core = ga_lowering_open_core(lowering, frame, kinds[kind].kind, line, &offsets);
     /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the table has every kind of core */
-    return kinds[node->kind].open(lowering, frame, core, offsets);
+    return core ? kinds[kind].open(lowering, frame, core, offsets) : GA_PENDING;
 }
 
 static int close_core(ga_lowering *lowering, const ga_frame *frame)
@@ -378,18 +412,13 @@ int ga_lower_core(ga_lowering *lowering, ga_frame *frame)
         return close_core(lowering, frame);
 
     ga_lowered *result = lowering->result;
-    int fused = 0;
-    while (fused < result->core_count && result->cores[fused].vertex != frame->vertex)
-        fused++;
+    const int fused = ga_lowering_find_core(lowering, frame);
     if (fused == lowering->most_cores) {
         result->has_more_cores = true;
         return ga_lower_stored(lowering, frame);
     }
 
-    ga_layout whole;
-    ga_layout_contiguous(&whole, node->rank, node->shape);
-    const ga_layout starts = ga_layout_line_starts(&whole, axes, node->shape);
-    const ga_position *line = ga_position_through(&lowering->positions, frame->at, &starts);
+    const ga_position *line = ga_lowering_line(lowering, frame);
     if (node->kind != GA_NODE_REDUCE)
         frame->along = ga_position_along(&lowering->positions, frame->at, node->rank, node->shape,
                                          ga_first_axis(axes));

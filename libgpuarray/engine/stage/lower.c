@@ -91,6 +91,7 @@ static bool is_narrow(const ga_stage *stage)
 static int64_t estimate_argument_bytes(const ga_stage *stage)
 {
     enum { WORD = 8, ADDED_AXES = 2, ADDED_STREAMS = 2, FFT_STREAMS = 3, ADDED_EXTENTS = 11 };
+    enum { FILTER_EXTENTS = 36 };
     const ga_stage_axes points = find_row_axes(stage);
     int64_t streams = stage->stream_count + ADDED_STREAMS +
                       (ga_stage_count_cores(stage, GA_DO_FFT) ? FFT_STREAMS : 0);
@@ -98,7 +99,8 @@ static int64_t estimate_argument_bytes(const ga_stage *stage)
         streams += stage->cores[k].kind == GA_DO_REDUCE && stage->cores[k].inputs & ~points;
 
     const int64_t axes = stage->rank + ADDED_AXES;
-    const int64_t extents = axes + ADDED_EXTENTS + ga_stage_count_cores(stage, GA_DO_SHUFFLE);
+    const int64_t extents = axes + ADDED_EXTENTS + ga_stage_count_cores(stage, GA_DO_SHUFFLE) +
+                            (ga_stage_count_cores(stage, GA_DO_FILTER) ? FILTER_EXTENTS : 0);
     int64_t strides = streams * (axes - ga_axis_count(points));
     for (int k = 0; k < stage->stream_count; k++)
         strides += ga_axis_count(ga_stream_axes(stage, k) & points);
@@ -243,7 +245,8 @@ static int step(ga_lowering *lowering, ga_frame *frame)
         [GA_NODE_MAP] = lower_map,          [GA_NODE_GATHER] = ga_lower_gather,
         [GA_NODE_CONCAT] = ga_lower_concat, [GA_NODE_REDUCE] = ga_lower_core,
         [GA_NODE_SCAN] = ga_lower_core,     [GA_NODE_FFT] = ga_lower_core,
-        [GA_NODE_SORT] = ga_lower_core,
+        [GA_NODE_SORT] = ga_lower_core,     [GA_NODE_FIR] = ga_lower_filter,
+        [GA_NODE_IIR] = ga_lower_filter,
     };
     const ga_vertex *vertex = &lowering->vertices[frame->vertex];
     if (frame->dtype != vertex->node->dtype)

@@ -81,5 +81,18 @@ int ga_lower_stored(ga_lowering *lowering, const ga_frame *frame);
 int ga_lowering_find_axis(ga_lowering *lowering, int64_t extent, ga_stage_axes taken,
                           int preferred);
 
+/* What the step functions of all cores share. The first gives the place of the frame's vertex among
+ * the fused cores, which is their count if it is new. The second gives the start of each line, in
+ * the node. The third adds the core, or else stops the lowering and gives NULL; `*offsets` are the
+ * starts of the lines in the first input. */
+int ga_lowering_find_core(const ga_lowering *lowering, const ga_frame *frame);
+const ga_position *ga_lowering_line(ga_lowering *lowering, const ga_frame *frame);
+ga_core *ga_lowering_open_core(ga_lowering *lowering, ga_frame *frame, ga_instruction_kind kind,
+                               const ga_position *line, ga_position **offsets);
+
+/* The starts of a core's lines in one of its inputs. */
+ga_position *ga_lowering_input_lines(ga_lowering *lowering, const ga_frame *frame, int input);
+
 typedef int ga_step_function(ga_lowering *lowering, ga_frame *frame);
-ga_step_function ga_lower_gather, ga_lower_concat, ga_lower_reinterpreted, ga_lower_core;
+ga_step_function ga_lower_gather, ga_lower_concat, ga_lower_reinterpreted, ga_lower_core,
+    ga_lower_filter;

@@ -127,13 +127,60 @@ void ga_position_add_term(ga_stage *stage, ga_position *at, ga_term term)
     *last = (ga_term){both, GA_NONE, .stride = 1};
 }
 
+/* Notes a position's terms in the stream, if each is a small roll of a whole axis of the stage. */
+static void note_rolls(const ga_stage *stage, const ga_position *at, ga_stream *array)
+{
+    ga_roll_of rolls[GA_MAX_ROLLS] = {0};
+    ga_stage_axes taken = strided_axes(stage, at);
+    for (int k = 0; k < at->term_count; k++) {
+        const ga_term *term = &at->terms[k];
+        const int64_t shift =
+            2 * term->rotation > term->extent ? term->rotation - term->extent : term->rotation;
+        if (k == GA_MAX_ROLLS || shift == 0 || ga_magnitude(shift) > GA_MOST_STENCIL_SHIFT)
+            return;
+        const int guide = stage->instructions[term->guide].source;
+        const ga_stage_axes axes = ga_stream_axes(stage, guide);
+        if (ga_axis_count(axes) != 1 || axes & taken ||
+            ga_stage_extent(stage, axes) != term->extent)
+            return;
+        taken |= axes;
+        rolls[k] = (ga_roll_of){(int16_t)guide, (int16_t)shift};
+    }
+    array->roll_count = (int16_t)at->term_count;
+    memcpy(array->rolls, rolls, sizeof rolls);
+}
+
+/* Past a few slices of one array, the next ones share a stream and each has a constant offset, so
+ * that a large stencil stays within one kernel's arguments. Returns that offset, or GA_NONE. */
+static int join_slices(ga_stage *stage, ga_stream *array)
+{
+    enum { MOST_APART = 10 };
+    const ga_stream *first = NULL;
+    int count = 0;
+    for (const ga_stream *other = stage->streams; other < stage->streams + stage->stream_count;
+         other++) {
+        if (other->is_written || other->gathered || !ga_streams_lie_alike(stage, other, array))
+            continue;
+        if (other->offset == array->offset)
+            return GA_NONE;
+        first = count++ ? first : other;
+    }
+    if (count < MOST_APART)
+        return GA_NONE;
+    const int64_t distance = array->offset - first->offset;
+    array->offset = first->offset;
+    array->gathered = true;
+    return constant(stage, distance);
+}
+
 /* The stream itself follows each term's guide, so that emitters can see how memory is walked. */
 int ga_position_read(ga_stage *stage, const ga_position *at, ga_stream array)
 {
     array.offset += at->offset;
     array.gathered = at->term_count > 0;
     memcpy(array.strides, at->strides, sizeof array.strides);
-    int offset = GA_NONE;
+    note_rolls(stage, at, &array);
+    int offset = at->term_count ? GA_NONE : join_slices(stage, &array);
     for (const ga_term *term = at->terms; term < at->terms + at->term_count; term++) {
         int steps = term->value;
         if (term->guide != GA_NONE) {

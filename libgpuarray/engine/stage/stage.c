@@ -49,17 +49,23 @@ int ga_stage_add_iota(ga_stage *stage)
     return ga_stage_add_stream(stage, (ga_memory){GA_MEMORY_NONE, 0}, GA_I64);
 }
 
-static bool same_stream(const ga_stream *a, const ga_stream *b, int rank)
+bool ga_streams_lie_alike(const ga_stage *stage, const ga_stream *a, const ga_stream *b)
 {
     return ga_memory_equal(a->memory, b->memory) && a->dtype == b->dtype &&
-           a->gathered == b->gathered && a->overlaps == b->overlaps && a->offset == b->offset &&
-           memcmp(a->strides, b->strides, (size_t)rank * sizeof *a->strides) == 0;
+           memcmp(a->strides, b->strides, (size_t)stage->rank * sizeof *a->strides) == 0;
+}
+
+static bool same_stream(const ga_stage *stage, const ga_stream *a, const ga_stream *b)
+{
+    return ga_streams_lie_alike(stage, a, b) && a->offset == b->offset &&
+           a->gathered == b->gathered && a->overlaps == b->overlaps &&
+           memcmp(a->rolls, b->rolls, sizeof a->rolls) == 0;
 }
 
 int ga_stage_share_stream(ga_stage *stage, const ga_stream *stream)
 {
     for (int k = 0; k < stage->stream_count; k++)
-        if (!stage->streams[k].is_written && same_stream(&stage->streams[k], stream, stage->rank))
+        if (!stage->streams[k].is_written && same_stream(stage, &stage->streams[k], stream))
             return k;
     const int added = claim(stage, &stage->stream_count, GA_MAX_STREAMS);
     stage->streams[added] = *stream;
@@ -179,6 +185,15 @@ void ga_stage_keep_cores(ga_stage *stage, uint64_t cores)
         }
     }
     stage->core_count = count;
+}
+
+bool ga_stage_is_constant(const ga_stage *stage, int value, int64_t *constant)
+{
+    const ga_instruction *instruction = &stage->instructions[value];
+    if (instruction->kind != GA_DO_SCALAR || stage->scalars[instruction->source].slot != GA_NONE)
+        return false;
+    memcpy(constant, &stage->scalars[instruction->source].constant, sizeof *constant);
+    return true;
 }
 
 int ga_stage_count_cores(const ga_stage *stage, ga_instruction_kind kind)

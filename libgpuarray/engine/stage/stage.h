@@ -44,11 +44,21 @@ static inline bool ga_memory_equal(ga_memory a, ga_memory b)
     return a.kind == b.kind && a.index == b.index;
 }
 
+/* Element k of an axis is read at (k + shift) modulo its extent. */
+typedef struct ga_roll_of {
+    int16_t guide; /* an iota stream that moves along just that axis */
+    int16_t shift;
+} ga_roll_of;
+
+enum { GA_MAX_ROLLS = 3 };
+
 typedef struct ga_stream {
     ga_memory memory;
     ga_dtype dtype;
     bool is_written;
-    bool gathered;       /* a computed offset is added to each access */
+    bool gathered;      /* a computed offset is added to each access */
+    int16_t roll_count; /* if not 0, these make up all of that offset */
+    ga_roll_of rolls[GA_MAX_ROLLS];
     ga_outputs overlaps; /* those with which an input may share bytes */
     double bytes; /* that the stage moves, for profiles; 0 in a stream that an emitter has added */
     int64_t offset, strides[GA_MAX_AXES];
@@ -69,6 +79,7 @@ typedef enum ga_instruction_kind {
     GA_DO_REDUCE,  /* (x), or for argmin and argmax (x, its position) */
     GA_DO_SCAN,    /* (x) */
     GA_DO_SORT,    /* (x, its position) */
+    GA_DO_FILTER,  /* (its node's inputs) */
     GA_DO_SHUFFLE, /* (an FFT or a scan, index): another element of the same line */
 } ga_instruction_kind;
 
@@ -101,6 +112,13 @@ typedef enum ga_role {
 
 #define GA_ROLE_BIT(role) (1U << (role))
 
+/* For one axis of a filter's node: the stage's axes as they were lowered, and the first result. */
+typedef struct ga_filtered_axis {
+    int results;
+    ga_stage_axes inputs;
+    int64_t first;
+} ga_filtered_axis;
+
 /* A core's axes follow the stage's as those are split and rearranged. */
 typedef struct ga_core {
     ga_instruction_kind kind;
@@ -122,6 +140,8 @@ typedef struct ga_core {
     bool wraps;
 
     bool merges; /* a reduction's operand stands for a stream of reducers' states */
+
+    ga_filtered_axis filtered[GA_MAX_FIR_AXES];
 } ga_core;
 
 typedef struct ga_store {
@@ -202,6 +222,12 @@ static inline int ga_core_operand(const ga_stage *stage, const ga_core *core, in
     return stage->instructions[core->value].operands[operand];
 }
 
+/* Whether they have the same memory, dtype and strides. */
+bool ga_streams_lie_alike(const ga_stage *stage, const ga_stream *a, const ga_stream *b);
+
+/* Whether an i64 value is a constant of the plan, and if so which. */
+bool ga_stage_is_constant(const ga_stage *stage, int value, int64_t *constant);
+
 int ga_stage_count_cores(const ga_stage *stage, ga_instruction_kind kind);
 
 /* Whether it draws random numbers. */
@@ -280,6 +306,10 @@ int ga_stage_longest_axis(const ga_stage *stage, ga_stage_axes axes);
 /* Makes `axis` count blocks of `inner` steps, and returns a new last axis for those steps. */
 int ga_stage_split_axis(ga_stage *stage, int axis, int64_t inner);
 void ga_stage_move_axis(ga_stage *stage, int from, int to);
+
+/* Makes `axis` stand for all of a set, of which no stream moves along more than one. It gets the
+ * greatest of their extents, and the others are left to be removed. */
+void ga_stage_overlay_axes(ga_stage *stage, ga_stage_axes axes, int axis);
 
 /* Lays a new stream out densely along the axes of these roles: in the order of the stream `model`,
  * if there is one, and else in C order with the axis `innermost`, if there is one, last. */

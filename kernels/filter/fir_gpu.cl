@@ -1,0 +1,225 @@
+/* A group loads its tile's samples, with their halo, into local memory. Each work-item then sums a
+ * run of results of one phase, which share their samples in registers. The results cross local
+ * memory, so that they go out in the order of the output.
+ *
+ * A filter that takes ADVANCE samples a period has them dealt into as many rows, so that along a
+ * row neighbouring results of one phase have neighbouring samples. The taps of each row are padded
+ * with zeros to BLOCKS of BLOCK, and the signal is padded too. A zero times an infinity is NaN, as
+ * is the error of an infinite sum, so a result that is NaN is summed again from just its own terms.
+ *
+ *   HAS_TILE     else the samples or the taps do not fit, and all results are summed that way
+ *   RUN_RESULTS  in a run: odd, so that neighbouring runs start in different banks
+ *   BLOCK_PITCH  the room for a block of taps
+ *   LOCAL_BYTES  hold the taps and, from TILE_START, the samples; and then the results
+ *
+ * SPANS, PITCHES and RESULT_PITCHES have a parameter for each tiled axis. */
+
+enum { BATCH = RUN_RESULTS + 2 }; /* samples that a work-item loads at a time */
+
+#define RATE(name) (RESAMPLES ? EXTENT(name) : 1)
+
+INLINE value_t sum_terms(const stage *s, cursor line, const index_t *result)
+{
+    const terms t = existing_terms(s, MAIN, result[MAIN]);
+    value_t high = 0, low = 0;
+    for (index_t row = count_rows(s, MAIN, result) - 1; row >= 0; row--) {
+        cursor samples = line, taps = line;
+        enter_row(s, MAIN, result, row, &samples, &taps);
+        for (index_t first = 0; first < t.count; first += 4) {
+            EACH(k, 4) {
+                const index_t term = LESSER(first + k, t.count - 1);
+                load_t sample;
+                load(s, advance(s, samples, MAIN, t.sample - term), true, &sample);
+                const load_tap_t tap = tap_at(s, taps, MAIN, t.tap + term * tap_step(s, MAIN));
+                if (first + k < t.count)
+                    low = add_product(low, tap, sample);
+            }
+            compensate(&high, &low);
+        }
+    }
+    return high + low;
+}
+
+#if HAS_TILE
+
+/* The taps lie by phase, by their places along the other axes, by row and by block, and in the
+ * order of their samples. */
+INLINE void load_taps(const stage *s, cursor line, local load_tap_t *taps)
+{
+    for (int slot = ITEM_ID; slot < EXTENT(TAP_SLOTS); slot += GROUP) {
+        index_t rest = (uint)slot / BLOCK_PITCH;
+        index_t place = take_digit(s, &rest, BLOCKS) * BLOCK + (uint)slot % BLOCK_PITCH;
+        if (RESAMPLES)
+            place = place * EXTENT(ADVANCE) + take_digit(s, &rest, MAIN_ROWS);
+        cursor row = line;
+        EACH_AXIS(axis)
+        if (axis != MAIN)
+            row = advance(s, row, axis,
+                          EXTENT(ALONG(axis, TAPS)) - 1 - take_digit(s, &rest, ALONG(axis, TAPS)));
+        const terms t = all_terms(s, MAIN, rest);
+        const index_t term = EXTENT(MOST_TERMS) - 1 - place;
+        const bool exists = term >= 0 && term < t.count;
+        taps[slot] = 0;
+        if (exists)
+            taps[slot] = tap_at(s, row, MAIN, t.tap + term * tap_step(s, MAIN));
+    }
+}
+
+/* Where in the tile the samples lie along one axis. */
+INLINE int place_of(const stage *s, const int axis, index_t sample)
+{
+    const int row = CHANGES_RATE(axis) ? take_digit(s, &sample, ADVANCE) : 0;
+    return row * EXTENT(ALONG(MAIN, PITCHES)) +
+           sample * (axis == MAIN ? 1 : EXTENT(ALONG(axis, PITCHES)));
+}
+
+INLINE void load_samples(const stage *s, cursor line, const index_t *first, local load_t *tile)
+{
+    index_t earliest[RANK];
+    EACH_AXIS(axis)
+    earliest[axis] = all_terms(s, axis, first[axis]).sample + 1 -
+                     EXTENT(axis == MAIN ? MOST_TERMS : ALONG(axis, TAPS));
+    for (int start = ITEM_ID; start < EXTENT(TILE_SAMPLES); start += BATCH * GROUP) {
+        load_t samples[BATCH];
+        int places[BATCH];
+        EACH(k, BATCH) {
+            index_t flat = start + k * GROUP;
+            bool exists = flat < EXTENT(TILE_SAMPLES);
+            cursor c = line;
+            places[k] = 0;
+            EACH_AXIS(axis)
+            {
+                const index_t own = axis == KEPT ? flat : take_digit(s, &flat, ALONG(axis, SPANS));
+                const index_t sample = earliest[axis] + own;
+                exists &= (sample >= 0) & (sample < EXTENT(ALONG(axis, SAMPLES)));
+                c = advance(s, c, axis, exists ? sample : 0);
+                places[k] += place_of(s, axis, own);
+            }
+            samples[k] = 0;
+            if (exists)
+                load(s, c, true, &samples[k]);
+        }
+        EACH(k, BATCH)
+            if (start + k * GROUP < EXTENT(TILE_SAMPLES))
+                tile[places[k]] = samples[k];
+    }
+}
+
+INLINE void add_block(const local load_tap_t *taps, const local load_t *row, value_t *high,
+                      value_t *low)
+{
+    load_t samples[RUN_RESULTS + BLOCK - 1];
+    EACH(k, RUN_RESULTS + BLOCK - 1)
+        samples[k] = row[k];
+    EACH(r, RUN_RESULTS) {
+        value_t part = COMPENSATES ? low[r] : 0;
+        EACH(k, BLOCK)
+            part = add_product(part, taps[k], samples[r + k]);
+        const value_t sum = high[r] + part;
+        low[r] = COMPENSATES ? part - (sum - high[r]) : 0;
+        high[r] = sum;
+    }
+}
+
+/* `corner` is the run's place in the tile, as if it were of the first phase. */
+INLINE void sum_run(const stage *s, const local load_tap_t *taps, const local load_t *corner,
+                    int phase, value_t *sums)
+{
+    const index_t lead = all_terms(s, MAIN, phase).sample - EXTENT(ALONG(MAIN, OFFSETS));
+    value_t low[RUN_RESULTS];
+    EACH(r, RUN_RESULTS)
+        sums[r] = low[r] = 0;
+    taps += phase * EXTENT(ROWS) * EXTENT(BLOCKS) * BLOCK_PITCH;
+    for (index_t row = 0; row < EXTENT(ROWS); row++) {
+        index_t rest = row;
+        const local load_t *samples =
+            corner + (RESAMPLES ? place_of(s, MAIN, lead + take_digit(s, &rest, MAIN_ROWS)) : 0);
+        EACH_AXIS(axis)
+        if (axis != MAIN)
+            samples += place_of(s, axis, take_digit(s, &rest, ALONG(axis, TAPS)));
+        NO_UNROLL
+        for (int block = 0; block < EXTENT(BLOCKS); block++, taps += BLOCK_PITCH)
+            add_block(taps, samples + block * BLOCK, sums, low);
+    }
+    EACH(r, COMPENSATES ? RUN_RESULTS : 0)
+        sums[r] += low[r];
+}
+
+#endif
+
+INLINE void store_results(const stage *s, cursor line, const index_t *first,
+                          const local value_t *results)
+{
+    EACH(k, RUN_RESULTS) {
+        index_t flat = k * GROUP + ITEM_ID;
+        bool exists = true;
+        cursor c = line;
+        int place = 0;
+        EACH_AXIS(axis)
+        {
+            const index_t own =
+                axis == KEPT ? flat : take_digit(s, &flat, ALONG(axis, TILE_RESULTS));
+            exists &= own < LESSER(EXTENT(ALONG(axis, RESULTS)) - first[axis],
+                                   EXTENT(ALONG(axis, TILE_RESULTS)));
+            c = advance(s, c, axis, exists ? first[axis] + own : 0);
+            place += own * (axis == MAIN ? 1 : EXTENT(ALONG(axis, RESULT_PITCHES)));
+        }
+        if (exists) {
+            const value_t result = results[place];
+            const bool whole = true;
+            STORE_AND_WRITE(&result)
+        }
+    }
+}
+
+STAGE_KERNEL(fir)
+{
+    OPEN_STAGE(s);
+    local uint4 room[LOCAL_BYTES / sizeof(uint4)];
+    local value_t *results = (local value_t *)room;
+    index_t first[RANK], own[RANK];
+    const cursor line = locate_tile(s, GROUP_ID, first);
+
+    /* The work-item's first result, in the tile. */
+    const int period = HAS_TILE ? RATE(PERIOD) : 1;
+    index_t rest = ITEM_ID;
+    const int run = take_digit(s, &rest, RUNS),
+              phase = HAS_TILE && RESAMPLES ? take_digit(s, &rest, PERIOD) : 0;
+    int corner = run * RUN_RESULTS, place = own[MAIN] = corner * period + phase;
+    EACH_AXIS(axis)
+    {
+        if (axis != MAIN) {
+            own[axis] = take_digit(s, &rest, ALONG(axis, TILE_RESULTS));
+            corner += own[axis] * EXTENT(ALONG(axis, PITCHES));
+            place += own[axis] * EXTENT(ALONG(axis, RESULT_PITCHES));
+        }
+    }
+    const bool is_active = rest == 0;
+
+    value_t sums[RUN_RESULTS], all = 0;
+    EACH(r, RUN_RESULTS)
+        sums[r] = NAN;
+#if HAS_TILE
+    local load_t *tile = (local load_t *)(room + EXTENT(TILE_START));
+    load_taps(s, line, (local load_tap_t *)room);
+    load_samples(s, line, first, tile);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (is_active)
+        sum_run(s, (local load_tap_t *)room, tile + corner, phase, sums);
+    barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+
+    if (is_active) {
+        EACH(r, RUN_RESULTS)
+            all += results[place + r * period] = sums[r];
+        EACH_AXIS(axis)
+        own[axis] += first[axis];
+        NO_UNROLL
+        for (int r = 0; r < RUN_RESULTS && OP_JOIN(isnan_, VALUE_DTYPE)(all);
+             r++, own[MAIN] += period)
+            if (OP_JOIN(isnan_, VALUE_DTYPE)(results[place + r * period]))
+                results[place + r * period] = sum_terms(s, line, own);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    store_results(s, line, first, results);
+}

@@ -1,0 +1,26 @@
+/* What the FIR filters, the IIR filters and their streams share. The functions that give an array
+ * build it in the caller's scope, and pass a NULL array on: see array/ops/compose.h. */
+#pragma once
+
+#include <gpuarray/filter.h>
+
+#include "signal/common.h"
+
+/* Checks the options that do not depend on an array, and settles `up` and `down`. */
+ga_status ga_filter_options_read(ga_filter_opts *options, const ga_filter_opts *opts,
+                                 bool may_resample);
+
+/* Checks that the argument `what` is an array, and finds the axis that it is filtered along. */
+ga_status ga_filter_axis(const ga_array *x, const char *what, ga_ints axes, int *axis);
+
+ga_status ga_taps_check(const ga_array *taps);
+
+/* Checks that so many samples can be counted at the higher rate. */
+ga_status ga_upsampling_check(int64_t samples, int64_t up);
+
+/* A vector as an array of this rank, in which it runs along `axis`. */
+ga_array *ga_along_axis(const ga_array *vector, int rank, int axis);
+
+/* A direct convolution of floats of one precision and one rank, which broadcast on the axes that
+ * are not filtered. `counts` has the number of results along each of the others, in their order. */
+ga_array *ga_fir(const ga_array *x, const ga_array *taps, ga_fir_node how, const int64_t *counts);
