@@ -46,6 +46,7 @@ INLINE value_t sum_terms(const stage *s, cursor line, const index_t *result)
  * order of their samples. */
 INLINE void load_taps(const stage *s, cursor line, local load_tap_t *taps)
 {
+    NO_UNROLL
     for (int slot = ITEM_ID; slot < EXTENT(TAP_SLOTS); slot += GROUP) {
         index_t rest = (uint)slot / BLOCK_PITCH;
         index_t place = take_digit(s, &rest, BLOCKS) * BLOCK + (uint)slot % BLOCK_PITCH;
@@ -65,6 +66,11 @@ INLINE void load_taps(const stage *s, cursor line, local load_tap_t *taps)
     }
 }
 
+INLINE bool is_below(index_t index, index_t count)
+{
+    return WIDE ? (ulong)index < (ulong)count : (uint)index < (uint)count;
+}
+
 /* Where in the tile the samples lie along one axis. */
 INLINE int place_of(const stage *s, const int axis, index_t sample)
 {
@@ -79,6 +85,7 @@ INLINE void load_samples(const stage *s, cursor line, const index_t *first, loca
     EACH_AXIS(axis)
     earliest[axis] = all_terms(s, axis, first[axis]).sample + 1 -
                      EXTENT(axis == MAIN ? MOST_TERMS : ALONG(axis, TAPS));
+    NO_UNROLL
     for (int start = ITEM_ID; start < EXTENT(TILE_SAMPLES); start += BATCH * GROUP) {
         load_t samples[BATCH];
         int places[BATCH];
@@ -91,8 +98,8 @@ INLINE void load_samples(const stage *s, cursor line, const index_t *first, loca
             {
                 const index_t own = axis == KEPT ? flat : take_digit(s, &flat, ALONG(axis, SPANS));
                 const index_t sample = earliest[axis] + own;
-                exists &= (sample >= 0) & (sample < EXTENT(ALONG(axis, SAMPLES)));
-                c = advance(s, c, axis, exists ? sample : 0);
+                exists &= is_below(sample, EXTENT(ALONG(axis, SAMPLES)));
+                c = advance(s, c, axis, sample);
                 places[k] += place_of(s, axis, own);
             }
             samples[k] = 0;
@@ -161,7 +168,7 @@ INLINE void store_results(const stage *s, cursor line, const index_t *first,
                 axis == KEPT ? flat : take_digit(s, &flat, ALONG(axis, TILE_RESULTS));
             exists &= own < LESSER(EXTENT(ALONG(axis, RESULTS)) - first[axis],
                                    EXTENT(ALONG(axis, TILE_RESULTS)));
-            c = advance(s, c, axis, exists ? first[axis] + own : 0);
+            c = advance(s, c, axis, first[axis] + own);
             place += own * (axis == MAIN ? 1 : EXTENT(ALONG(axis, RESULT_PITCHES)));
         }
         if (exists) {

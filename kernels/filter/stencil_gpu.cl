@@ -1,43 +1,32 @@
 /* Elementwise work that reads an array at many small shifts. A work-item computes a block of PLANES
- * by LINES results, one behind another across the last axis. It first loads all that they need: the
- * shifts are constants, so the compiler loads each element of the block and its halo once.
+ * by LINES results, one behind another across the last axis. It first loads the block and its halo
+ * into registers, each element once.
  *
- *   SHIFTS        for each input of the phase: its stream, whether it wraps round, and its shifts
- *                 along the last three axes
- *   READS_OTHERS  the phase reads arrays itself, too
+ *   LOADS(X)      lists those elements as X(number, dtype, stream, whether it may wrap round, and
+ * its steps from the block's corner along the last three axes) READS(X)      as X(input of the
+ * phase, result, number of its element) READS_OTHERS  the phase reads arrays itself, too
  *   COLUMN_LANES  a group's work-items along the last axis */
 
 enum { PLANE_AXIS = RANK - 3, LINE_AXIS, INNER, BLOCK = PLANES * LINES };
-enum { STREAM, WRAPS, FIRST_SHIFT, SHIFT_FIELDS = FIRST_SHIFT + 3 };
 
-INLINE int field_of(const int input, const int field)
+INLINE index_t offset_along(const stage *s, const int stream, const bool wraps, const int axis,
+                            index_t corner, const int steps)
 {
-    const int shifts[] = {SHIFTS};
-    return shifts[input * SHIFT_FIELDS + field];
+    index_t place = corner + steps;
+    if (wraps && steps < 0)
+        place += place < 0 ? EXTENT(axis) : 0;
+    else if (wraps && steps >= (axis == PLANE_AXIS ? PLANES : axis == LINE_AXIS ? LINES : 1))
+        place -= place >= EXTENT(axis) ? EXTENT(axis) : 0;
+    return place * stride_of(s, stream, axis);
 }
 
-/* The offset of what one of the block's results reads. `corner` has the block's coordinates. */
-INLINE index_t neighbour_at(const stage *s, cursor outer, const index_t *corner, const int result,
-                            const int input)
-{
-    const int stream = field_of(input, STREAM), steps[] = {result / LINES, result % LINES, 0};
-    index_t offset = outer.at[stream];
-    EACH(k, 3) {
-        const int axis = PLANE_AXIS + k, shift = steps[k] + field_of(input, FIRST_SHIFT + k);
-        index_t place = corner[k] + shift;
-        if (field_of(input, WRAPS) && shift < 0)
-            place += place < 0 ? EXTENT(axis) : 0;
-        else if (field_of(input, WRAPS) && shift >= (k == 0 ? PLANES : k == 1 ? LINES : 1))
-            place -= place >= EXTENT(axis) ? EXTENT(axis) : 0;
-        offset += place * stride_of(s, stream, axis);
-    }
-    return offset;
-}
-
+#define LOAD(n, X, k, wraps, planes, lines, columns)                                            \
+    const X loaded##n = unpack_##X(MEMORY(                                                      \
+        k, X##_stored)[outer.at[k] + offset_along(s, k, wraps, PLANE_AXIS, corner[0], planes) + \
+                       offset_along(s, k, wraps, LINE_AXIS, corner[1], lines) +                 \
+                       offset_along(s, k, wraps, INNER, column, columns)]);
 #define DECLARE(k, X) X read##k[BLOCK];
-#define READ_NEIGHBOUR(k, X)      \
-    read##k[result] = unpack_##X( \
-        MEMORY(field_of(k, STREAM), X##_stored)[neighbour_at(s, outer, corner, result, k)]);
+#define ASSIGN(k, result, n) read##k[result] = loaded##n;
 #define PASS(k, X) , &read##k[result]
 #define DECLARE_RESULT(k, X) X values##k[BLOCK] = {(X)0};
 #define PASS_RESULT(k, X) , &values##k[result]
@@ -58,12 +47,11 @@ STAGE_KERNEL(stencil)
 
     /* A block that would stick out moves back, and leaves out the results that are another's. */
     const index_t corner[] = {LESSER(plane, EXTENT(PLANE_AXIS) - PLANES),
-                              LESSER(line, EXTENT(LINE_AXIS) - LINES), column};
+                              LESSER(line, EXTENT(LINE_AXIS) - LINES)};
     const cursor outer = locate(s, origin(), flat, 0, PLANE_AXIS);
+    LOADS(LOAD)
     STORE_INPUTS(DECLARE)
-    EACH(result, BLOCK) {
-        STORE_INPUTS(READ_NEIGHBOUR)
-    }
+    READS(ASSIGN)
 
     STORE_OUTPUTS(DECLARE_RESULT)
     cursor places[BLOCK];

@@ -8,7 +8,9 @@
 #include "engine/codegen/phase.h"
 #include "engine/hardware.h"
 #include "kernels/embedded.h"
+#include "recipe/emit.h"
 
+enum { MOST_LOADS = 128, MOST_BLOCK = 32 };
 enum { AXES = 3, MOST_SLICE_SHIFT = 2 * GA_MOST_STENCIL_SHIFT };
 
 /* A value that is read from `stream`, at shifts along the last three axes. */
@@ -135,54 +137,77 @@ static const char *refuses(const ga_traits *traits, ga_stage *stage)
 
 /* ---- The launch ---- */
 
-static bool is_same_load(const neighbour *a, const neighbour *b, int planes, int lines)
+/* The elements that a block needs, with shifts from its corner. */
+typedef struct loads {
+    int count;
+    int64_t bytes; /* in registers */
+    neighbour all[MOST_LOADS + 1];
+    uint8_t of_read[GA_MAX_PHASE_VALUES][MOST_BLOCK]; /* for each of the block's results */
+} loads;
+
+static int add_load(const ga_stage *stage, loads *list, const neighbour *load)
 {
-    return a->stream == b->stream && a->shifts[2] == b->shifts[2] &&
-           a->shifts[0] - b->shifts[0] == planes && a->shifts[1] - b->shifts[1] == lines;
+    int k = 0;
+    while (k < list->count &&
+           (list->all[k].stream != load->stream || list->all[k].wraps != load->wraps ||
+            memcmp(list->all[k].shifts, load->shifts, sizeof load->shifts) != 0))
+        k++;
+    if (k == list->count) {
+        list->all[list->count++] = *load;
+        list->bytes += ga_larger(ga_dtype_bytes(ga_stage_dtype(stage, load->value)), sizeof(float));
+    }
+    return k;
 }
 
-/* The bytes of the distinct elements that a block needs. */
-static int64_t count_loaded_bytes(const ga_stage *stage, const stencil *found)
+/* Returns false if a block of several results needs more registers than it is worth. */
+static bool list_loads(const ga_stage *stage, const stencil *found, loads *list)
 {
-    const int lines = found->block[1], size = found->block[0] * lines, all = found->count * size;
-    int64_t bytes = 0;
-    for (int load = 0; load < all; load++) {
-        const neighbour *read = &found->reads[load / size];
-        bool is_new = true;
-        for (int other = 0; other < load && is_new; other++)
-            is_new = !is_same_load(read, &found->reads[other / size],
-                                   other % size / lines - load % size / lines,
-                                   other % lines - load % lines);
-        bytes += is_new ? ga_larger(ga_dtype_bytes(ga_stage_dtype(stage, read->value)), 4) : 0;
+    const int lines = found->block[1], size = found->block[0] * lines;
+    list->count = 0;
+    list->bytes = 0;
+    for (int k = 0; k < found->count * size; k++) {
+        neighbour load = found->reads[k / size];
+        const int plane = load.shifts[0] += k % size / lines, line = load.shifts[1] += k % lines;
+        load.wraps &= plane < 0 || plane >= found->block[0] || line < 0 || line >= lines ||
+                      load.shifts[2] != 0;
+        list->of_read[k / size][k % size] = (uint8_t)add_load(stage, list, &load);
+        if (size > 1 && list->bytes > 80 * (int64_t)sizeof(float))
+            return false;
     }
-    return bytes;
+    return true;
 }
 
 /* The largest block whose loads fit in registers. It has several planes if reads are shifted across
  * them. */
-static void choose_block(const ga_stage *stage, stencil *found)
+static void choose_block(const ga_stage *stage, stencil *found, loads *list)
 {
-    enum { MOST_BYTES = 320 };
     bool crosses_planes = false;
     for (const neighbour *read = found->reads; read < found->reads + found->count; read++)
         crosses_planes |= read->shifts[0] != 0;
     int *planes = &found->block[0], *lines = &found->block[1];
     *planes = crosses_planes ? (int)ga_lesser(2, ga_pow2_below(stage->shape[stage->rank - 3])) : 1;
     *lines = (int)ga_lesser(crosses_planes ? 4 : 8, ga_pow2_below(stage->shape[stage->rank - 2]));
-    while (*planes * *lines > 1 && count_loaded_bytes(stage, found) > MOST_BYTES)
+    while (!list_loads(stage, found, list))
         *(*planes >= *lines ? planes : lines) /= 2;
 }
 
-static void define_shifts(ga_kernel_builder *builder, const stencil *found)
+static void define_loads(ga_kernel_builder *builder, const stencil *found, const loads *list)
 {
-    ga_text_add(&builder->body.text, "#define SHIFTS");
-    for (const neighbour *read = found->reads; read < found->reads + found->count; read++) {
-        const int stream = ga_builder_stream(builder, read->stream);
+    ga_text *text = &builder->body.text;
+    ga_text_add(text, "#define LOADS(X)");
+    for (int k = 0; k < list->count; k++) {
+        const neighbour *load = &list->all[k];
+        const int stream = ga_builder_stream(builder, load->stream);
         builder->read |= GA_BIT(stream);
-        ga_text_format(&builder->body.text, " %d, %d, %d, %d, %d,", stream, read->wraps,
-                       read->shifts[0], read->shifts[1], read->shifts[2]);
+        ga_text_format(text, " X(%d, %s, %d, %d, %d, %d, %d)", k,
+                       ga_device_name_of(ga_stage_dtype(builder->stage, load->value)), stream,
+                       load->wraps, load->shifts[0], load->shifts[1], load->shifts[2]);
     }
-    ga_text_add(&builder->body.text, "\n");
+    ga_text_add(text, "\n#define READS(X)");
+    for (int k = 0; k < found->count; k++)
+        for (int result = 0; result < found->block[0] * found->block[1]; result++)
+            ga_text_format(text, " X(%d, %d, %d)", k, result, list->of_read[k][result]);
+    ga_text_add(text, "\n");
 }
 
 static ga_status plan(ga_planner *planner, ga_stage *stage)
@@ -190,7 +215,8 @@ static ga_status plan(ga_planner *planner, ga_stage *stage)
     stencil found;
     arrange_axes(stage);
     find_reads(stage, &found);
-    choose_block(stage, &found);
+    loads list;
+    choose_block(stage, &found, &list);
     const int64_t *extents = stage->shape + stage->rank - AXES;
     const int group = ga_group_size(planner->traits, GA_GROUP_SIZE / 2);
     const int lanes = (int)ga_lesser(ga_lesser(ga_pow2_above(extents[2]), 2 * GA_WARP), group);
@@ -214,7 +240,7 @@ static ga_status plan(ga_planner *planner, ga_stage *stage)
         inputs[k] = found.reads[k].value;
     ga_builder_store(&builder, inputs, found.count, 1, stage->rank - 1);
     ga_builder_define(&builder, "READS_OTHERS", builder.read != 0);
-    define_shifts(&builder, &found);
+    define_loads(&builder, &found, &list);
     ga_builder_include(&builder, ga_cl_filter_stencil_gpu);
     return ga_builder_finish(&builder, outer * counts[0] * counts[1] * counts[2], group,
                              "stencil of %s", ga_shape_text(stage->rank, stage->shape).text);
