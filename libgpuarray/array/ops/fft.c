@@ -1,5 +1,5 @@
 /* A transform on several axes is a chain of nodes, one for each. */
-#include <gpuarray/fft.h>
+#include "array/ops/fft.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -10,7 +10,6 @@
 #include "base/memory.h"
 #include "base/options.h"
 #include "engine/library/clfft.h"
-#include "layout/shape.h"
 #include "recipe/draft.h"
 
 GA_ASSERT_ENDS_WITH(ga_fft_opts, engine);
@@ -43,51 +42,67 @@ static ga_status resolve_axes(const ga_fft_opts *options, int rank, ga_axis_list
     return GA_OK;
 }
 
-static ga_status resolve_link(const ga_fft_opts *options, int index, int64_t extent,
-                              ga_fft_node *link)
+static ga_status resolve_length(ga_fft_request *request, int index, int64_t extent, bool is_halved)
 {
-    if (options->n.n)
-        link->length = options->n.v[index] == -1 ? extent : options->n.v[index];
+    const ga_ints n = request->options.n;
+    int64_t *length = &request->lengths[index];
+    if (n.n)
+        *length = n.v[index] == -1 ? extent : n.v[index];
     else
-        link->length = link->transform == GA_TRANSFORM_REAL_INVERSE ? 2 * (extent - 1) : extent;
-    if (link->length < 1)
+        *length = is_halved ? 2 * (extent - 1) : extent;
+    if (*length < 1)
         return ga_fail(GA_ERR_SHAPE,
                        "the length on axis %d, of extent %" PRId64 ", is %" PRId64
                        ": give an n of 1 or more",
-                       link->axis, extent, link->length);
-
-    const ga_fft_norm divided =
-        ga_transform_is_inverse(link->transform) ? GA_NORM_BACKWARD : GA_NORM_FORWARD;
-    link->scale = options->norm == GA_NORM_ORTHO ? 1 / sqrt((double)link->length)
-                  : options->norm == divided     ? 1 / (double)link->length
-                                                 : 1;
-    link->by_clfft = options->engine == GA_ENGINE_CLFFT;
+                       request->axes.axes[index], extent, *length);
     return GA_OK;
+}
+
+ga_status ga_fft_request_read(ga_fft_request *request, const ga_array *a, const ga_fft_opts *opts,
+                              bool is_halved)
+{
+    ga_axis_list *axes = &request->axes;
+    GA_TRY(ga_handle_check(a, "a"));
+    GA_TRY(ga_options_read(&request->options, sizeof request->options, opts));
+    GA_TRY(check_options(&request->options));
+    GA_TRY(resolve_axes(&request->options, a->view.layout.rank, axes));
+    for (int k = 0; k < axes->count; k++)
+        GA_TRY(resolve_length(request, k, a->view.layout.shape[axes->axes[k]],
+                              is_halved && k == axes->count - 1));
+    return GA_OK;
+}
+
+double ga_fft_norm_scale(ga_fft_norm norm, bool inverse, int64_t period)
+{
+    if (norm == GA_NORM_ORTHO)
+        return 1 / sqrt((double)period);
+    return norm == (inverse ? GA_NORM_BACKWARD : GA_NORM_FORWARD) ? 1 / (double)period : 1;
 }
 
 /* An inverse takes the axes in the opposite order, so that in a convolution it begins on the axis
  * where the forward transform ends, and the two fuse. */
-static ga_status make_chain(const ga_view *input, ga_transform transform,
-                            const ga_fft_opts *options, chain *made)
+static ga_status make_chain(ga_dtype input, ga_transform transform, const ga_fft_request *request,
+                            chain *made)
 {
     const bool inverse = ga_transform_is_inverse(transform);
     const ga_transform plain = inverse ? GA_TRANSFORM_INVERSE : GA_TRANSFORM_FORWARD;
-    ga_axis_list axes;
-    GA_TRY(check_options(options));
-    GA_TRY(resolve_axes(options, input->layout.rank, &axes));
-    if (transform != plain && axes.count == 0)
+    const int count = request->axes.count;
+    if (transform != plain && count == 0)
         return ga_fail(GA_ERR_SHAPE, "a real transform needs an axis");
-    if (transform == GA_TRANSFORM_REAL_FORWARD && ga_dtype_is_complex(input->dtype))
-        return ga_fail(GA_ERR_DTYPE, "the input is %s, not real: use ga_fft",
-                       ga_dtype_name(input->dtype));
+    if (transform == GA_TRANSFORM_REAL_FORWARD && ga_dtype_is_complex(input))
+        return ga_fail(GA_ERR_DTYPE, "the input is %s, not real: use ga_fft", ga_dtype_name(input));
 
-    made->count = axes.count;
-    made->precision = ga_dtype_precision(input->dtype);
-    for (int k = 0; k < axes.count; k++) {
-        ga_fft_node *link = &made->links[inverse ? k : axes.count - 1 - k];
-        *link = (ga_fft_node){.transform = k == axes.count - 1 ? transform : plain,
-                              .axis = axes.axes[k]};
-        GA_TRY(resolve_link(options, k, input->layout.shape[link->axis], link));
+    made->count = count;
+    made->precision = ga_dtype_precision(input);
+    for (int k = 0; k < count; k++) {
+        ga_fft_node *link = &made->links[inverse ? k : count - 1 - k];
+        *link = (ga_fft_node){
+            .transform = k == count - 1 ? transform : plain,
+            .axis = request->axes.axes[k],
+            .length = request->lengths[k],
+            .scale = ga_fft_norm_scale(request->options.norm, inverse, request->lengths[k]),
+            .by_clfft = request->options.engine == GA_ENGINE_CLFFT,
+        };
         if (link->by_clfft)
             GA_TRY(ga_clfft_check(link->length, ga_dtype_complex(made->precision)));
     }
@@ -96,16 +111,17 @@ static ga_status make_chain(const ga_view *input, ga_transform transform,
 
 /* An even length and the odd one after it have spectra of the same extent. The default is the even
  * one, whatever the shape of `out`, so this explains that mismatch. */
-static ga_status check_odd_length(const ga_array *out, const ga_fft_node *last)
+static ga_status check_odd_length(const ga_array *out, const ga_fft_request *request)
 {
-    if (!ga_is_handle(out) || last->axis >= out->view.layout.rank ||
-        out->view.layout.shape[last->axis] != last->length + 1)
+    const int last = request->axes.count - 1, axis = request->axes.axes[last];
+    if (!ga_is_handle(out) || axis >= out->view.layout.rank ||
+        out->view.layout.shape[axis] != request->lengths[last] + 1)
         return GA_OK;
     return ga_fail(
         GA_ERR_SHAPE,
         "the length on axis %d is %" PRId64
         " by default, but the output has shape %s: give an odd length in the options' .n",
-        last->axis, last->length, ga_layout_text(&out->view.layout).text);
+        axis, request->lengths[last], ga_layout_text(&out->view.layout).text);
 }
 
 /* A link's node, and the view of its result that the next link reads. */
@@ -168,14 +184,13 @@ static ga_array *submit_chain(ga_array *out, const ga_array *a, const chain *c)
 static ga_array *transform_array(ga_array *out, const ga_array *a, const ga_fft_opts *opts,
                                  ga_transform transform)
 {
-    ga_fft_opts options;
+    const bool is_halved = transform == GA_TRANSFORM_REAL_INVERSE;
+    ga_fft_request request;
     chain c;
-    if (ga_handle_check(a, "a") != GA_OK ||
-        ga_options_read(&options, sizeof options, opts) != GA_OK ||
-        make_chain(&a->view, transform, &options, &c) != GA_OK)
+    if (ga_fft_request_read(&request, a, opts, is_halved) != GA_OK ||
+        make_chain(a->view.dtype, transform, &request, &c) != GA_OK)
         return NULL;
-    if (transform == GA_TRANSFORM_REAL_INVERSE && options.n.n == 0 &&
-        check_odd_length(out, &c.links[c.count - 1]) != GA_OK)
+    if (is_halved && request.options.n.n == 0 && check_odd_length(out, &request) != GA_OK)
         return NULL;
     if (c.count > 0)
         return submit_chain(out, a, &c);
