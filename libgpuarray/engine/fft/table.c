@@ -96,23 +96,45 @@ static ga_status make_filter(long double complex *filter, const long double comp
     return ga_host_dft(filter, passes->size);
 }
 
-static ga_status upload(ga_queue *queue, const ga_fft_table *table, ga_buffer *buffer)
+static ga_status write_sweep(writer *w, const void *key)
 {
-    const ga_fft_table_parts parts = ga_fft_table_layout(table);
-    const size_t size = ga_dtype_size(table->dtype);
-    writer w = {ga_allocate((size_t)parts.end, sizeof *w.points), 0};
-    char *rounded = w.points ? ga_allocate((size_t)parts.end, size) : NULL;
-    ga_status status = rounded ? GA_OK : GA_ERR_MEMORY;
+    const ga_fft_table *table = key;
+    const ga_fft_table_parts parts = put_parts(w, table);
+    if (!w->points || parts.real_weights == parts.filter)
+        return GA_OK;
+    return make_filter(w->points + parts.filter, w->points + parts.chirp, &table->passes);
+}
 
-    if (status == GA_OK)
-        put_parts(&w, table);
-    if (status == GA_OK && parts.real_weights > parts.filter)
-        status = make_filter(w.points + parts.filter, w.points + parts.chirp, &table->passes);
-    for (int k = 0; status == GA_OK && k < parts.end; k++)
+static ga_status write_roots(writer *w, const void *key)
+{
+    const ga_root_table *table = key;
+    for (int64_t k = 0; k < table->count; k++) {
+        put_root(w, table->first + k * table->step, table->turn);
+        if (w->points)
+            w->points[k] *= k == 0 ? table->first_scale : table->scale;
+    }
+    return GA_OK;
+}
+
+/* A table of either kind. Their keys differ in size, so one cache holds both. */
+typedef struct contents {
+    const void *key;
+    size_t key_size;
+    ga_dtype dtype;
+    ga_status (*write)(writer *w, const void *key);
+} contents;
+
+static ga_status upload(ga_queue *queue, const contents *table, int count, ga_buffer *buffer)
+{
+    const size_t size = ga_dtype_size(table->dtype);
+    writer w = {ga_allocate((size_t)count, sizeof *w.points), 0};
+    char *rounded = w.points ? ga_allocate((size_t)count, size) : NULL;
+    ga_status status = rounded ? table->write(&w, table->key) : GA_ERR_MEMORY;
+    for (int k = 0; status == GA_OK && k < count; k++)
         ga_value_store(table->dtype, rounded + (size_t)k * size,
                        ga_value_complex(creall(w.points[k]), cimagl(w.points[k])));
     if (status == GA_OK)
-        status = ga_buffer_write(queue, buffer, 0, rounded, parts.end * (int64_t)size);
+        status = ga_buffer_write(queue, buffer, 0, rounded, count * (int64_t)size);
     free(w.points);
     free(rounded);
     return status;
@@ -145,7 +167,7 @@ static void *create_cache(ga_context *context)
     return ga_cache_new(CACHED_TABLES, &buffers);
 }
 
-ga_status ga_fft_table_get(ga_queue *queue, const ga_fft_table *table, ga_buffer **buffer)
+static ga_status get_table(ga_queue *queue, const contents *table, ga_buffer **buffer)
 {
     static const ga_slot_type slot = {
         .create = create_cache,
@@ -155,20 +177,33 @@ ga_status ga_fft_table_get(ga_queue *queue, const ga_fft_table *table, ga_buffer
     ga_cache *cache = ga_context_slot(ga_context_of(queue), GA_SLOT_TABLES, &slot);
     if (!cache)
         return GA_ERR_MEMORY;
-    *buffer = ga_cache_find(cache, table, sizeof *table);
+    *buffer = ga_cache_find(cache, table->key, table->key_size);
     if (*buffer)
         return GA_OK;
 
-    ga_buffer *made =
-        ga_buffer_new(queue, ga_fft_table_layout(table).end * ga_dtype_bytes(table->dtype));
+    writer counter = {0};
+    GA_TRY(table->write(&counter, table->key));
+    ga_buffer *made = ga_buffer_new(queue, counter.count * ga_dtype_bytes(table->dtype));
     if (!made)
         return ga_last_status();
-    const ga_status status = upload(queue, table, made);
+    const ga_status status = upload(queue, table, counter.count, made);
     if (status != GA_OK) {
         ga_buffer_release(made);
         return status;
     }
-    ga_cache_insert(cache, table, sizeof *table, made);
+    ga_cache_insert(cache, table->key, table->key_size, made);
     *buffer = made;
     return GA_OK;
+}
+
+ga_status ga_fft_table_get(ga_queue *queue, const ga_fft_table *table, ga_buffer **buffer)
+{
+    return get_table(queue, &(contents){table, sizeof *table, table->dtype, write_sweep}, buffer);
+}
+
+ga_status ga_root_table_get(ga_queue *queue, const ga_root_table *table, ga_buffer **buffer)
+{
+    enum { BEFORE_PADDING = offsetof(ga_root_table, dtype) + sizeof(ga_dtype) };
+    _Static_assert(BEFORE_PADDING != sizeof(ga_fft_table), "the two kinds of key could be equal");
+    return get_table(queue, &(contents){table, BEFORE_PADDING, table->dtype, write_roots}, buffer);
 }

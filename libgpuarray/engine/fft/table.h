@@ -1,10 +1,10 @@
-/* The constants of one sweep, computed on the host in long double and cached on the device. */
+/* The constants of transforms, computed on the host in long double and cached on the device. */
 #pragma once
 
 #include "engine/fft/method.h"
 #include "runtime/queue/queue.h"
 
-/* Compared as bytes: it has no padding. */
+/* Those of one sweep. Compared as bytes: it has no padding. */
 typedef struct ga_fft_table {
     ga_fft_passes passes;
     ga_dtype dtype;
@@ -21,3 +21,13 @@ ga_fft_table_parts ga_fft_table_layout(const ga_fft_table *table);
 
 /* Gives a new reference. */
 ga_status ga_fft_table_get(ga_queue *queue, const ga_fft_table *table, ga_buffer **buffer);
+
+/* `count` roots for a recipe: scale x exp(-2 pi i (first + k x step) / turn), within one turn. */
+typedef struct ga_root_table {
+    int64_t count, first, step, turn;
+    double scale, first_scale; /* the second takes the place of the other for k = 0 */
+    ga_dtype dtype;
+} ga_root_table;
+
+/* Gives a new reference. */
+ga_status ga_root_table_get(ga_queue *queue, const ga_root_table *table, ga_buffer **buffer);
