@@ -32,3 +32,15 @@ def ga(opened):
     """The library, inside a scope."""
     with opened.scope():
         yield opened
+
+
+@pytest.fixture(params=["cpu", "gpu"], ids="{}_style".format)
+def styled(request, build_dir):
+    """The same on a queue of its own, in each style of kernels."""
+    library = Library(build_dir, request.param)
+    if not library.runs_its_style():
+        library.close()
+        pytest.skip("the device cannot run the CPU style")
+    with library.scope():
+        yield library
+    library.close()

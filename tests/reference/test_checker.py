@@ -8,7 +8,7 @@ import os
 import numpy as np
 import pipelines
 import pytest
-from differential.library import LAZY, NEW, Library
+from differential.library import LAZY, NEW
 from pipelines import Pipeline, check, describe, pick, recipe_of
 
 FIRST_SEED = 10**6 * int(os.environ.get("GPUARRAY_TEST_SEED", "0"))
@@ -19,16 +19,6 @@ def seeds(default):
 
 
 # ---- No false alarm ----
-
-
-@pytest.fixture(params=["cpu", "gpu"], ids="{}_style".format)
-def device(request, build_dir):
-    library = Library(build_dir, request.param)
-    if not library.runs_its_style():
-        library.close()
-        pytest.skip("the device cannot run the CPU style")
-    yield library
-    library.close()
 
 
 def assert_no_alarm(ga, out, shape, dtype, chosen, most_steps):
@@ -49,14 +39,14 @@ def assert_no_alarm(ga, out, shape, dtype, chosen, most_steps):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("shape", "dtype"), [((4, 1024), "c8"), ((3, 101), "c16")])
-def test_pipelines_run_step_by_step_raise_no_alarm(device, shape, dtype):
+def test_pipelines_run_step_by_step_raise_no_alarm(styled, shape, dtype):
     """The steps share their kernels, so many pipelines cost little more than one."""
-    assert_no_alarm(device, NEW, shape, dtype, seeds(300), 6)
+    assert_no_alarm(styled, NEW, shape, dtype, seeds(300), 6)
 
 
 @pytest.mark.slow
-def test_fused_pipelines_raise_no_alarm(device):
-    assert_no_alarm(device, LAZY, (4, 256), "c8", seeds(6), 3)
+def test_fused_pipelines_raise_no_alarm(styled):
+    assert_no_alarm(styled, LAZY, (4, 256), "c8", seeds(6), 3)
 
 
 # ---- No error missed. The results come from the host, so no kernel is built. ----
