@@ -8,6 +8,7 @@
 #include <gpuarray/context.h>
 #include <gpuarray/convolve.h>
 #include <gpuarray/copy.h>
+#include <gpuarray/cosine.h>
 #include <gpuarray/create.h>
 #include <gpuarray/device.h>
 #include <gpuarray/dlpack.h>
@@ -17,6 +18,7 @@
 #include <gpuarray/fft.h>
 #include <gpuarray/filter.h>
 #include <gpuarray/formula.h>
+#include <gpuarray/fourier.h>
 #include <gpuarray/frequency.h>
 #include <gpuarray/histogram.h>
 #include <gpuarray/kernel.h>

@@ -1,6 +1,7 @@
 #include "signal/common.h"
 
 #include <gpuarray/copy.h>
+#include <gpuarray/elementwise.h>
 #include <gpuarray/view.h>
 
 #include "base/error.h"
@@ -60,6 +61,20 @@ ga_array *ga_axis_padded(const ga_array *a, int axis, int64_t before, int64_t af
     widths[1][axis] = after;
     const int rank = ga_rank(a);
     return ga_pad(GA_LAZY, a, (ga_ints){widths[0], rank}, (ga_ints){widths[1], rank}, mode);
+}
+
+ga_array *ga_axis_resized(const ga_array *a, int axis, int64_t length)
+{
+    if (!a)
+        return NULL;
+    const int64_t missing = length - ga_extent(a, axis);
+    return missing > 0 ? ga_axis_padded(a, axis, 0, missing, GA_PAD_CONSTANT)
+                       : ga_narrowed(a, axis, 0, length);
+}
+
+ga_array *ga_scaled(ga_array *a, double factor)
+{
+    return factor == 1 ? a : ga_multiply(GA_LAZY, a, factor);
 }
 
 ga_array *ga_axes_merged(const ga_array *a, int axis)

@@ -24,5 +24,11 @@ ga_array *ga_axis_moved(const ga_array *a, int from, int to);
 ga_array *ga_axis_padded(const ga_array *a, int axis, int64_t before, int64_t after,
                          ga_pad_mode mode);
 
+/* One axis cut to a length, or padded to it with zeros at its end. */
+ga_array *ga_axis_resized(const ga_array *a, int axis, int64_t length);
+
+/* The product with a number, which takes no operation if that is 1. */
+ga_array *ga_scaled(ga_array *a, double factor);
+
 /* Makes one axis of `axis` and the next. */
 ga_array *ga_axes_merged(const ga_array *a, int axis);

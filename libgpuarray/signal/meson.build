@@ -3,9 +3,12 @@ library_sources += files(
   'convolve.c',
   'convolve_floats.c',
   'convolve_integers.c',
+  'cosine.c',
+  'fourier.c',
   'framing.c',
   'frequency.c',
   'istft.c',
+  'roots.c',
   'stft.c',
   'window.c',
 )

@@ -81,8 +81,13 @@ ga_array *ga_places(ga_queue *queue, const ga_layout *layout)
 
 ga_array *ga_counting(ga_queue *queue, int64_t first, int64_t count, int later_axes)
 {
+    return ga_stepping(queue, first, 1, count, later_axes);
+}
+
+ga_array *ga_stepping(ga_queue *queue, int64_t first, int64_t step, int64_t count, int later_axes)
+{
     ga_layout layout = {.offset = first};
-    ga_layout_append(&layout, count, 1);
+    ga_layout_append(&layout, count, step);
     while (layout.rank <= later_axes)
         ga_layout_append(&layout, 1, 0);
     return ga_places(queue, &layout);

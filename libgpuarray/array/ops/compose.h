@@ -40,6 +40,9 @@ ga_array *ga_places(ga_queue *queue, const ga_layout *layout);
 /* `count` integers from `first` along an axis, with `later_axes` of extent 1 after it. */
 ga_array *ga_counting(ga_queue *queue, int64_t first, int64_t count, int later_axes);
 
+/* The same, `step` apart. */
+ga_array *ga_stepping(ga_queue *queue, int64_t first, int64_t step, int64_t count, int later_axes);
+
 /* A checked operand as a handle on the queue. A weak number takes `dtype`. */
 ga_array *ga_operand_handle(ga_queue *queue, const ga_operand *operand, ga_dtype dtype);
 
