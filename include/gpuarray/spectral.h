@@ -1,8 +1,9 @@
 /* Spectra of a signal's overlapping frames, with the meaning and the defaults of SciPy's stft,
- * istft and welch. `out` is GA_NEW, GA_LAZY or an array of exactly the result's shape, and may
+ * istft, welch and csd. `out` is GA_NEW, GA_LAZY or an array of exactly the result's shape, and may
  * overlap the inputs. They work in the precision in which ga_fft would transform the signal,
  * whatever the window's dtype. Axes that the options do not name are a batch. If the signal's axis
- * is empty, ga_stft and ga_welch give an empty array of the signal's shape. */
+ * is empty, ga_stft and ga_welch give an empty array of the signal's shape. What is said here of
+ * ga_welch's options holds for ga_csd's too. */
 #pragma once
 
 #include <gpuarray/error.h>
@@ -19,6 +20,7 @@ typedef enum ga_scaling {
     GA_SCALING_DEFAULT,  /* ga_stft and ga_istft: spectrum. ga_welch: density */
     GA_SCALING_SPECTRUM, /* a tone's bin holds its amplitude; from ga_welch, its power */
     GA_SCALING_DENSITY,  /* from ga_welch, power per unit of `rate`; otherwise its square root */
+    GA_SCALING_NONE,     /* plain transforms of the frames times the window, as it is given */
 } ga_scaling;
 
 /* What extends the signal by half a frame at each end. */
@@ -81,3 +83,11 @@ GA_API ga_array *ga_istft(ga_array *out, const ga_array *spectra, const ga_spect
 /* Welch's estimate of the power spectrum: the mean over the frames. Bins take the place of the
  * signal's axis. One-sided bins include the power of their negative frequencies. */
 GA_API ga_array *ga_welch(ga_array *out, const ga_array *signal, const ga_spectral_opts *opts);
+
+/* The cross spectrum by the same method: the mean of conj(X) x Y over the frames of the two
+ * signals. It is complex, in the greater of their precisions, and two-sided if either is complex.
+ *
+ * The shorter signal is padded with zeros, but an empty one gives an empty result. The other axes
+ * broadcast, and `axes` counts in the shape that they broadcast to. */
+GA_API ga_array *ga_csd(ga_array *out, const ga_array *x, const ga_array *y,
+                        const ga_spectral_opts *opts);

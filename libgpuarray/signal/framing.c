@@ -48,7 +48,7 @@ static ga_status check_options(const ga_spectral_opts *options)
     GA_TRY(check_count(options->hop, "hop"));
     GA_TRY(check_count(options->n, "n"));
     GA_TRY(check_choice(options->detrend, GA_DETREND_LINEAR, "ga_detrend"));
-    GA_TRY(check_choice(options->scaling, GA_SCALING_DENSITY, "ga_scaling"));
+    GA_TRY(check_choice(options->scaling, GA_SCALING_NONE, "ga_scaling"));
     GA_TRY(check_choice(options->boundary, GA_BOUNDARY_ODD, "ga_boundary"));
     if (!isfinite(options->rate) || options->rate < 0)
         return ga_fail(GA_ERR_ARGUMENT, "`rate` must be finite and positive, not %g",
@@ -88,18 +88,35 @@ ga_status ga_framing_finish(ga_framing *framing)
     return GA_OK;
 }
 
-ga_array *ga_framing_window(const ga_framing *framing)
+ga_array *ga_framing_given_window(const ga_framing *framing)
 {
     const ga_spectral_opts *options = &framing->options;
     if (!options->window)
         return ga_hann(GA_NEW, framing->queue, framing->precision, options->length, GA_PERIODIC);
-    ga_array *given = ga_in_precision(options->window, framing->queue, framing->precision);
-    ga_array *peak = ga_max(GA_LAZY, ga_abs(GA_LAZY, given), GA_ALL_AXES);
-    return ga_multiply(GA_LAZY, given, ga_reciprocal(GA_LAZY, peak));
+    return ga_in_precision(options->window, framing->queue, framing->precision);
+}
+
+/* What brings the given window's peak to 1. The default window needs nothing. */
+static ga_array *peak_correction(const ga_framing *framing)
+{
+    if (!framing->options.window) {
+        const ga_operand one = ga_operand_int(1);
+        return ga_operand_handle(framing->queue, &one, framing->precision);
+    }
+    ga_array *heights = ga_abs(GA_LAZY, ga_framing_given_window(framing));
+    return ga_reciprocal(GA_LAZY, ga_max(GA_LAZY, heights, GA_ALL_AXES));
+}
+
+ga_array *ga_framing_window(const ga_framing *framing)
+{
+    ga_array *given = ga_framing_given_window(framing);
+    return framing->options.window ? ga_multiply(GA_LAZY, given, peak_correction(framing)) : given;
 }
 
 ga_array *ga_framing_gain(const ga_framing *framing, const ga_array *window)
 {
+    if (framing->options.scaling == GA_SCALING_NONE)
+        return peak_correction(framing);
     if (framing->options.scaling == GA_SCALING_SPECTRUM)
         return ga_abs(GA_LAZY, ga_sum(GA_LAZY, window, GA_ALL_AXES));
     ga_array *energy = ga_sum(GA_LAZY, ga_square(GA_LAZY, window), GA_ALL_AXES);

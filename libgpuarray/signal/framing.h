@@ -1,4 +1,4 @@
-/* The options of ga_stft, ga_istft and ga_welch: checking them, and settling their defaults. */
+/* The options of the functions of spectral.h: checking them, and settling their defaults. */
 #pragma once
 
 #include <gpuarray/spectral.h>
@@ -20,9 +20,11 @@ ga_status ga_framing_begin(ga_framing *framing, const ga_array *out, const ga_ar
 /* Once `length` and `n` are settled: checks them, and settles `hop`. */
 ga_status ga_framing_finish(ga_framing *framing);
 
-/* The window, in the framing's precision and with a peak of 1. No result depends on its scale, and
- * at this one its squares neither overflow nor vanish. */
+/* The window as it was given, in the framing's precision. */
+ga_array *ga_framing_given_window(const ga_framing *framing);
+
+/* The same with a peak of 1, at which its squares neither overflow nor vanish. */
 ga_array *ga_framing_window(const ga_framing *framing);
 
-/* A 0-d recipe: what the scaling divides the transform of a windowed frame by. */
+/* A 0-d recipe: what the scaling divides the transform of a frame by, under that window. */
 ga_array *ga_framing_gain(const ga_framing *framing, const ga_array *window);

@@ -98,7 +98,7 @@ Test(signal, spectral_options_are_checked_alike)
         {GA_SPECTRAL_OPTS(.rate = -2), GA_ERR_ARGUMENT, "`rate`"},
         {GA_SPECTRAL_OPTS(.rate = INFINITY), GA_ERR_ARGUMENT, "`rate`"},
         {GA_SPECTRAL_OPTS(.detrend = (ga_detrend)4), GA_ERR_ARGUMENT, "4 is not a ga_detrend"},
-        {GA_SPECTRAL_OPTS(.scaling = (ga_scaling)3), GA_ERR_ARGUMENT, "3 is not a ga_scaling"},
+        {GA_SPECTRAL_OPTS(.scaling = (ga_scaling)4), GA_ERR_ARGUMENT, "4 is not a ga_scaling"},
         {GA_SPECTRAL_OPTS(.boundary = (ga_boundary)6), GA_ERR_ARGUMENT, "6 is not a ga_boundary"},
         {GA_SPECTRAL_OPTS(.window = SPECTRA(8)), GA_ERR_DTYPE, "not c64"},
         {GA_SPECTRAL_OPTS(.window = REALS(2, 4)), GA_ERR_SHAPE, "(2, 4)"},
@@ -110,6 +110,8 @@ Test(signal, spectral_options_are_checked_alike)
         const ga_spectral_opts *opts = faults[k].opts;
         refused(ga_stft(GA_NEW, REALS(9, 40), opts), faults[k].status, faults[k].fragment);
         refused(ga_welch(GA_NEW, REALS(9, 40), opts), faults[k].status, faults[k].fragment);
+        refused(ga_csd(GA_NEW, REALS(9, 40), REALS(30), opts), faults[k].status,
+                faults[k].fragment);
         refused(ga_istft(GA_NEW, SPECTRA(9, 40), opts), faults[k].status, faults[k].fragment);
     }
 }
@@ -126,6 +128,52 @@ Test(signal, frames_must_fit_their_arrays)
     refused(ga_istft(GA_NEW, SPECTRA(0, 9), NULL), GA_ERR_SHAPE, "(0, 9)");
     refused(ga_istft(GA_NEW, SPECTRA(9, 4), GA_SPECTRAL_OPTS(.hop = GA_MAX_SIZE)), GA_ERR_LIMIT,
             "2^58");
+}
+
+Test(signal, cross_spectra_need_signals_that_broadcast)
+{
+    refused(ga_csd(GA_NEW, REALS(40), NULL, NULL), GA_ERR_ARGUMENT, "ga_csd: y is NULL");
+    refused(ga_csd(GA_NEW, REALS(2, 40), REALS(3, 40), NULL), GA_ERR_SHAPE, "do not broadcast");
+    refused(ga_csd(GA_NEW, REALS(40, 3), REALS(3), GA_SPECTRAL_OPTS(.axes = GA_AXES(0))),
+            GA_ERR_SHAPE, "(40, 3) and (3,) do not both have axis -2");
+    refused(ga_csd(GA_NEW, REALS(8), REALS(40), GA_SPECTRAL_OPTS(.length = 41)), GA_ERR_SHAPE,
+            "a frame of 41");
+    refused(ga_csd(REALS(21), REALS(40), REALS(40), NULL), GA_ERR_DTYPE, "imaginary");
+}
+
+Test(signal, cosine_transforms_name_what_is_wrong)
+{
+    refused(ga_dct(GA_NEW, NULL, 2, NULL), GA_ERR_ARGUMENT, "ga_dct: a is NULL");
+    refused(ga_dct(NULL, REALS(8), 2, NULL), GA_ERR_ARGUMENT, "out is NULL");
+    refused(ga_dst(GA_NEW, REALS(8), 0, NULL), GA_ERR_ARGUMENT, "1, 2, 3 or 4, not 0");
+    refused(ga_idst(GA_NEW, REALS(8), 5, NULL), GA_ERR_ARGUMENT, "ga_idst: the type");
+    refused(ga_idct(GA_NEW, REALS(0, 1), 1, NULL), GA_ERR_SHAPE, "2 or more, but has 1 on axis 1");
+    refused(ga_dct(GA_NEW, REALS(3, 0), 2, NULL), GA_ERR_SHAPE, "give an n of 1 or more");
+    refused(ga_dct(GA_NEW, REALS(8), 2, GA_FFT_OPTS(.axes = GA_AXES(1))), GA_ERR_SHAPE, "axis 1");
+    refused(ga_dct(GA_NEW, REALS(8), 2, GA_FFT_OPTS(.norm = (ga_fft_norm)3)), GA_ERR_ARGUMENT,
+            "3 is not a ga_fft_norm");
+    refused(ga_dct(REALS(5), REALS(8), 2, NULL), GA_ERR_SHAPE, "(8,)");
+    refused(ga_dct(REALS(8), SPECTRA(8), 2, NULL), GA_ERR_DTYPE, "imaginary");
+    refused(ga_dct(GA_LAZY, REALS(8), 4, GA_FFT_OPTS(.n = GA_INTS(INT64_MAX))), GA_ERR_LIMIT,
+            "2^58");
+    refused(ga_dst(GA_LAZY, REALS(8), 1, GA_FFT_OPTS(.n = GA_INTS(GA_MAX_SIZE / 2))), GA_ERR_LIMIT,
+            "2^58");
+}
+
+Test(signal, hilbert_and_resample_name_what_is_wrong)
+{
+    refused(ga_hilbert(GA_NEW, SPECTRA(8), NULL), GA_ERR_DTYPE, "ga_hilbert: the input is c64");
+    refused(ga_hilbert(GA_NEW, REALS(8, 8), GA_FFT_OPTS(.axes = GA_ALL_AXES)), GA_ERR_SHAPE,
+            "one axis, not 2");
+    refused(ga_hilbert(GA_NEW, REALS(0), NULL), GA_ERR_SHAPE, "give an n of 1 or more");
+    refused(ga_hilbert(GA_LAZY, REALS(8), GA_FFT_OPTS(.n = GA_INTS(INT64_MAX))), GA_ERR_LIMIT,
+            "2^58");
+    refused(ga_resample(GA_NEW, NULL, 4, 0), GA_ERR_ARGUMENT, "ga_resample: a is NULL");
+    refused(ga_resample(GA_NEW, REALS(8), 0, 0), GA_ERR_SHAPE, "1 or more, not 0");
+    refused(ga_resample(GA_NEW, REALS(8), 4, 1), GA_ERR_SHAPE, "axis 1");
+    refused(ga_resample(GA_NEW, REALS(2, 0), 4, -1), GA_ERR_SHAPE, "(2, 0) has no samples");
+    refused(ga_resample(GA_LAZY, SPECTRA(2, 8), GA_MAX_SIZE, 1), GA_ERR_LIMIT, "2^58");
+    refused(ga_resample(REALS(8), REALS(8), 4, 0), GA_ERR_SHAPE, "(4,)");
 }
 
 Test(signal, inputs_of_two_queues_need_an_output_to_choose)
@@ -179,6 +227,10 @@ Test(signal, floats_need_no_fp64)
         ga_correlate(GA_LAZY, pcm, window, NULL),
         ga_istft(GA_LAZY, ga_stft(GA_LAZY, pcm, opts), opts),
         ga_welch(GA_LAZY, pcm, opts),
+        ga_csd(GA_LAZY, pcm, window, opts),
+        ga_dct(GA_LAZY, pcm, 1, GA_FFT_OPTS(.norm = GA_NORM_ORTHO)),
+        ga_idst(GA_LAZY, pcm, 2, GA_FFT_OPTS(.n = GA_INTS(1 << 19), .norm = GA_NORM_ORTHO)),
+        ga_resample(GA_LAZY, ga_hilbert(GA_LAZY, pcm, GA_FFT_OPTS(.n = GA_INTS(64))), 100, 0),
     };
     for (int k = 0; k < GA_LENGTH(recipes); k++)
         cr_assert_gt(ga_explain(NULL, 0, GA_NEW, recipes[k]), 0, "%s", ga_last_error());

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 # SciPy's values, in the order of the enums from 1.
 CHOICES = {
     "detrend": (False, "constant", "linear"),
-    "scaling": ("spectrum", "density"),
+    "scaling": ("spectrum", "density", "none"),
     "boundary": (None, "zeros", "constant", "even", "odd"),
 }
 WAITS = 8  # GA_COUNT_WAITS
@@ -52,7 +52,7 @@ class Options(ctypes.Structure):
 
 
 def call(ga, name, out, x, axes=None, **given):
-    """Takes SciPy's keywords."""
+    """Takes SciPy's keywords. For csd, `x` is a pair."""
     chosen = Options(
         ctypes.sizeof(Options),
         window=ga.upload(given["window"]) if "window" in given else None,
@@ -65,16 +65,23 @@ def call(ga, name, out, x, axes=None, **given):
         unpadded=not given.get("padded", True),
         **{key: 1 + values.index(given[key]) for key, values in CHOICES.items() if key in given},
     )
-    return getattr(ga, name)(out, ga.upload(x), ctypes.pointer(chosen))
+    signals = map(ga.upload, x if name == "csd" else [x])
+    return getattr(ga, name)(out, *signals, ctypes.pointer(chosen))
+
+
+def widened(x):
+    return x.astype(np.result_type(x, "f8"))
 
 
 def by_scipy(name, x, **given):
+    if name == "csd":
+        return signal.csd(*map(widened, x), **given)[-1]
     if name != "welch" and given.get("scaling") == "density":
         given["scaling"] = "psd"
     if name == "istft":
         given["input_onesided"] = given.pop("return_onesided", True)
         given.pop("padded", None)
-    return getattr(signal, name)(x.astype(np.result_type(x, "f8")), **given)[-1]
+    return getattr(signal, name)(widened(x), **given)[-1]
 
 
 def described(given):
@@ -93,6 +100,69 @@ def test_stft(ga, check, noise, given, dtype):
 def test_welch(ga, check, noise, given, dtype, result):
     x = noise(601, dtype)
     check(call(ga, "welch", LAZY, x, **given), by_scipy("welch", x, **given), result)
+
+
+@pytest.mark.parametrize(
+    ("x_dtype", "y_dtype", "result"), [("f4", "i2", "c8"), ("c8", "f8", "c16"), ("i4", "f4", "c16")]
+)
+@pytest.mark.parametrize("given", FRAMINGS + DETRENDS, ids=described)
+def test_csd(ga, check, noise, given, x_dtype, y_dtype, result):
+    pair = noise(601, x_dtype), noise(601, y_dtype)
+    check(call(ga, "csd", LAZY, pair, **given), by_scipy("csd", pair, **given), result)
+
+
+@pytest.mark.parametrize(
+    ("x_shape", "y_shape", "axis"),
+    [
+        ((90,), (5,), 0),
+        ((1,), (90,), 0),
+        ((3, 70), (90,), -1),
+        ((2, 1, 90), (3, 90), -1),
+        ((90, 1), (70, 3), 0),
+        ((70, 3), (2, 90, 1), -2),
+    ],
+)
+def test_csd_pads_the_shorter_signal_and_broadcasts(ga, check, noise, x_shape, y_shape, axis):
+    pair = noise(x_shape), noise(y_shape)
+    lines = [np.moveaxis(each, axis, -1) for each in pair]
+    padded = [np.pad(x, [(0, 0)] * (x.ndim - 1) + [(0, 90 - x.shape[-1])]) for x in lines]
+    expected = by_scipy("csd", padded, nperseg=16, detrend=False)
+    made = call(ga, "csd", LAZY, pair, (axis,), nperseg=16, detrend=False)
+    check(made, np.moveaxis(expected, -1, axis), "c8")
+
+
+def test_csd_is_two_sided_if_either_signal_is_complex(ga, check, noise):
+    pair = noise(200), noise(300, "c8")
+    check(call(ga, "csd", LAZY, pair), by_scipy("csd", pair, return_onesided=False), "c8")
+
+
+def test_csd_of_nothing(ga, check, noise):
+    pair = noise((3, 0)), noise(50)
+    check(call(ga, "csd", NEW, pair), by_scipy("csd", pair), "c8")
+    check(call(ga, "csd", NEW, (noise((0, 512)), noise(512))), np.empty((0, 129)), "c8")
+
+
+@pytest.mark.slow
+def test_csd_on_the_device_writes_no_spectrum(ga, check, noise):
+    pair = noise((2, 3000)), noise((2, 2900))
+    plan = ga.explain(NEW, call(ga, "csd", LAZY, pair)).splitlines()
+    assert ["sum over rows" in line for line in plan if "fft" in line] == [True]
+    check(call(ga, "csd", NEW, pair), by_scipy("csd", pair), "c8")
+
+
+@pytest.mark.parametrize("window", [None, 7 * KAISER], ids=["hann", "given"])
+def test_no_scaling_takes_the_window_as_it_is(ga, check, noise, window):
+    x, y = noise((2, 240))
+    given = {"nperseg": 24, "fs": 50.0} | ({} if window is None else {"window": window})
+    gain = np.sum(signal.get_window("hann", 24) if window is None else window)
+    for name, signals, power, dtype in [
+        ("stft", x, 1, "c8"),
+        ("welch", x, 2, "f4"),
+        ("csd", (x, y), 2, "c8"),
+        ("istft", noise((13, 9), "c8"), -1, "f4"),
+    ]:
+        expected = by_scipy(name, signals, scaling="spectrum", **given) * gain**power
+        check(call(ga, name, LAZY, signals, scaling="none", **given), expected, dtype)
 
 
 INVERTIBLE = [given for given in FRAMINGS[2:] if given.get("noverlap", 1) > 0]
