@@ -9,12 +9,38 @@
  *
  *   HAS_TILE     else the samples or the taps do not fit, and all results are summed that way
  *   RUN_RESULTS  in a run: odd, so that neighbouring runs start in different banks
+ *   FEW_BLOCKS   BLOCKS, if that is small; or 0
+ *   IS_SHORT     all the terms may be added in one chain
  *   BLOCK_PITCH  the room for a block of taps
- *   LOCAL_BYTES  hold the taps and, from TILE_START, the samples; and then the results
+ *   BATCH        samples that a work-item loads at a time
+ *   LOCAL_BYTES   hold the taps and, from TILE_START, the samples; and then the results
  *
- * SPANS, PITCHES and RESULT_PITCHES have a parameter for each tiled axis. */
+ * PITCHES and RESULT_PITCHES have a parameter for each tiled axis. LOAD_WALK and STORE_WALK each
+ * have those of a walk. */
 
-enum { BATCH = RUN_RESULTS + 2 }; /* samples that a work-item loads at a time */
+/* The work-items share out a cross-section of the tile, which is a few lanes thick along one axis.
+ * Each then walks along that axis, so that it divides only once. BASES has the section's extents.
+ */
+enum { AXIS, SPAN, SECTION, BASES };
+
+/* Gives the place of a walk's first element, and its stride along each axis. */
+INLINE void start_walk(const stage *s, const int walk, index_t flat, index_t *own, index_t *strides)
+{
+    EACH_AXIS(axis)
+    {
+        own[axis] = axis == KEPT ? flat : take_digit(s, &flat, ALONG(axis, walk + BASES));
+        strides[axis] = RANK == KEPT + 1 || axis == KEPT + EXTENT(walk + AXIS)
+                            ? EXTENT(ALONG(axis, walk + BASES))
+                            : 0;
+    }
+}
+
+INLINE cursor move_by(const stage *s, cursor c, const index_t *steps)
+{
+    EACH_AXIS(axis)
+    c = advance(s, c, axis, steps[axis]);
+    return c;
+}
 
 #define RATE(name) (RESAMPLES ? EXTENT(name) : 1)
 
@@ -66,11 +92,6 @@ INLINE void load_taps(const stage *s, cursor line, local load_tap_t *taps)
     }
 }
 
-INLINE bool is_below(index_t index, index_t count)
-{
-    return WIDE ? (ulong)index < (ulong)count : (uint)index < (uint)count;
-}
-
 /* Where in the tile the samples lie along one axis. */
 INLINE int place_of(const stage *s, const int axis, index_t sample)
 {
@@ -79,36 +100,50 @@ INLINE int place_of(const stage *s, const int axis, index_t sample)
            sample * (axis == MAIN ? 1 : EXTENT(ALONG(axis, PITCHES)));
 }
 
+INLINE bool is_below(index_t index, index_t count)
+{
+    return WIDE ? (ulong)index < (ulong)count : (uint)index < (uint)count;
+}
+
 INLINE void load_samples(const stage *s, cursor line, const index_t *first, local load_t *tile)
 {
-    index_t earliest[RANK];
-    EACH_AXIS(axis)
-    earliest[axis] = all_terms(s, axis, first[axis]).sample + 1 -
-                     EXTENT(axis == MAIN ? MOST_TERMS : ALONG(axis, TAPS));
     NO_UNROLL
-    for (int start = ITEM_ID; start < EXTENT(TILE_SAMPLES); start += BATCH * GROUP) {
-        load_t samples[BATCH];
-        int places[BATCH];
-        EACH(k, BATCH) {
-            index_t flat = start + k * GROUP;
-            bool exists = flat < EXTENT(TILE_SAMPLES);
-            cursor c = line;
-            places[k] = 0;
-            EACH_AXIS(axis)
-            {
-                const index_t own = axis == KEPT ? flat : take_digit(s, &flat, ALONG(axis, SPANS));
-                const index_t sample = earliest[axis] + own;
-                exists &= is_below(sample, EXTENT(ALONG(axis, SAMPLES)));
-                c = advance(s, c, axis, sample);
-                places[k] += place_of(s, axis, own);
-            }
-            samples[k] = 0;
-            if (exists)
-                load(s, c, true, &samples[k]);
+    for (index_t flat = ITEM_ID; flat < EXTENT(LOAD_WALK + SECTION); flat += GROUP) {
+        index_t own[RANK], strides[RANK];
+        start_walk(s, LOAD_WALK, flat, own, strides);
+        index_t stride = 0, left = 0, sample = 0, samples = 0;
+        int place = 0, pitch = 0;
+        bool exists = true;
+        EACH_AXIS(axis)
+        {
+            place += place_of(s, axis, own[axis]);
+            pitch += place_of(s, axis, strides[axis]);
+            left = strides[axis] ? EXTENT(LOAD_WALK + SPAN) - own[axis] : left;
+            own[axis] += all_terms(s, axis, first[axis]).sample + 1 -
+                         EXTENT(axis == MAIN ? MOST_TERMS : ALONG(axis, TAPS));
+            stride += strides[axis];
+            sample = strides[axis] ? own[axis] : sample;
+            samples = strides[axis] ? EXTENT(ALONG(axis, SAMPLES)) : samples;
+            exists &= strides[axis] || is_below(own[axis], EXTENT(ALONG(axis, SAMPLES)));
         }
-        EACH(k, BATCH)
-            if (start + k * GROUP < EXTENT(TILE_SAMPLES))
-                tile[places[k]] = samples[k];
+        samples = exists ? GREATER(LESSER(samples, sample + left), 0) : 0;
+
+        NO_UNROLL
+        for (cursor c = move_by(s, line, own); left > 0; left -= BATCH * stride) {
+            load_t batch[BATCH];
+            EACH(k, BATCH) {
+                batch[k] = 0;
+                if (is_below(sample, samples))
+                    load(s, c, true, &batch[k]);
+                c = move_by(s, c, strides);
+                sample += stride;
+            }
+            EACH(k, BATCH) {
+                if (k * stride < left)
+                    tile[place] = batch[k];
+                place += pitch;
+            }
+        }
     }
 }
 
@@ -119,10 +154,10 @@ INLINE void add_block(const local load_tap_t *taps, const local load_t *row, val
     EACH(k, RUN_RESULTS + BLOCK - 1)
         samples[k] = row[k];
     EACH(r, RUN_RESULTS) {
-        value_t part = COMPENSATES ? low[r] : 0;
+        value_t part = COMPENSATES ? low[r] : IS_SHORT ? high[r] : 0;
         EACH(k, BLOCK)
             part = add_product(part, taps[k], samples[r + k]);
-        const value_t sum = high[r] + part;
+        const value_t sum = IS_SHORT ? part : high[r] + part;
         low[r] = COMPENSATES ? part - (sum - high[r]) : 0;
         high[r] = sum;
     }
@@ -132,21 +167,28 @@ INLINE void add_block(const local load_tap_t *taps, const local load_t *row, val
 INLINE void sum_run(const stage *s, const local load_tap_t *taps, const local load_t *corner,
                     int phase, value_t *sums)
 {
+    enum { SLOWEST = KEPT + (MAIN == KEPT), HAS_ROWS = RESAMPLES || RANK > KEPT + 1 };
     const index_t lead = all_terms(s, MAIN, phase).sample - EXTENT(ALONG(MAIN, OFFSETS));
     value_t low[RUN_RESULTS];
     EACH(r, RUN_RESULTS)
         sums[r] = low[r] = 0;
     taps += phase * EXTENT(ROWS) * EXTENT(BLOCKS) * BLOCK_PITCH;
-    for (index_t row = 0; row < EXTENT(ROWS); row++) {
+    NO_UNROLL
+    for (index_t row = 0; row < (HAS_ROWS ? EXTENT(ROWS) : 1); row++) {
         index_t rest = row;
-        const local load_t *samples =
-            corner + (RESAMPLES ? place_of(s, MAIN, lead + take_digit(s, &rest, MAIN_ROWS)) : 0);
+        const local load_t *samples = corner;
+        if (RESAMPLES)
+            samples += place_of(s, MAIN, lead + rest);
         EACH_AXIS(axis)
-        if (axis != MAIN)
-            samples += place_of(s, axis, take_digit(s, &rest, ALONG(axis, TAPS)));
+        if (axis != MAIN && !RESAMPLES)
+            samples +=
+                place_of(s, axis, axis == SLOWEST ? rest : take_digit(s, &rest, ALONG(axis, TAPS)));
+        EACH(block, FEW_BLOCKS)
+            add_block(taps + block * BLOCK_PITCH, samples + block * BLOCK, sums, low);
         NO_UNROLL
-        for (int block = 0; block < EXTENT(BLOCKS); block++, taps += BLOCK_PITCH)
-            add_block(taps, samples + block * BLOCK, sums, low);
+        for (int block = 0; block < EXTENT(BLOCKS) && !FEW_BLOCKS; block++)
+            add_block(taps + block * BLOCK_PITCH, samples + block * BLOCK, sums, low);
+        taps += EXTENT(BLOCKS) * BLOCK_PITCH;
     }
     EACH(r, COMPENSATES ? RUN_RESULTS : 0)
         sums[r] += low[r];
@@ -157,24 +199,37 @@ INLINE void sum_run(const stage *s, const local load_tap_t *taps, const local lo
 INLINE void store_results(const stage *s, cursor line, const index_t *first,
                           const local value_t *results)
 {
-    EACH(k, RUN_RESULTS) {
-        index_t flat = k * GROUP + ITEM_ID;
+    NO_UNROLL
+    for (index_t flat = ITEM_ID; flat < EXTENT(STORE_WALK + SECTION); flat += GROUP) {
+        index_t own[RANK], strides[RANK], stride = 0, left = 0;
+        start_walk(s, STORE_WALK, flat, own, strides);
+        int place = 0, pitch = 0;
         bool exists = true;
-        cursor c = line;
-        int place = 0;
         EACH_AXIS(axis)
         {
-            const index_t own =
-                axis == KEPT ? flat : take_digit(s, &flat, ALONG(axis, TILE_RESULTS));
-            exists &= own < LESSER(EXTENT(ALONG(axis, RESULTS)) - first[axis],
-                                   EXTENT(ALONG(axis, TILE_RESULTS)));
-            c = advance(s, c, axis, first[axis] + own);
-            place += own * (axis == MAIN ? 1 : EXTENT(ALONG(axis, RESULT_PITCHES)));
+            const int own_pitch = axis == MAIN ? 1 : EXTENT(ALONG(axis, RESULT_PITCHES));
+            const index_t room = LESSER(EXTENT(ALONG(axis, RESULTS)) - first[axis],
+                                        EXTENT(ALONG(axis, TILE_RESULTS))) -
+                                 own[axis];
+            place += own[axis] * own_pitch;
+            pitch += strides[axis] * own_pitch;
+            stride += strides[axis];
+            left = strides[axis] ? room : left;
+            exists &= room > 0;
+            own[axis] += first[axis];
         }
-        if (exists) {
-            const value_t result = results[place];
-            const bool whole = true;
-            STORE_AND_WRITE(&result)
+
+        NO_UNROLL
+        for (cursor c = move_by(s, line, own); exists && left > 0; left -= RUN_RESULTS * stride) {
+            EACH(k, RUN_RESULTS) {
+                if (k * stride < left) {
+                    const value_t result = results[place];
+                    const bool whole = true;
+                    STORE_AND_WRITE(&result)
+                }
+                c = move_by(s, c, strides);
+                place += pitch;
+            }
         }
     }
 }

@@ -176,7 +176,13 @@ STAGE_KERNEL(matmul)
     fetch_step(s, matrix, begin, &held);
     put_step(&both[begin & 1], &held);
     fetch_step(s, matrix, LESSER(begin + 1, last), &held);
+
+#if V_U
+    NO_UNROLL
+#else
     UNROLL_TWO
+#endif
+
     for (index_t step = begin; step < last; step++) {
         barrier(CLK_LOCAL_MEM_FENCE);
         EACH(term, DEPTH)
@@ -191,6 +197,11 @@ STAGE_KERNEL(matmul)
         flag_infinities(&has_infinity, sums);
 #endif
     barrier(CLK_LOCAL_MEM_FENCE);
+
+#if V_L
+#undef WHOLE_STEPS
+#define WHOLE_STEPS (V_L == 1)
+#endif
     EACH(term, WHOLE_STEPS ? DEPTH : 0)
         add_term(&both[last & 1], term, sums);
     add_terms(&both[last & 1], WHOLE_STEPS ? 0 : held.terms, sums);

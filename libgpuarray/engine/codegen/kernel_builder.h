@@ -6,7 +6,7 @@
 
 #include "engine/emitter.h"
 
-enum { GA_MAX_PARAMETERS = 56, GA_MAX_PHASE_VALUES = 64, GA_MAX_NAMED_OPS = 32 };
+enum { GA_MAX_PARAMETERS = 64, GA_MAX_PHASE_VALUES = 64, GA_MAX_NAMED_OPS = 32 };
 
 typedef enum ga_run_starts {
     GA_RUNS_EVENLY, /* at multiples of their length along the axis */

@@ -155,6 +155,55 @@ static bool grow(tile *t, int axis)
     return t->lanes[axis] > before;
 }
 
+/* ---- Walks through a tile: see fir_gpu.cl ---- */
+
+enum { AXIS, SPAN, SECTION, BASES, WALK_PARAMETERS = BASES + GA_MAX_TILED_AXES };
+
+/* A warp has neighbouring elements of the fastest axis. Along the main one, a walk goes by whole
+ * multiples of `unit`. Returns about how many instructions it takes. */
+static int64_t lay_out_walk(const tile *t, const int64_t *spans, int axis, int64_t unit, int batch,
+                            int64_t *walk)
+{
+    enum { START_COST = 5 }; /* in elements */
+    const int64_t others = product_of(t, spans) / spans[axis];
+    const int64_t least = axis == t->fir->rank - 1 ? GA_WARP : 1;
+    unit = axis == t->fir->main ? unit : 1;
+    const int64_t wanted = ga_lesser(ga_larger(t->group / others, least), spans[axis]);
+    const int64_t lanes = ga_larger(wanted / unit, 1) * unit;
+    memcpy(walk + BASES, spans, (size_t)t->fir->rank * sizeof *spans);
+    walk[BASES + axis] = lanes;
+    walk[AXIS] = axis;
+    walk[SPAN] = spans[axis];
+    walk[SECTION] = others * lanes;
+    return ga_divide_up(walk[SECTION], t->group) *
+           (START_COST + ga_round_up(ga_divide_up(spans[axis], lanes), batch));
+}
+
+static void define_walk(ga_kernel_builder *builder, const tile *t, const char *name,
+                        const int64_t *spans, int64_t unit, int batch)
+{
+    int64_t walk[WALK_PARAMETERS], least = INT64_MAX;
+    int best = 0;
+    for (int axis = t->fir->rank - 1; axis >= 0; axis--) {
+        const int64_t cost = lay_out_walk(t, spans, axis, unit, batch, walk);
+        best = cost < least ? axis : best;
+        least = ga_lesser(least, cost);
+    }
+    lay_out_walk(t, spans, best, unit, batch, walk);
+    ga_builder_parameters(builder, name, walk, BASES + t->fir->rank);
+}
+
+/* ---- The kernel's share ---- */
+
+/* A work-item loads all its samples at once, if they are not too many. */
+static int choose_batch(const tile *t)
+{
+    enum { MOST_BYTES_AT_ONCE = 96 };
+    const int64_t share = t->run * t->fir->advance / t->period;
+    const int64_t with_halo = ga_fir_other_taps(t->fir) > 1 ? share * 3 / 2 : share + 2;
+    return (int)ga_clamped(with_halo, 4, MOST_BYTES_AT_ONCE / ga_dtype_bytes(t->fir->sample_dtype));
+}
+
 int ga_fir_tile_on_gpu(ga_kernel_builder *builder, ga_fir *fir)
 {
     tile t = describe(builder->planner->traits, fir);
@@ -174,7 +223,13 @@ int ga_fir_tile_on_gpu(ga_kernel_builder *builder, ga_fir *fir)
     ga_builder_define(builder, "COMPENSATES",
                       (int64_t)ga_fir_roundings(fir) * t.block + rows * t.blocks >
                           GA_PLAIN_ROUNDINGS);
-    ga_builder_parameters(builder, "SPANS", t.spans, fir->rank);
+    ga_builder_define(builder, "IS_SHORT",
+                      ga_fir_roundings(fir) * t.block * rows * t.blocks <= GA_PLAIN_ROUNDINGS);
+    ga_builder_define(builder, "FEW_BLOCKS", t.blocks <= 2 ? t.blocks : 0);
+    ga_builder_define(builder, "BATCH", choose_batch(&t));
+    if (t.has_samples)
+        define_walk(builder, &t, "LOAD_WALK", t.spans, fir->advance, choose_batch(&t));
+    define_walk(builder, &t, "STORE_WALK", fir->tile_results, 1, t.run);
     ga_builder_parameters(builder, "PITCHES", t.pitches, fir->rank);
     ga_builder_parameters(builder, "RESULT_PITCHES", t.result_pitches, fir->rank);
     ga_builder_parameter(builder, "RUNS", t.lanes[fir->main]);
@@ -183,6 +238,5 @@ int ga_fir_tile_on_gpu(ga_kernel_builder *builder, ga_fir *fir)
     ga_builder_parameter(builder, "BLOCKS", t.blocks);
     ga_builder_parameter(builder, "TAP_SLOTS", t.tap_slots);
     ga_builder_parameter(builder, "TILE_START", tap_bytes(&t) / GA_ACCESS_BYTES);
-    ga_builder_parameter(builder, "TILE_SAMPLES", t.has_samples ? product_of(&t, t.spans) : 0);
     return t.group;
 }

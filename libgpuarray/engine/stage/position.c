@@ -173,6 +173,15 @@ static int join_slices(ga_stage *stage, ga_stream *array)
     return constant(stage, distance);
 }
 
+/* Whether a gather's offsets fit 32 bits with room to spare. The compiler then narrows their sums.
+ */
+static bool stays_near(const ga_stage *stage, const ga_position *at, int stream)
+{
+    int64_t low, high;
+    return ga_position_range(stage, at, &low, &high) &&
+           (double)(high - low) + ga_stream_reach(stage, stream) < (double)(1 << 30);
+}
+
 /* The stream itself follows each term's guide, so that emitters can see how memory is walked. */
 int ga_position_read(ga_stage *stage, const ga_position *at, ga_stream array)
 {
@@ -194,6 +203,8 @@ int ga_position_read(ga_stage *stage, const ga_position *at, ga_stream array)
     const int stream = ga_stage_share_stream(stage, &array);
     if (offset == GA_NONE)
         return ga_stage_read(stage, stream);
+    if (1 && at->term_count > 0 && stays_near(stage, at, stream))
+        offset = ga_stage_cast(stage, offset, GA_I32);
     return ga_stage_emit(stage, GA_DO_READ_AT, array.dtype, stream, &offset, 1);
 }
 
