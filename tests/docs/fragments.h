@@ -6,11 +6,13 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <gpuarray/gpuarray.h>
 #include <gpuarray/opencl.h>
 
 #include <dlpack/dlpack.h>
+#include <fftw3.h>
 
 /* A fragment names its results for the reader, and a callback may have no use for an argument. */
 #pragma GCC diagnostic ignored "-Wunused-variable"

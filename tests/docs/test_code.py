@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 from manual import HERE, PROGRAMS, ROOT, Block, join, read, translations
 
-# The emulator builds kernels fastest, and plans alike on every host. These pages need more.
-ON_THE_REAL_DEVICE = {"README", "tutorial", "devices", "events"}
+# The emulator builds kernels fastest, and plans alike on every host. These pages need more,
+# but for FFTW's, whose many transforms take twice as long there.
+ON_THE_REAL_DEVICE = {"README", "tutorial", "devices", "events", "fftw"}
 
 # Open MPI then starts no launcher, and uses no network.
 ONE_RANK_ALONE = {
@@ -53,6 +54,8 @@ def run(program, folder, build_dir):
     if program.page.stem == "mpi":
         libraries += [f"-L{library}/mpi", f"-Wl,-rpath,{library}/mpi", "-lgpuarray-mpi-1"]
         environment |= ONE_RANK_ALONE
+    if program.page.stem == "fftw":
+        libraries.append("-lfftw3")
     compile_program(program, folder, *libraries)
 
     if program.page.stem not in ON_THE_REAL_DEVICE:
@@ -76,7 +79,9 @@ def test_the_code_compiles(program, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("program", PROGRAMS, ids=lambda program: program.name)
-def test_the_code_runs_with_no_failure_and_prints_what_is_shown(program, tmp_path, build_dir):
+def test_the_code_runs_with_no_failure_and_prints_what_is_shown(program, tmp_path, build_dir, ga):
+    if program.page.stem == "fftw":
+        ga.need_fp64()
     run(program, tmp_path, build_dir)
 
 
