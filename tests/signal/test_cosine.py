@@ -133,13 +133,12 @@ def test_on_the_device(styled, noise, name):
     run_and_compare(styled, name, noise((5, 64)), 2, norm="ortho")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "kind", "shape", "dtype", "axes"),
     [
-        ("dst", 1, (15, 6), "f4", (0,)),
+        pytest.param("dst", 1, (15, 6), "f4", (0,), marks=pytest.mark.slow),
         ("dst", 4, (5, 24), "f8", (1,)),
-        ("dct", 2, (5, 8, 8), "f4", (1, 2)),
+        pytest.param("dct", 2, (5, 8, 8), "f4", (1, 2), marks=pytest.mark.slow),
     ],
 )
 def test_other_plans_on_the_device(styled, noise, name, kind, shape, dtype, axes):

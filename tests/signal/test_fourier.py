@@ -70,7 +70,6 @@ def test_hilbert_on_the_device(styled, noise):
     run_and_compare(styled, hilbert(styled, LAZY, x), signal.hilbert(x.astype("f8")))
 
 
-@pytest.mark.slow
 def test_resample_on_the_device(styled, noise):
     x = noise((5, 24), "c8")
     expected = signal.resample(x.astype("c16"), 16, axis=-1)

@@ -142,7 +142,6 @@ def test_csd_of_nothing(ga, check, noise):
     check(call(ga, "csd", NEW, (noise((0, 512)), noise(512))), np.empty((0, 129)), "c8")
 
 
-@pytest.mark.slow
 def test_csd_on_the_device_writes_no_spectrum(ga, check, noise):
     pair = noise((2, 3000)), noise((2, 2900))
     plan = ga.explain(NEW, call(ga, "csd", LAZY, pair)).splitlines()
