@@ -23,15 +23,21 @@
  */
 enum { AXIS, SPAN, SECTION, BASES };
 
+/* The section of a plain line is the group, and the compiler knows all its strides. */
+enum { IS_LINE = RANK == KEPT + 1 && !RESAMPLES };
+#define EACH_START(flat, walk)                                                               \
+    NO_UNROLL                                                                                \
+    for (index_t flat = ITEM_ID, once = 1; IS_LINE ? once-- : flat < EXTENT(walk + SECTION); \
+         flat += GROUP)
+
 /* Gives the place of a walk's first element, and its stride along each axis. */
 INLINE void start_walk(const stage *s, const int walk, index_t flat, index_t *own, index_t *strides)
 {
     EACH_AXIS(axis)
     {
         own[axis] = axis == KEPT ? flat : take_digit(s, &flat, ALONG(axis, walk + BASES));
-        strides[axis] = RANK == KEPT + 1 || axis == KEPT + EXTENT(walk + AXIS)
-                            ? EXTENT(ALONG(axis, walk + BASES))
-                            : 0;
+        const bool walks = RANK == KEPT + 1 || axis == KEPT + EXTENT(walk + AXIS);
+        strides[axis] = IS_LINE ? GROUP : walks ? EXTENT(ALONG(axis, walk + BASES)) : 0;
     }
 }
 
@@ -70,26 +76,20 @@ INLINE value_t sum_terms(const stage *s, cursor line, const index_t *result)
 
 /* The taps lie by phase, by their places along the other axes, by row and by block, and in the
  * order of their samples. */
-INLINE void load_taps(const stage *s, cursor line, local load_tap_t *taps)
+INLINE load_tap_t tap_of_slot(const stage *s, cursor line, uint slot)
 {
-    NO_UNROLL
-    for (int slot = ITEM_ID; slot < EXTENT(TAP_SLOTS); slot += GROUP) {
-        index_t rest = (uint)slot / BLOCK_PITCH;
-        index_t place = take_digit(s, &rest, BLOCKS) * BLOCK + (uint)slot % BLOCK_PITCH;
-        if (RESAMPLES)
-            place = place * EXTENT(ADVANCE) + take_digit(s, &rest, MAIN_ROWS);
-        cursor row = line;
-        EACH_AXIS(axis)
-        if (axis != MAIN)
-            row = advance(s, row, axis,
-                          EXTENT(ALONG(axis, TAPS)) - 1 - take_digit(s, &rest, ALONG(axis, TAPS)));
-        const terms t = all_terms(s, MAIN, rest);
-        const index_t term = EXTENT(MOST_TERMS) - 1 - place;
-        const bool exists = term >= 0 && term < t.count;
-        taps[slot] = 0;
-        if (exists)
-            taps[slot] = tap_at(s, row, MAIN, t.tap + term * tap_step(s, MAIN));
-    }
+    index_t rest = slot / BLOCK_PITCH;
+    index_t place = take_digit(s, &rest, BLOCKS) * BLOCK + slot % BLOCK_PITCH;
+    if (RESAMPLES)
+        place = place * EXTENT(ADVANCE) + take_digit(s, &rest, MAIN_ROWS);
+    EACH_AXIS(axis)
+    if (axis != MAIN)
+        line = advance(s, line, axis,
+                       EXTENT(ALONG(axis, TAPS)) - 1 - take_digit(s, &rest, ALONG(axis, TAPS)));
+    const terms t = all_terms(s, MAIN, rest);
+    const index_t term = EXTENT(MOST_TERMS) - 1 - place;
+    return term >= 0 && term < t.count ? tap_at(s, line, MAIN, t.tap + term * tap_step(s, MAIN))
+                                       : 0;
 }
 
 /* Where in the tile the samples lie along one axis. */
@@ -107,8 +107,8 @@ INLINE bool is_below(index_t index, index_t count)
 
 INLINE void load_samples(const stage *s, cursor line, const index_t *first, local load_t *tile)
 {
-    NO_UNROLL
-    for (index_t flat = ITEM_ID; flat < EXTENT(LOAD_WALK + SECTION); flat += GROUP) {
+    EACH_START(flat, LOAD_WALK)
+    {
         index_t own[RANK], strides[RANK];
         start_walk(s, LOAD_WALK, flat, own, strides);
         index_t stride = 0, left = 0, sample = 0, samples = 0;
@@ -199,8 +199,8 @@ INLINE void sum_run(const stage *s, const local load_tap_t *taps, const local lo
 INLINE void store_results(const stage *s, cursor line, const index_t *first,
                           const local value_t *results)
 {
-    NO_UNROLL
-    for (index_t flat = ITEM_ID; flat < EXTENT(STORE_WALK + SECTION); flat += GROUP) {
+    EACH_START(flat, STORE_WALK)
+    {
         index_t own[RANK], strides[RANK], stride = 0, left = 0;
         start_walk(s, STORE_WALK, flat, own, strides);
         int place = 0, pitch = 0;
@@ -219,8 +219,19 @@ INLINE void store_results(const stage *s, cursor line, const index_t *first,
             own[axis] += first[axis];
         }
 
+        left = exists ? left : 0;
+#if V_S
+        _Pragma("unroll 4") for (cursor c = move_by(s, line, own); left > 0; left -= stride)
+        {
+            const value_t result = results[place];
+            const bool whole = true;
+            STORE_AND_WRITE(&result)
+            c = move_by(s, c, strides);
+            place += pitch;
+        }
+#else
         NO_UNROLL
-        for (cursor c = move_by(s, line, own); exists && left > 0; left -= RUN_RESULTS * stride) {
+        for (cursor c = move_by(s, line, own); left > 0; left -= RUN_RESULTS * stride) {
             EACH(k, RUN_RESULTS) {
                 if (k * stride < left) {
                     const value_t result = results[place];
@@ -231,6 +242,7 @@ INLINE void store_results(const stage *s, cursor line, const index_t *first,
                 place += pitch;
             }
         }
+#endif
     }
 }
 
@@ -263,11 +275,17 @@ STAGE_KERNEL(fir)
         sums[r] = NAN;
 #if HAS_TILE
     local load_t *tile = (local load_t *)(room + EXTENT(TILE_START));
-    load_taps(s, line, (local load_tap_t *)room);
+    local load_tap_t *taps = (local load_tap_t *)room;
+
+    /* The first taps are on their way while the samples load. */
+    const load_tap_t tap = ITEM_ID < EXTENT(TAP_SLOTS) ? tap_of_slot(s, line, ITEM_ID) : 0;
     load_samples(s, line, first, tile);
+    NO_UNROLL
+    for (int slot = ITEM_ID; slot < EXTENT(TAP_SLOTS); slot += GROUP)
+        taps[slot] = slot < GROUP ? tap : tap_of_slot(s, line, slot);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (is_active)
-        sum_run(s, (local load_tap_t *)room, tile + corner, phase, sums);
+        sum_run(s, taps, tile + corner, phase, sums);
     barrier(CLK_LOCAL_MEM_FENCE);
 #endif
 

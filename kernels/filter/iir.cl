@@ -8,10 +8,11 @@
  *
  *   VALUE_DTYPE       of the state
  *   COLUMNS           neighbouring work-items take neighbouring lines
- *   SPLITTING         the kernel only writes the state that each split leaves
- *   TOTALS_STREAM     holds those; -1 if a line is one split
- *   RESULT_WRITER     the writer of the results, which have the phase `store`; or -1
- *   STATE_WRITER      the writer of the last state, which has the phase `store_state`; or -1 */
+ *   PEELED            a chunk's first run is cut short, so that the others are aligned in the
+ * output SPLITTING          the kernel only writes the state that each split leaves TOTALS_STREAM
+ * holds those; -1 if a line is one split RESULT_WRITER     the writer of the results, which have
+ * the phase `store`; or -1 STATE_WRITER      the writer of the last state, which has the phase
+ * `store_state`; or -1 */
 
 enum { ALONG = RANK - 1, ORDER = 2 * SECTIONS, RUN = LOAD_RUN };
 enum { B0, B1, B2, A1, A2, COEFFICIENTS };
@@ -50,9 +51,13 @@ INLINE void store_run(const stage *s, cursor c, const bool whole, const value_t 
 INLINE void filter_chunk(const stage *s, cursor line, index_t begin, index_t end,
                          part_t (*sections)[COEFFICIENTS], value_t *state, const bool stores)
 {
-    for (index_t first = begin; first < end; first += RUN) {
-        cursor c = advance(s, line, ALONG, first);
-        c.end = LESSER(end - first, RUN);
+    cursor c = advance(s, line, ALONG, begin);
+    for (index_t left = end - begin; left > 0; left -= c.end, c = advance(s, c, ALONG, c.end)) {
+#if PEELED
+        c.end = LESSER(left, RUN - PAST_ALIGNMENT(c, RUN));
+#else
+        c.end = LESSER(left, RUN);
+#endif
         const bool whole = false, is_whole = GROUP > 1 && c.end == RUN;
         load_t samples[RUN];
         value_t results[RUN];

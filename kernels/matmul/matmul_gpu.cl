@@ -2,7 +2,8 @@
  * slices in local memory, the next step's are on their way from global memory.
  *
  *   RAGGED       a row's last run of results may be short
- *   WHOLE_STEPS  no step is short */
+ *   WHOLE_STEPS  no step is short
+ *   ADDS_BLOCKS  the depth is small enough for plain sums of BLOCK_TERMS to be added plainly */
 
 /* A work-item's rows and columns come in runs that one access reads. */
 enum { ROW_RUN = LESSER(ITEM_ROWS, 16 / sizeof(number_t)), COLUMN_RUN = STORE_RUN };
@@ -79,11 +80,12 @@ INLINE void compensate(sums_t high, sums_t low)
     }
 }
 
-INLINE void add_terms(const local slices *step, int terms, sums_t sums)
+INLINE void settle(sums_t high, sums_t low)
 {
-    NO_UNROLL
-    for (int term = 0; term < terms; term++)
-        add_term(step, term, sums);
+    EACH_SUM(i, j) {
+        high[i][j] += low[i][j];
+        low[i][j] = 0;
+    }
 }
 
 /* Where a group's tile lies, and the runs of one step that a work-item has fetched. */
@@ -110,12 +112,12 @@ INLINE void put_step(local slices *step, const fetched *held)
 #if COMPENSATES
 /* Compensation turns an infinite sum into NaN, and a test for that at every step would cost a tenth
  * of the time. So a tile that has such a sum is added up again, plainly, for its NaNs alone. */
-INLINE void flag_infinities(local int *flag, sums_t errors)
+INLINE void flag_nans(local int *flag, sums_t sums)
 {
     number_t all = 0;
     EACH_SUM(i, j)
-        all += errors[i][j];
-    if (!OP_JOIN(isfinite_, NUMBER_DTYPE)(all))
+        all += sums[i][j];
+    if (OP_JOIN(isnan_, NUMBER_DTYPE)(all))
         atomic_or(flag, 1);
 }
 
@@ -131,7 +133,9 @@ INLINE void redo_nans(const stage *s, cursor matrix, index_t begin, index_t end,
         barrier(CLK_LOCAL_MEM_FENCE);
         put_step(room, held);
         barrier(CLK_LOCAL_MEM_FENCE);
-        add_terms(room, held->terms, plain);
+        NO_UNROLL
+        for (int term = 0; term < DEPTH; term++)
+            add_term(room, term, plain);
     }
     if (begin < end) {
         EACH_SUM(i, j)
@@ -160,55 +164,40 @@ STAGE_KERNEL(matmul)
     OPEN_STAGE(s);
     OPEN_TILE(s);
     local slices both[2];
-    local int has_infinity;
+    local int has_nan;
     if (ITEM_ID == 0)
-        has_infinity = 0;
+        has_nan = 0;
     sums_t sums, settled;
     EACH_SUM(i, j)
         sums[i][j] = settled[i][j] = 0;
 
-    /* A fetch comes before a barrier, or NVIDIA's assembler delays it until its use. With two steps
-     * at a time, it need not move each compensated sum back to its register. */
+    /* A fetch comes before the barrier, or NVIDIA's assembler delays it until its use. With two
+     * steps at a time, it need not move each compensated sum back to its register. */
     fetched held;
     held.first_row = first_row;
     held.first_column = first_column;
-    const index_t last = end - 1;
     fetch_step(s, matrix, begin, &held);
-    put_step(&both[begin & 1], &held);
-    fetch_step(s, matrix, LESSER(begin + 1, last), &held);
-
-#if V_U
-    NO_UNROLL
-#else
     UNROLL_TWO
-#endif
-
-    for (index_t step = begin; step < last; step++) {
-        barrier(CLK_LOCAL_MEM_FENCE);
-        EACH(term, DEPTH)
-            add_term(&both[step & 1], term, sums);
-        put_step(&both[~step & 1], &held);
-        fetch_step(s, matrix, LESSER(step + 2, last), &held);
-        if (COMPENSATES && (step + 1) % (PLAIN_TERMS / (COMPLEX + 1) / DEPTH) == 0)
+    for (index_t step = begin; step < end; step++) {
+        put_step(&both[step & 1], &held);
+        fetch_step(s, matrix, LESSER(step + 1, end - 1), &held);
+        if (COMPENSATES && step % (PLAIN_TERMS / (COMPLEX + 1) / DEPTH) == 0)
             compensate(settled, sums);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        EACH(term, DEPTH) {
+            add_term(&both[step & 1], term, sums);
+            if (ADDS_BLOCKS && ((term + 1) % BLOCK_TERMS == 0 || term + 1 == DEPTH))
+                settle(settled, sums);
+        }
     }
-#if COMPENSATES
-    if (begin < last)
-        flag_infinities(&has_infinity, sums);
-#endif
-    barrier(CLK_LOCAL_MEM_FENCE);
-
-#if V_L
-#undef WHOLE_STEPS
-#define WHOLE_STEPS (V_L == 1)
-#endif
-    EACH(term, WHOLE_STEPS ? DEPTH : 0)
-        add_term(&both[last & 1], term, sums);
-    add_terms(&both[last & 1], WHOLE_STEPS ? 0 : held.terms, sums);
-#if COMPENSATES
     EACH_SUM(i, j)
-        sums[i][j] += settled[i][j];
-    redo_nans(s, matrix, has_infinity ? begin : end, end, &held, both, sums);
+        sums[i][j] = ADDS_BLOCKS   ? settled[i][j]
+                     : COMPENSATES ? sums[i][j] + settled[i][j]
+                                   : sums[i][j];
+#if COMPENSATES
+    flag_nans(&has_nan, sums);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    redo_nans(s, matrix, has_nan ? begin : end, end, &held, both, sums);
 #endif
 
     EACH(i, ITEM_ROWS) {

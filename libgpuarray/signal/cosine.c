@@ -90,10 +90,9 @@ static ga_array *evens_then_odds(const line *l, const ga_array *x, bool negates_
 {
     const int64_t n = l->length;
     ga_array *rising = steps(l, 0, 2, n), *falling = steps(l, 2 * n - 1, -2, n);
-    if (1) {
-        rising = ga_astype(GA_LAZY, rising, GA_I32);
-        falling = ga_astype(GA_LAZY, falling, GA_I32);
-    }
+    const ga_dtype narrowest = 2 * n <= INT32_MAX ? GA_I32 : GA_I64;
+    rising = ga_astype(GA_LAZY, rising, narrowest);
+    falling = ga_astype(GA_LAZY, falling, narrowest);
     ga_array *ordered = ga_gathered(x, l->axis, ga_minimum(GA_LAZY, rising, falling));
     return negates_odds ? negated_where(ga_less(GA_LAZY, falling, rising), ordered) : ordered;
 }

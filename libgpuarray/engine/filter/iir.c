@@ -134,6 +134,10 @@ static ga_status add_launch(ga_planner *planner, const ga_stage *stage, const ii
     ga_builder_define(&builder, "SECTIONS", f->node->iir.sections);
     ga_builder_define(&builder, "COLUMNS", f->columns);
     ga_builder_define(&builder, "SPLITTING", splitting);
+    const bool peels = ga_builder_is_for_gpu(&builder) && f->stores[RESULTS] == 0 &&
+                       stage->streams[ga_stage_out(stage)].strides[stage->rank - 1] == 1;
+    ga_builder_define(&builder, "PEELED", peels);
+    builder.runs_start = peels ? GA_RUNS_PEELED : GA_RUNS_EVENLY;
     (splitting ? ga_builder_writes : ga_builder_reads)(&builder, "TOTALS_STREAM", f->totals);
     ga_builder_parameter(&builder, "LINE_COUNT", f->lines);
     ga_builder_parameter(&builder, "LINE_BLOCKS", blocks);
@@ -146,8 +150,9 @@ static ga_status add_launch(ga_planner *planner, const ga_stage *stage, const ii
                     ga_phase_of(ga_core_operand(stage, core, 0), f->run, stage->rank - 1));
     ga_builder_named_load(&builder, "load_table", "TABLE", ga_core_operand(stage, core, 1));
     ga_builder_named_load(&builder, "load_state", "STATE", ga_core_operand(stage, core, 2));
-    for (int kind = 0; kind < KINDS; kind++)
-        add_store(&builder, f, kind);
+    add_store(&builder, f, STATE);
+    add_store(&builder, f,
+              RESULTS); /* last, as the kernel aligns its runs to the last writer's dtype */
     ga_builder_include(&builder, ga_cl_filter_iir);
     return ga_builder_finish(&builder, blocks * (f->splits - splitting), f->group,
                              "IIR filter of order %d on %" PRId64 " lines of %" PRId64 "%s",

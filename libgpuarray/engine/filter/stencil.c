@@ -2,7 +2,7 @@
  * slices or rolls. The names are those of kernels/filter/stencil_gpu.cl.
  *
  * For example, the 27 slices of a 3 x 3 x 3 box differ only in their offsets. A work-item that
- * makes 2 x 4 results then loads 72 elements, where the map emitter's would load 216. */
+ * makes 4 x 4 results then loads 108 elements, where the map emitter's would load 432. */
 #include "base/error.h"
 #include "base/integer.h"
 #include "engine/codegen/phase.h"
@@ -10,7 +10,7 @@
 #include "kernels/embedded.h"
 #include "recipe/emit.h"
 
-enum { MOST_LOADS = 128, MOST_BLOCK = 32 };
+enum { MOST_LOADS = 128, MOST_BLOCK = 16 };
 enum { AXES = 3, MOST_SLICE_SHIFT = 2 * GA_MOST_STENCIL_SHIFT };
 
 /* A value that is read from `stream`, at shifts along the last three axes. */
@@ -171,7 +171,7 @@ static bool list_loads(const ga_stage *stage, const stencil *found, loads *list)
         load.wraps &= plane < 0 || plane >= found->block[0] || line < 0 || line >= lines ||
                       load.shifts[2] != 0;
         list->of_read[k / size][k % size] = (uint8_t)add_load(stage, list, &load);
-        if (size > 1 && list->bytes > 80 * (int64_t)sizeof(float))
+        if (size > 1 && list->bytes > MOST_LOADS * (int64_t)sizeof(float))
             return false;
     }
     return true;
@@ -185,7 +185,7 @@ static void choose_block(const ga_stage *stage, stencil *found, loads *list)
     for (const neighbour *read = found->reads; read < found->reads + found->count; read++)
         crosses_planes |= read->shifts[0] != 0;
     int *planes = &found->block[0], *lines = &found->block[1];
-    *planes = crosses_planes ? (int)ga_lesser(2, ga_pow2_below(stage->shape[stage->rank - 3])) : 1;
+    *planes = crosses_planes ? (int)ga_lesser(4, ga_pow2_below(stage->shape[stage->rank - 3])) : 1;
     *lines = (int)ga_lesser(crosses_planes ? 4 : 8, ga_pow2_below(stage->shape[stage->rank - 2]));
     while (!list_loads(stage, found, list))
         *(*planes >= *lines ? planes : lines) /= 2;

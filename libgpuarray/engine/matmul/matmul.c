@@ -19,8 +19,8 @@ static const ga_role side_roles[] = {GA_ROLE_LOADED, GA_ROLE_STORED};
 enum { ROWS, COLUMNS, SIDES };
 
 /* The real terms that are added plainly before their sum is compensated. Each may lose 2^-24 of an
- * f32 sum, so with more of them the error could pass 1e-6. */
-enum { PLAIN_TERMS = 16 };
+ * f32 sum, so with more of them the error could pass 1e-6. Up to 8 blocks of 8 lose no more. */
+enum { PLAIN_TERMS = 16, BLOCK_TERMS = 8 };
 
 typedef struct product {
     const ga_core *core;
@@ -141,7 +141,7 @@ static void lay_out_tile(const ga_traits *traits, product *p, int each)
     const int shorter = p->extents[ROWS] < p->extents[COLUMNS] ? ROWS : COLUMNS;
     int room = 1 << (__builtin_ctz((unsigned)group) + 1) / 2;
     for (int turn = 0, side = shorter; turn < SIDES; turn++, side = 1 - side) {
-        p->each[side] = (int)ga_lesser(each, ga_pow2_above(p->extents[side]));
+        p->each[side] = (int)ga_lesser(turn ? each : each, ga_pow2_above(p->extents[side]));
         const int64_t needed = ga_divide_up(p->extents[side], p->each[side]);
         const int64_t tiles = ga_divide_up(needed, ga_lesser(room, MOST_WIDTH / p->each[side]));
         p->lanes[side] = (int)ga_divide_up(needed, tiles);
@@ -238,8 +238,13 @@ static void define_product(ga_kernel_builder *builder, const product *p)
     ga_builder_define_dtype(builder, "NUMBER_DTYPE", number);
     ga_builder_define_dtype(builder, "PART_DTYPE", ga_dtype_part(number));
     ga_builder_define(builder, "COMPLEX", ga_dtype_is_complex(p->dtype));
-    ga_builder_define(builder, "COMPENSATES",
-                      is_float && count_parts(p) * stage->cores->length > PLAIN_TERMS);
+    const bool is_deep = is_float && count_parts(p) * stage->cores->length > PLAIN_TERMS;
+    const bool adds_blocks =
+        is_deep && ga_builder_is_for_gpu(builder) && count_parts(p) * p->depth >= BLOCK_TERMS &&
+        count_parts(p) * p->steps * p->depth <= (int64_t)BLOCK_TERMS * BLOCK_TERMS;
+    ga_builder_define(builder, "COMPENSATES", is_deep && !adds_blocks);
+    ga_builder_define(builder, "ADDS_BLOCKS", adds_blocks);
+    ga_builder_define(builder, "BLOCK_TERMS", BLOCK_TERMS / count_parts(p));
     ga_builder_define(builder, "PLAIN_TERMS", PLAIN_TERMS);
     ga_builder_define(builder, "KEPT", ga_stage_count_axes(stage, GA_ROLE_KEPT));
     ga_builder_define(builder, "DEPTH", p->depth);

@@ -203,7 +203,7 @@ int ga_position_read(ga_stage *stage, const ga_position *at, ga_stream array)
     const int stream = ga_stage_share_stream(stage, &array);
     if (offset == GA_NONE)
         return ga_stage_read(stage, stream);
-    if (1 && at->term_count > 0 && stays_near(stage, at, stream))
+    if (at->term_count > 0 && stays_near(stage, at, stream))
         offset = ga_stage_cast(stage, offset, GA_I32);
     return ga_stage_emit(stage, GA_DO_READ_AT, array.dtype, stream, &offset, 1);
 }
