@@ -26,7 +26,7 @@ typedef enum work {
     WORK_UPLOAD,    /* z = x, from the host */
     WORK_DOWNLOAD,  /* z = x, to the host */
     WORK_PROGRAM,   /* one of programs.c */
-    WORK_PRIMITIVE, /* one of primitives.c */
+    WORK_PRIMITIVE, /* one of primitives.c or filters.c */
 } work;
 
 #define FILL_VALUE 1.5

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "filters.h"
 #include "primitives.h"
 #include "programs.h"
 
@@ -139,24 +140,34 @@ bool program_case(int index, int64_t bytes, bench_case *c)
     return index < COUNT(standard_planes) && family_case(standard_planes[index], bytes, c);
 }
 
-static int primitive_count(void)
+static int primitive_count(const primitive *table)
 {
     int count = 0;
-    while (primitives[count].name)
+    while (table[count].name)
         count++;
     return count;
 }
 
-bool primitive_case(int index, int64_t bytes, bench_case *c)
+static bool case_of_table(const primitive *table, int index, int64_t bytes, bench_case *c)
 {
-    if (index >= primitive_count())
+    if (index >= primitive_count(table))
         return false;
-    const primitive *chosen = &primitives[index];
+    const primitive *chosen = &table[index];
     case_form form = {chosen->name, WORK_PRIMITIVE, chosen->x.dtype, chosen->x.rank,
                       .primitive = chosen};
     memcpy(form.shape, chosen->x.shape, sizeof form.shape);
     *c = case_sized(&form, (int64_t)((double)bytes * chosen->share));
     return true;
+}
+
+bool primitive_case(int index, int64_t bytes, bench_case *c)
+{
+    return case_of_table(primitives, index, bytes, c);
+}
+
+bool filter_case(int index, int64_t bytes, bench_case *c)
+{
+    return case_of_table(filters, index, bytes, c);
 }
 
 bool standard_case(int index, int64_t bytes, bench_case *c)
@@ -169,7 +180,10 @@ bool standard_case(int index, int64_t bytes, bench_case *c)
     if (index < COUNT(standard_lengths))
         return family_case(standard_lengths[index], bytes, c);
     index -= COUNT(standard_lengths);
-    return primitive_case(index, bytes, c) || program_case(index - primitive_count(), bytes, c);
+    if (primitive_case(index, bytes, c))
+        return true;
+    index -= primitive_count(primitives);
+    return filter_case(index, bytes, c) || program_case(index - primitive_count(filters), bytes, c);
 }
 
 /* Spells the permutation of "0123" that has this place in dictionary order. */

@@ -14,10 +14,11 @@ enum { SWEEP_DTYPES = 5, SWEEP_COLUMNS = 2 * SWEEP_DTYPES };
 extern const ga_dtype sweep_dtypes[SWEEP_DTYPES];
 
 /* Each gives its case number `index`, or returns false past its last. */
-bool standard_case(int index, int64_t bytes, bench_case *c);
-bool program_case(int index, int64_t bytes, bench_case *c);   /* the last of the standard cases */
-bool primitive_case(int index, int64_t bytes, bench_case *c); /* those just before the programs */
-bool sweep_case(int index, int64_t bytes, bench_case *c);
+typedef bool case_list(int index, int64_t bytes, bench_case *c);
+case_list standard_case, sweep_case;
+
+/* The standard cases end with these, in this order. */
+case_list primitive_case, filter_case, program_case;
 
 /* Finds a standard case, a case of the sweep, or one of another length or precision, such as
  * fft-360 or softmax-double-100. */

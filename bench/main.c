@@ -15,10 +15,25 @@ enum { MIB = 1 << 20, GPU_MIB = 1024, CPU_MIB = 64, MAX_MIB = 16384 };
 static const method careful = {0.020, MAX_BATCHES, 0.25};
 static const method quick = {0.003, MIN_BATCHES, 0};
 
+/* A part of the standard cases, which an option runs alone. */
+typedef struct family {
+    int letter;
+    const char *name;
+    case_list *cases;
+} family;
+
+static const family families[] = {
+    {'p', "programs", program_case},
+    {'r', "primitives", primitive_case},
+    {'f', "filters", filter_case},
+    {0},
+};
+
 typedef struct options {
     const char *program, *device;
     long mebibytes; /* 0: by the type of device */
-    bool json, sweep, programs, primitives, list, help;
+    bool json, sweep, list, help;
+    const family *only; /* or NULL */
     char **words;
     int word_count;
 } options;
@@ -33,6 +48,7 @@ static void print_help(const char *program)
            "                   whose id contains one of them\n"
            "  --programs       run the row programs, which take the place of IDs\n"
            "  --primitives     run the primitives, likewise\n"
+           "  --filters        run the filters, likewise\n"
            "  --json           print JSON\n"
            "  --list           print the ids, and run nothing\n"
            "  --help           print this\n\n"
@@ -50,39 +66,51 @@ static bool parse_size(const char *text, long *mebibytes)
            fail("--size takes a number of MiB from 1 to %d, not '%s'", MAX_MIB, text);
 }
 
+static bool refuse_others(const family *only)
+{
+    return fail("--%s takes no IDs, no --sweep and no other family of cases", only->name);
+}
+
+/* Does nothing for the letter of another option. */
+static bool choose_family(int letter, options *asked)
+{
+    for (const family *each = families; each->name; each++) {
+        if (each->letter != letter)
+            continue;
+        if (asked->only && asked->only != each)
+            return refuse_others(asked->only);
+        asked->only = each;
+    }
+    return true;
+}
+
 static bool parse_options(int argc, char **argv, options *asked)
 {
     static const struct option known[] = {
-        {"device", required_argument, NULL, 'd'},
-        {"size", required_argument, NULL, 's'},
-        {"sweep", no_argument, NULL, 'w'},
-        {"programs", no_argument, NULL, 'p'},
-        {"json", no_argument, NULL, 'j'},
-        {"list", no_argument, NULL, 'l'},
-        {"help", no_argument, NULL, 'h'},
-        {"primitives", no_argument, NULL, 'r'},
-        {0},
+        {"device", required_argument, NULL, 'd'}, {"size", required_argument, NULL, 's'},
+        {"sweep", no_argument, NULL, 'w'},        {"programs", no_argument, NULL, 'p'},
+        {"json", no_argument, NULL, 'j'},         {"list", no_argument, NULL, 'l'},
+        {"help", no_argument, NULL, 'h'},         {"primitives", no_argument, NULL, 'r'},
+        {"filters", no_argument, NULL, 'f'},      {0},
     };
     for (int letter; (letter = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
         if (letter == '?')
             return fail("--help lists the options");
         if (letter == 's' && !parse_size(optarg, &asked->mebibytes))
             return false;
+        if (!choose_family(letter, asked))
+            return false;
         if (letter == 'd')
             asked->device = optarg;
         asked->sweep |= letter == 'w';
-        asked->programs |= letter == 'p';
-        asked->primitives |= letter == 'r';
         asked->json |= letter == 'j';
         asked->list |= letter == 'l';
         asked->help |= letter == 'h';
     }
     asked->words = argv + optind;
     asked->word_count = argc - optind;
-    if (asked->programs && (asked->sweep || asked->word_count))
-        return fail("--programs takes no IDs, and no --sweep");
-    if (asked->primitives && (asked->sweep || asked->programs || asked->word_count))
-        return fail("--primitives takes no IDs, no --programs and no --sweep");
+    if (asked->only && (asked->sweep || asked->word_count))
+        return refuse_others(asked->only);
     return true;
 }
 
@@ -111,10 +139,8 @@ static bool words_are_known(const options *asked)
 /* Gives the next case asked for, and advances `cursor`, which starts at 0. */
 static bool next_case(const options *asked, int64_t bytes, int *cursor, bench_case *c)
 {
-    if (asked->programs)
-        return program_case((*cursor)++, bytes, c);
-    if (asked->primitives)
-        return primitive_case((*cursor)++, bytes, c);
+    if (asked->only)
+        return asked->only->cases((*cursor)++, bytes, c);
     if (!asked->word_count)
         return (asked->sweep ? sweep_case : standard_case)((*cursor)++, bytes, c);
     if (!asked->sweep)

@@ -10,6 +10,12 @@
 /* A sum of products or of weights may err by this share of the sum of its terms' magnitudes. */
 #define SUM_TOLERANCE 1e-6
 
+void add_term(expectation *sum, double complex term)
+{
+    sum->value += term;
+    sum->tolerance += SUM_TOLERANCE * sqrt(abs2(term));
+}
+
 /* ---- Sorts and order statistics ---- */
 
 typedef struct entry {
@@ -242,12 +248,9 @@ typedef struct line {
 static expectation dot(const bench_case *c, line row, line column, int64_t depth)
 {
     expectation sum = {0};
-    for (int64_t k = 0; k < depth; k++) {
-        const double complex term = row.value(c, row.first + k * row.stride) *
-                                    column.value(c, column.first + k * column.stride);
-        sum.value += term;
-        sum.tolerance += SUM_TOLERANCE * sqrt(abs2(term));
-    }
+    for (int64_t k = 0; k < depth; k++)
+        add_term(&sum, row.value(c, row.first + k * row.stride) *
+                           column.value(c, column.first + k * column.stride));
     return sum;
 }
 

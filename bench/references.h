@@ -12,7 +12,10 @@ element_reference host_median_filter, host_searchsorted, host_uniform, host_norm
 typedef bool run_reference(const bench_case *c, int64_t first, int64_t count, expectation *wanted);
 run_reference host_sort, host_median, host_top_k, host_select, host_nonzero, host_bins;
 
-/* How many elements of such an x exceed the threshold. */
+/* Adds a term to a sum, whose tolerance grows with the term's magnitude. */
+void add_term(expectation *sum, double complex term);
+
+/* How many elements of an aperiodic x exceed the threshold. */
 int64_t count_above(const bench_case *c, double threshold);
 
 /* Which of `bins` equal parts of [0, 1) holds `aperiodic(index)`. */

@@ -1,6 +1,7 @@
 """Each Python peer's way to do the benchmark's work. A method is named after the work, takes the
 operands x and y and a spare output z, and returns the call to time, which returns its result.
-The row programs are in peer_programs.py, and the primitives in peer_primitives.py."""
+The row programs are in peer_programs.py, the primitives in peer_primitives.py, and the filters in
+peer_filters.py."""
 
 import importlib
 import itertools
@@ -9,6 +10,15 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from peer_filters import (
+    FILTERS,
+    CuPyFilters,
+    Filters,
+    JaxFilters,
+    NumPyFilters,
+    SciPyFilters,
+    TorchFilters,
+)
 from peer_primitives import (
     SELECTIONS,
     CuPyPrimitives,
@@ -72,6 +82,7 @@ class Library:
     device: str
     programs: RowPrograms
     primitives: Primitives
+    filters: Filters
 
     def uniform(self, shape: Shape, dtype: str) -> Array:
         """Random floats in [0, 1), made on the device."""
@@ -148,8 +159,12 @@ class Library:
     def program(self, name: str, x: Array, y: Array) -> Call:
         return partial(getattr(self.programs, name), x, y)
 
+    def primitive_method(self, name: str) -> Any:
+        """None if the library has no way to do it."""
+        return getattr(self.filters if name in FILTERS else self.primitives, name, None)
+
     def primitive(self, name: str, x: Array, y: Array, z: Array) -> Call:
-        return partial(getattr(self.primitives, name), x, y, z)
+        return partial(self.primitive_method(name), x, y, z)
 
 
 class NumPy(Library):
@@ -158,6 +173,7 @@ class NumPy(Library):
         self.device = "the host"
         self.programs = RowPrograms(self.xp)
         self.primitives = NumPyPrimitives(self.programs)
+        self.filters = NumPyFilters(self.programs)
 
     def uniform(self, shape: Shape, dtype: str) -> Array:
         return self.xp.random.default_rng().random(shape, dtype)
@@ -182,12 +198,13 @@ class NumPy(Library):
 
 
 class SciPy(NumPy):
-    """NumPy, with SciPy's median filter, and its transforms in `fft`, the programs and log-mel."""
+    """NumPy, with SciPy's filters, and its transforms in `fft`, the programs and log-mel."""
 
     def __init__(self, on_gpu: bool) -> None:
         super().__init__(on_gpu)
         self.programs = RowPrograms(self.xp, importlib.import_module("scipy.fft"))
         self.primitives = SciPyPrimitives(self.programs)
+        self.filters = SciPyFilters(self.programs)
 
     def fft(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
         return partial(self.programs.fft.fftn, x, None, axes)
@@ -200,6 +217,7 @@ class CuPy(Library):
         self.device = cupy.cuda.runtime.getDeviceProperties(0)["name"].decode()
         self.programs = CuPyPrograms(cupy)
         self.primitives = CuPyPrimitives(self.programs)
+        self.filters = CuPyFilters(self.programs)
         self.laplacian = cupy.ElementwiseKernel(
             "T a, T b, T c, T d, T e", "T z", "z = a + b + c + d - 4 * e", "laplacian"
         )
@@ -238,8 +256,10 @@ class Torch(Library):
     def __init__(self, on_gpu: bool) -> None:
         self.xp = importlib.import_module("torch")
         self.xp.set_float32_matmul_precision("highest")  # no TF32
+        self.xp.backends.cudnn.allow_tf32 = False
         self.programs = TorchPrograms(self.xp)
         self.primitives = TorchPrimitives(self.programs)
+        self.filters = TorchFilters(self.programs)
         self.where = "cuda" if on_gpu else "cpu"
         self.device = self.xp.cuda.get_device_name(0) if on_gpu else "the host"
 
@@ -291,6 +311,7 @@ class Jax(Library):
         self.device = device.device_kind
         self.programs = JaxPrograms(self.xp)
         self.primitives = JaxPrimitives(self.programs, self.jax)
+        self.filters = JaxFilters(self.programs)
         self.keys = map(self.jax.random.key, itertools.count())
         self.noise = self.uniform((65521,), "float32")
 
@@ -367,7 +388,7 @@ class Jax(Library):
     def primitive(self, name: str, x: Array, y: Array, z: Array) -> Call:
         if name in SELECTIONS:
             return self.in_order(super().primitive(name, x, y, z))
-        method = partial(getattr(self.primitives, name), z=z)
+        method = partial(self.primitive_method(name), z=z)
         return self.jitted(method, next(self.keys) if x is None else x, y)
 
 

@@ -13,6 +13,7 @@ import time
 from typing import Any
 
 from libraries import DTYPES, LIBRARIES, Call, Library, Shape, is_complex
+from peer_filters import FILTERS
 from peer_primitives import SELECTIONS
 from peer_programs import Array
 
@@ -21,7 +22,7 @@ Json = dict[str, Any]
 SAME_WORK = {"tiny": "add", "describe": "add", "broadcast": "add"}
 
 # These operands of primitives lie in [-1, 1), as ours do. The others lie in [0, 1).
-CENTRED = {"matmul": "xy", "matvec": "xy", "beamform": "xy", "log-mel": "x"}
+CENTRED = dict.fromkeys(("matmul", "matvec", "beamform", *FILTERS), "xy") | {"log_mel": "x"}
 
 
 def time_batch(library: Library, call: Call, calls: int) -> float:
@@ -48,6 +49,10 @@ def type_of(case: Json, key: str) -> tuple[Shape, str]:
     return tuple(case[key]["shape"]), DTYPES[case[key]["dtype"]]
 
 
+def method_name(case: Json) -> str:
+    return str(case["primitive"]).replace("-", "_")
+
+
 def centred(values: Array) -> Array:
     return 2 * values - (1 + 1j if is_complex(values) else 1)
 
@@ -63,7 +68,7 @@ def primitive_operand(library: Library, case: Json, key: str) -> Array:
     """Give it the distribution that ours has. The input of a sort or a count must not repeat."""
     if key not in case:
         return None
-    name, (shape, dtype) = case["primitive"], type_of(case, key)
+    name, (shape, dtype) = method_name(case), type_of(case, key)
     if key in CENTRED.get(name, ""):
         return centred(library.random(shape, dtype))
     values = library.uniform(shape, "float32")
@@ -78,7 +83,7 @@ def make_call(library: Library, case: Json, z: Array) -> Call:
     name: str = case["work"]
     if name == "primitive":
         x, y = (primitive_operand(library, case, key) for key in "xy")
-        return library.primitive(case["primitive"].replace("-", "_"), x, y, z)
+        return library.primitive(method_name(case), x, y, z)
 
     x = library.random(*type_of(case, "x"))
     y = library.random(*type_of(case, "y")) if "y" in case else None
@@ -118,17 +123,20 @@ def time_case(library: Library, case: Json, method: Json) -> Json:
         return {"error": f"{type(error).__name__}: {error}"}
 
 
+def can_do(library: Library, case: Json) -> bool:
+    work: str = case["work"]
+    if work == "primitive":
+        return library.primitive_method(method_name(case)) is not None
+    return hasattr(library, SAME_WORK.get(work, work))
+
+
 def main(name: str) -> None:
     report = json.load(sys.stdin)
     library = LIBRARIES[name](report["device_type"] == "gpu")
     version = sys.modules[name].__version__
     opening = {"library": f"{name} {version}", "device": library.device, "cases": []}
     print(json.dumps(opening).removesuffix("]}"), end="", flush=True)
-    cases = [
-        case
-        for case in report["cases"]
-        if hasattr(library, SAME_WORK.get(case["work"], case["work"]))
-    ]
+    cases = [case for case in report["cases"] if can_do(library, case)]
     for index, case in enumerate(cases):
         outcome = {"id": case["id"], **time_case(library, case, report["method"])}
         print("," if index else "", json.dumps(outcome), sep="\n", end="", flush=True)

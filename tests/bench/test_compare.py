@@ -58,6 +58,21 @@ def test_a_limit_is_held_whatever_the_roof(compare, tmp_path, ms, verdict):
     assert rows_of(done)["describe"]["verdict"] == verdict
 
 
+@pytest.mark.parametrize(
+    ("peer", "verdict"),
+    [
+        ({"sosfilt": 10.1, "sosfilt-long": 5}, "met"),
+        ({"sosfilt": 9.9, "sosfilt-long": 50}, "missed"),
+        ({"sosfilt-long": 50}, "no peer"),
+    ],
+)
+def test_a_target_may_name_the_peers_time_on_another_case(compare, tmp_path, peer, verdict):
+    bench = canned(tmp_path / "bench", {"fft-64": 1, "sosfilt-long": 1})
+    canned(tmp_path / "bench-vkfft", peer)
+    row = rows_of(compare("--json", "--peers", "vkfft", bench=bench))["sosfilt-long"]
+    assert (row["verdict"], row["peers_ms"]) == (verdict, {"vkfft": peer["sosfilt-long"]})
+
+
 def test_a_peer_that_dies_keeps_the_cases_that_it_finished(compare, tmp_path):
     bench = canned(tmp_path / "bench", {"fft-64": 1, "fft-256": 1})
     canned(tmp_path / "bench-clfft", {"fft-64": 2}, ending="kill -KILL $$")

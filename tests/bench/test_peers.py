@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from numpy.fft import fft, fftn, fftshift, ifft, irfft, rfft
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy import ndimage, signal
 
 ON_A_CPU = ("numpy", "scipy", "torch", "jax")
 INSTALLED = [name for name in ON_A_CPU if importlib.util.find_spec(name)]
@@ -116,6 +117,32 @@ def primitives_with_answers():
     ]
 
 
+def filters_with_answers():
+    """Give each filter with an x, a y and the answer. The lines end in each phase of upfirdn."""
+    random = np.random.default_rng(0).random
+    line, rows, cube = random(300, F32), random((9, 12), F32), random((4, 5, 6), F32)
+    taps, square = random(61, F32), random((7, 7), F32)
+    low_pass = signal.butter(8, 0.2, output="sos").round(4)
+    low_pass[:, :3] = np.outer([0.0606, 0.0641, 0.072, 0.0857], [1, 2, 1])
+    return [
+        ("fir_15", line, taps[:15], np.convolve(line, taps[:15], "same")),
+        ("blur", rows, square, signal.convolve2d(rows, square, "same")),
+        ("box", cube, taps, sliding_window_view(cube, (3, 3, 3)).sum((3, 4, 5))),
+        ("laplacian_periodic", cube, taps, ndimage.laplace(cube, mode="wrap")),
+        *[("upfirdn", line[n:], taps, signal.upfirdn(taps, line[n:], 2, 3)) for n in range(3)],
+        ("sosfilt", rows, taps, signal.sosfilt(low_pass, rows).astype(F32)),
+        ("sosfilt_long", line, taps, signal.sosfilt(low_pass, line).astype(F32)),
+    ]
+
+
+SKIPPED_FILTERS = {
+    "NumPy": {"upfirdn", "sosfilt", "sosfilt_long"},
+    "SciPy": set(),
+    "Torch": {"sosfilt", "sosfilt_long"},
+    "Jax": {"sosfilt", "sosfilt_long"},
+}
+
+
 @pytest.fixture(params=INSTALLED)
 def library(source_dir, request, monkeypatch):
     monkeypatch.syspath_prepend(source_dir / "bench" / "peers")
@@ -140,8 +167,12 @@ def test_a_peer_runs_the_right_programs(library):
         assert np.abs(got - want).max() <= 1e-4 * np.abs(want).max(), name
 
 
-def test_a_peer_runs_the_right_primitives(library):
-    for name, x, y, want in primitives_with_answers():
+@pytest.mark.parametrize("cases", [primitives_with_answers, filters_with_answers])
+def test_a_peer_runs_the_right_primitives(library, cases):
+    for name, x, y, want in cases():
+        if name in SKIPPED_FILTERS[type(library).__name__]:
+            assert library.primitive_method(name) is None
+            continue
         z = library.empty(want.shape, want.dtype.name)
         call = library.primitive(name, library.xp.asarray(x.copy()), library.xp.asarray(y), z)
         call()

@@ -1,4 +1,4 @@
-"""The primitives: their sizes, their checks, and the peers that are timed on them."""
+"""The primitives and the filters: their sizes, their checks, and the peers timed on them."""
 
 import json
 import os
@@ -40,55 +40,93 @@ def bench(build_dir):
     return run
 
 
-def test_the_primitives_are_among_the_standard_cases(bench):
-    primitives = bench("--list", "--primitives").stdout.split()
-    assert (primitives[0], primitives[-1], len(primitives)) == ("sort", "log-mel", 18)
-    assert set(primitives) < set(bench("--list").stdout.split())
+@pytest.mark.parametrize(
+    ("family", "first", "last", "count"),
+    [("--primitives", "sort", "log-mel", 18), ("--filters", "fir-15", "sosfilt-long", 7)],
+)
+def test_a_family_is_among_the_standard_cases(bench, family, first, last, count):
+    ids = bench("--list", family).stdout.split()
+    assert (ids[0], ids[-1], len(ids)) == (first, last, count)
+    assert set(ids) < set(bench("--list").stdout.split())
 
 
+@pytest.mark.parametrize("family", ["--primitives", "--filters"])
 @pytest.mark.parametrize("other", ["add", "--programs", "--sweep"])
-def test_the_primitives_take_the_place_of_other_cases(bench, other):
-    done = bench("--primitives", other)
+def test_a_family_takes_the_place_of_other_cases(bench, family, other):
+    done = bench(family, other)
     assert (done.returncode, done.stdout) == (2, "")
-    assert "--primitives takes no" in done.stderr
+    assert f"{family} takes no" in done.stderr
 
 
-def test_compare_passes_the_option_on(source_dir, build_dir):
-    command = [sys.executable, source_dir / "bench" / "compare", "--primitives", "add"]
+@pytest.mark.parametrize("family", ["--primitives", "--filters"])
+def test_compare_passes_the_option_on(source_dir, build_dir, family):
+    command = [sys.executable, source_dir / "bench" / "compare", family, "add"]
     command += ["--bench", build_dir / "bench" / "gpuarray-bench"]
-    assert "--primitives takes no" in subprocess.run(command, capture_output=True, text=True).stderr
+    assert f"{family} takes no" in subprocess.run(command, capture_output=True, text=True).stderr
 
 
 def errors_of(done):
     return [case.get("error") for case in json.loads(done.stdout)["cases"]]
 
 
-def run_scipy(source_dir, report):
+def run_peer(name, source_dir, report):
     """Time it with as few calls as there can be."""
     method = report["method"] | {"batch_seconds": 1e-9, "batches": 1}
-    command = [sys.executable, source_dir / "bench" / "peers" / "time_library.py", "scipy"]
+    command = [sys.executable, source_dir / "bench" / "peers" / "time_library.py", name]
     text = json.dumps(report | {"method": method})
     return subprocess.run(command, input=text, capture_output=True, text=True)
 
 
-# One test, so that its second run finds the kernels of the first in the driver's cache.
-@pytest.mark.slow
-def test_every_primitive_is_right_and_its_check_can_fail(bench, source_dir, tmp_path):
-    small = ["--primitives", "--device", "cpu", "--size", "1"]
-    done = bench(*small)
-    assert errors_of(done) == [None] * 18
-    report = json.loads(done.stdout)
-    assert errors_of(run_scipy(source_dir, report)) == [None] * 18
+def shapes_of(report):
+    return {c["id"]: [c[key]["shape"] for key in "xyz" if key in c] for c in report["cases"]}
 
-    shapes = {c["id"]: [c[key]["shape"] for key in "xyz" if key in c] for c in report["cases"]}
+
+@pytest.fixture
+def checked_report(bench, source_dir, tmp_path):
+    """Run a family, SciPy, and then the family with wrong reads. That is one test, so that its
+    second run finds the kernels of the first in the driver's cache."""
+
+    def run(family, count):
+        small = [family, "--device", "cpu", "--size", "1"]
+        done = bench(*small)
+        assert errors_of(done) == [None] * count
+        report = json.loads(done.stdout)
+        assert errors_of(run_peer("scipy", source_dir, report)) == [None] * count
+
+        driver = tmp_path / "shifts-reads.so"
+        command = ["cc", "-shared", "-fPIC", "-x", "c", "-", "-o", driver, "-ldl"]
+        subprocess.run(command, input=SHIFTED_READS.encode(), check=True)
+        for error in errors_of(bench(*small, LD_PRELOAD=str(driver))):
+            assert "wrong result: element" in error
+        return report
+
+    return run
+
+
+@pytest.mark.slow
+def test_every_primitive_is_right_and_its_check_can_fail(checked_report):
+    shapes = shapes_of(checked_report("--primitives", 18))
     assert shapes["argsort"] == [[1 << 17], [1 << 17]]
     assert shapes["top-k-rows"] == [[64, 4096], [64, 8]]
     assert shapes["uniform"] == [[1 << 18]]
     assert shapes["matmul"] == [[128, 128]] * 3
     assert shapes["log-mel"] == [[1, 480000], [400 + 201 * 80], [1, 2998, 80]]
 
-    driver = tmp_path / "shifts-reads.so"
-    command = ["cc", "-shared", "-fPIC", "-x", "c", "-", "-o", driver, "-ldl"]
-    subprocess.run(command, input=SHIFTED_READS.encode(), check=True)
-    for error in errors_of(bench(*small, LD_PRELOAD=str(driver))):
-        assert "wrong result: element" in error
+
+@pytest.mark.slow
+def test_every_filter_is_right_and_its_check_can_fail(checked_report):
+    shapes = shapes_of(checked_report("--filters", 7))
+    assert shapes["fir-15"] == [[1 << 17], [15], [1 << 17]]
+    assert shapes["blur"] == [[256, 256], [7, 7], [256, 256]]
+    assert shapes["box"] == [[63] * 3, [61] * 3]
+    assert shapes["upfirdn"] == [[1 << 18], [61], [174783]]
+    assert shapes["sosfilt"] == [[256, 256]] * 2
+
+
+def test_a_peer_skips_a_filter_that_it_has_no_way_to_do(bench, source_dir):
+    done = bench("--device", "cpu", "--size", "1", "laplacian-periodic")
+    report = json.loads(done.stdout)
+    assert errors_of(done) == [None]
+    report["cases"].insert(0, report["cases"][0] | {"id": "sosfilt", "primitive": "sosfilt"})
+    (timed,) = json.loads(run_peer("numpy", source_dir, report).stdout)["cases"]
+    assert (timed["id"], timed["ms"] > 0) == ("laplacian-periodic", True)
