@@ -24,10 +24,12 @@ sndfile = dependency('sndfile', required: get_option('examples'))
 libpng = dependency('libpng', required: get_option('examples'))
 
 if sndfile.found()
-  executable('log_mel', 'log_mel.c', 'spectrogram/audio.c',
-    c_args: [strict_args, '-DPROGRAM="log_mel"'],
-    dependencies: [gpuarray, libm, sndfile],
-  )
+  foreach name : ['fm_radio', 'log_mel']
+    executable(name, name + '.c', 'spectrogram/audio.c',
+      c_args: [strict_args, '-DPROGRAM="@0@"'.format(name)],
+      dependencies: [gpuarray, libm, sndfile],
+    )
+  endforeach
 endif
 
 if sndfile.found() and libpng.found()

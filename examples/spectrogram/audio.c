@@ -65,3 +65,18 @@ bool audio_read(audio *sound, const char *path)
     sf_close(file);
     return ok;
 }
+
+bool audio_write(const audio *sound, const char *path)
+{
+    SF_INFO info = {.samplerate = sound->rate,
+                    .channels = sound->channels,
+                    .format = SF_FORMAT_WAV | SF_FORMAT_PCM_16};
+    SNDFILE *file = sf_open(path, SFM_WRITE, &info);
+    if (!file)
+        return COMPLAIN("cannot write %s: %s", path, sf_strerror(NULL));
+    sf_command(file, SFC_SET_CLIPPING, NULL, SF_TRUE);
+    const bool written = sf_writef_float(file, sound->samples, sound->count) == sound->count ||
+                         COMPLAIN("cannot write %s: %s", path, sf_strerror(file));
+    const int error = sf_close(file);
+    return written && (!error || COMPLAIN("cannot write %s: %s", path, sf_error_number(error)));
+}

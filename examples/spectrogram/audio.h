@@ -11,3 +11,6 @@ typedef struct audio {
 
 /* Reads any file that libsndfile can, or prints why not. Free `samples` either way. */
 bool audio_read(audio *sound, const char *path);
+
+/* Writes a WAV file of 16-bit samples, clipped to full scale, or prints why not. */
+bool audio_write(const audio *sound, const char *path);
