@@ -21,8 +21,7 @@ static expectation nearly(const bench_case *c, double complex value)
     return (expectation){value, c->z.dtype == GA_C128 ? 1e-14 : 2e-6};
 }
 
-/* A transform's error is spread over its outputs, whose typical magnitude is `scale`. */
-static expectation transformed(const bench_case *c, double complex value, double scale)
+expectation transformed(const bench_case *c, double complex value, double scale)
 {
     return (expectation){value,
                          (dtype_is_double(c->z.dtype) ? 1e-11 : 2e-5) * (scale + cabs(value))};

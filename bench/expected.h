@@ -13,6 +13,9 @@ static inline expectation exactly(double complex value)
     return (expectation){value, 0};
 }
 
+/* A transform's error is spread over its outputs, whose typical magnitude is `scale`. */
+expectation transformed(const bench_case *c, double complex value, double scale);
+
 /* How many consecutive elements are worth the cost of one sample: at most LONGEST_RUN. */
 enum { LONGEST_RUN = 512 };
 int64_t run_length(const bench_case *c);

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "filters.h"
+#include "spectra.h"
 
 static double real_x(const bench_case *c, int64_t index)
 {
@@ -78,4 +79,42 @@ expectation host_sosfilt(const bench_case *c, int64_t index)
         }
     }
     return (expectation){value, 1e-5};
+}
+
+/* A cosine transform of type 2 is this function of the same bin of the row, padded with zeros to
+ * twice its length. */
+static double cosine_bin(double complex padded_bin, int64_t bin, int64_t length)
+{
+    return 2 * creal(padded_bin * twiddle(bin, 4 * length));
+}
+
+expectation host_dct(const bench_case *c, int64_t index)
+{
+    const int64_t length = type_row_length(&c->x), bin = index % length;
+    const double complex padded_bin = line_bin(c, index - bin, 1, length, bin, 2 * length);
+    return transformed(c, cosine_bin(padded_bin, bin, length), sqrt((double)length));
+}
+
+expectation host_dct_2d(const bench_case *c, int64_t index)
+{
+    const int64_t height = c->x.shape[1], width = c->x.shape[2];
+    const int64_t across = index % width, down = index / width % height;
+    const int64_t plane = index - down * width - across;
+    const double complex *bins = padded_row_bins(c, across);
+    double complex padded_bin = 0;
+    for (int64_t row = 0; row < height; row++)
+        padded_bin += cosine_bin(bins[(plane + row * width) % PERIOD], across, width) *
+                      twiddle(row * down, 2 * height);
+    return transformed(c, cosine_bin(padded_bin, down, height), sqrt((double)(height * width)));
+}
+
+/* At an even length, the imaginary part is a circular convolution with cotangents at odd lags. */
+expectation host_hilbert(const bench_case *c, int64_t index)
+{
+    const int64_t length = type_row_length(&c->x), time = index % length;
+    double sum = 0;
+    for (int64_t lag = 1; lag < length; lag += 2)
+        sum += real_x(c, index - time + (time + length - lag) % length) /
+               tan(M_PI * (double)lag / (double)length);
+    return transformed(c, real_x(c, index) + 2 * sum / (double)length * I, 1);
 }

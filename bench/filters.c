@@ -105,6 +105,31 @@ static ga_array *sosfilt(ga_array *z, const ga_array *x, const ga_array *y)
     return ga_sosfilt(z, x, (const double *)low_pass_sections, SECTIONS, NULL);
 }
 
+/* ---- dct, dct-2d and hilbert ---- */
+
+static ga_array *dct(ga_array *z, const ga_array *x, const ga_array *y)
+{
+    (void)y;
+    return ga_dct(z, x, 2, GA_FFT_OPTS(.axes = GA_AXES(1)));
+}
+
+static ga_array *dct_2d(ga_array *z, const ga_array *x, const ga_array *y)
+{
+    (void)y;
+    return ga_dct(z, x, 2, GA_FFT_OPTS(.axes = GA_AXES(1, 2)));
+}
+
+static void hilbert_types(bench_case *c)
+{
+    c->z.dtype = GA_C64;
+}
+
+static ga_array *hilbert(ga_array *z, const ga_array *x, const ga_array *y)
+{
+    (void)y;
+    return ga_hilbert(z, x, NULL);
+}
+
 /* clang-format off */
 const primitive filters[] = {
     {"fir-15", {GA_F32, 1, {0}}, 0.5, fir_types, convolve, .element = host_convolve},
@@ -115,6 +140,10 @@ const primitive filters[] = {
     {"upfirdn", {GA_F32, 1, {0}}, 1, upfirdn_types, upfirdn, .element = host_upfirdn},
     {"sosfilt", {GA_F32, 2, {256, 0}}, 0.25, NULL, sosfilt, .element = host_sosfilt},
     {"sosfilt-long", {GA_F32, 1, {0}}, 0.25, NULL, sosfilt, .element = host_sosfilt},
+    {"dct", {GA_F32, 2, {0, 1024}}, 1, NULL, dct, .element = host_dct, .run_length = 32},
+    {"dct-2d", {GA_F32, 3, {16, 0, 0}}, 1, NULL, dct_2d, .element = host_dct_2d, .run_length = 4},
+    {"hilbert", {GA_F32, 2, {0, 2048}}, 0.5, hilbert_types, hilbert,
+     .element = host_hilbert, .run_length = 32},
     {0},
 };
 /* clang-format on */

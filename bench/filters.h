@@ -13,4 +13,5 @@ extern const double low_pass_sections[SECTIONS][6];
 /* Ends with one that has no name. */
 extern const primitive filters[];
 
-element_reference host_convolve, host_box, host_laplacian, host_upfirdn, host_sosfilt;
+element_reference host_convolve, host_box, host_laplacian, host_upfirdn, host_sosfilt, host_dct,
+    host_dct_2d, host_hilbert;

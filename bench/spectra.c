@@ -59,15 +59,18 @@ double complex line_bin(const bench_case *c, int64_t first, int64_t stride, int6
 }
 
 /* Adds `weight` times one bin of the row that starts at each place in the period. A row's bin
- * follows from that of the row one place earlier, so any number of rows costs one period. */
-static void add_row_bins(const bench_case *c, int64_t bin, double weight, double complex *bins)
+ * follows from that of the row one place earlier, so any number of rows costs one period. The
+ * transform is `padding` times as long as a row. */
+static void add_row_bins(const bench_case *c, int64_t bin, int padding, double weight,
+                         double complex *bins)
 {
     const int64_t length = type_row_length(&c->x);
-    const double complex advance = conj(twiddle(bin, length));
-    double complex sum = line_bin(c, 0, 1, length, bin, length);
+    const double complex advance = conj(twiddle(bin, padding * length));
+    const double complex past_end = twiddle(bin, padding);
+    double complex sum = line_bin(c, 0, 1, length, bin, padding * length);
     for (int64_t start = 0; start < PERIOD; start++) {
         bins[start] += weight * sum;
-        sum = (sum - x_value(c, start) + x_value(c, start + length)) * advance;
+        sum = (sum - x_value(c, start) + past_end * x_value(c, start + length)) * advance;
     }
 }
 
@@ -82,7 +85,7 @@ static double complex *zeroed_row_bins(void)
 const double complex *row_bins(const bench_case *c, int64_t bin)
 {
     double complex *bins = zeroed_row_bins();
-    add_row_bins(c, bin, 1, bins);
+    add_row_bins(c, bin, 1, 1, bins);
     return bins;
 }
 
@@ -90,8 +93,15 @@ const double complex *row_bins(const bench_case *c, int64_t bin)
 const double complex *windowed_row_bins(const bench_case *c, int64_t bin)
 {
     double complex *bins = zeroed_row_bins();
-    add_row_bins(c, bin - 1, -0.25, bins);
-    add_row_bins(c, bin, 0.5, bins);
-    add_row_bins(c, bin + 1, -0.25, bins);
+    add_row_bins(c, bin - 1, 1, -0.25, bins);
+    add_row_bins(c, bin, 1, 0.5, bins);
+    add_row_bins(c, bin + 1, 1, -0.25, bins);
+    return bins;
+}
+
+const double complex *padded_row_bins(const bench_case *c, int64_t bin)
+{
+    double complex *bins = zeroed_row_bins();
+    add_row_bins(c, bin, 2, 1, bins);
     return bins;
 }

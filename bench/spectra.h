@@ -14,7 +14,9 @@ void host_ifft(const host_row *r, double complex *elements);
 double complex line_bin(const bench_case *c, int64_t first, int64_t stride, int64_t count,
                         int64_t bin, int64_t length);
 
-/* One bin of every row of x, plain or under a periodic Hann window: the row that starts at element
- * `first` has its bin at [first % PERIOD]. The result lasts until the next call of either. */
+/* One bin of every row of x, plain, under a periodic Hann window, or padded with zeros to twice its
+ * length: the row that starts at element `first` has its bin at [first % PERIOD]. The result lasts
+ * until the next call of any. */
 const double complex *row_bins(const bench_case *c, int64_t bin);
 const double complex *windowed_row_bins(const bench_case *c, int64_t bin);
+const double complex *padded_row_bins(const bench_case *c, int64_t bin);

@@ -3,6 +3,7 @@ peer skips a case for which its class has none."""
 
 import importlib
 import itertools
+import math
 from typing import Any
 
 from peer_programs import Array, RowPrograms
@@ -15,6 +16,9 @@ FILTERS = (
     "upfirdn",
     "sosfilt",
     "sosfilt_long",
+    "dct",
+    "dct_2d",
+    "hilbert",
 )
 
 # As in filters.h and filters.c.
@@ -93,6 +97,14 @@ class Filters:
             total += self.xp.roll(x, shift, axis)
         return total
 
+    def doubled_inside(self, spectra: Array) -> Array:
+        spectra[:, 1:-1] *= 2
+        return spectra
+
+    def hilbert(self, x: Array, y: Array, z: Array) -> Array:
+        """For rows of even length. The libraries' own functions take a complex FFT of x."""
+        return self.fft.ifft(self.doubled_inside(self.fft.rfft(x)), x.shape[-1])
+
 
 class NumPyFilters(Filters):
     def fir_15(self, x: Array, taps: Array, z: Array) -> Array:
@@ -125,6 +137,12 @@ class SciPyFilters(Filters):
 
     def sosfilt_long(self, x: Array, y: Array, z: Array) -> Array:
         return self.sosfilt(x, y, z)
+
+    def dct(self, x: Array, y: Array, z: Array) -> Array:
+        return self.module("fft").dct(x)
+
+    def dct_2d(self, x: Array, y: Array, z: Array) -> Array:
+        return self.module("fft").dctn(x, axes=(1, 2))
 
 
 class CuPyFilters(SciPyFilters):
@@ -164,6 +182,16 @@ class TorchFilters(Filters):
         phases = self.xp.conv1d(pad(x, form.padding)[None, None], weights[:, None], None, RATE_DOWN)
         return phases[0].T.flatten()[: len(z)]
 
+    def dct(self, x: Array, y: Array, z: Array) -> Array:
+        """It has no DCT, so this turns the spectrum of a row that is padded with zeros."""
+        length = x.shape[-1]
+        angles = self.xp.arange(length, device=x.device) * (math.pi / 2 / length)
+        bins = self.fft.rfft(x, 2 * length)[..., :length]
+        return (bins.real * (2 * angles.cos())).addcmul_(bins.imag, 2 * angles.sin())
+
+    def dct_2d(self, x: Array, y: Array, z: Array) -> Array:
+        return self.dct(self.dct(x.mT, y, z).mT, y, z)
+
 
 class JaxFilters(Filters):
     """The caller jits each method, which fuses a sum of slices into one kernel."""
@@ -179,3 +207,12 @@ class JaxFilters(Filters):
             for phase in form.phases
         ]
         return self.xp.stack(phases, -1).ravel()[: z.size]
+
+    def dct(self, x: Array, y: Array, z: Array) -> Array:
+        return importlib.import_module("jax.scipy.fft").dct(x)
+
+    def dct_2d(self, x: Array, y: Array, z: Array) -> Array:
+        return importlib.import_module("jax.scipy.fft").dctn(x, axes=(1, 2))
+
+    def doubled_inside(self, spectra: Array) -> Array:
+        return spectra * self.xp.ones(spectra.shape[-1], "float32").at[1:-1].set(2)

@@ -8,6 +8,7 @@ import pytest
 from numpy.fft import fft, fftn, fftshift, ifft, irfft, rfft
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage, signal
+from scipy.fft import dctn
 
 ON_A_CPU = ("numpy", "scipy", "torch", "jax")
 INSTALLED = [name for name in ON_A_CPU if importlib.util.find_spec(name)]
@@ -132,11 +133,14 @@ def filters_with_answers():
         *[("upfirdn", line[n:], taps, signal.upfirdn(taps, line[n:], 2, 3)) for n in range(3)],
         ("sosfilt", rows, taps, signal.sosfilt(low_pass, rows).astype(F32)),
         ("sosfilt_long", line, taps, signal.sosfilt(low_pass, line).astype(F32)),
+        ("dct", rows, taps, dctn(rows, axes=1)),
+        ("dct_2d", cube, taps, dctn(cube, axes=(1, 2))),
+        ("hilbert", rows, taps, signal.hilbert(rows)),
     ]
 
 
 SKIPPED_FILTERS = {
-    "NumPy": {"upfirdn", "sosfilt", "sosfilt_long"},
+    "NumPy": {"upfirdn", "sosfilt", "sosfilt_long", "dct", "dct_2d"},
     "SciPy": set(),
     "Torch": {"sosfilt", "sosfilt_long"},
     "Jax": {"sosfilt", "sosfilt_long"},

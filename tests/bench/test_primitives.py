@@ -42,7 +42,7 @@ def bench(build_dir):
 
 @pytest.mark.parametrize(
     ("family", "first", "last", "count"),
-    [("--primitives", "sort", "log-mel", 18), ("--filters", "fir-15", "sosfilt-long", 7)],
+    [("--primitives", "sort", "log-mel", 18), ("--filters", "fir-15", "hilbert", 10)],
 )
 def test_a_family_is_among_the_standard_cases(bench, family, first, last, count):
     ids = bench("--list", family).stdout.split()
@@ -115,12 +115,13 @@ def test_every_primitive_is_right_and_its_check_can_fail(checked_report):
 
 @pytest.mark.slow
 def test_every_filter_is_right_and_its_check_can_fail(checked_report):
-    shapes = shapes_of(checked_report("--filters", 7))
+    shapes = shapes_of(checked_report("--filters", 10))
     assert shapes["fir-15"] == [[1 << 17], [15], [1 << 17]]
     assert shapes["blur"] == [[256, 256], [7, 7], [256, 256]]
     assert shapes["box"] == [[63] * 3, [61] * 3]
     assert shapes["upfirdn"] == [[1 << 18], [61], [174783]]
     assert shapes["sosfilt"] == [[256, 256]] * 2
+    assert shapes["dct-2d"] == [[16, 128, 128]] * 2
 
 
 def test_a_peer_skips_a_filter_that_it_has_no_way_to_do(bench, source_dir):
