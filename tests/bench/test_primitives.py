@@ -82,30 +82,31 @@ def shapes_of(report):
 
 
 @pytest.fixture
-def checked_report(bench, source_dir, tmp_path):
-    """Run a family, SciPy, and then the family with wrong reads. That is one test, so that its
-    second run finds the kernels of the first in the driver's cache."""
+def checked_report(bench, tmp_path):
+    """Run a family, and then again with wrong reads. That is one test, so that its second run
+    finds the kernels of the first in the driver's cache."""
 
     def run(family, count):
         small = [family, "--device", "cpu", "--size", "1"]
         done = bench(*small)
         assert errors_of(done) == [None] * count
-        report = json.loads(done.stdout)
-        assert errors_of(run_peer("scipy", source_dir, report)) == [None] * count
 
         driver = tmp_path / "shifts-reads.so"
         command = ["cc", "-shared", "-fPIC", "-x", "c", "-", "-o", driver, "-ldl"]
         subprocess.run(command, input=SHIFTED_READS.encode(), check=True)
         for error in errors_of(bench(*small, LD_PRELOAD=str(driver))):
             assert "wrong result: element" in error
-        return report
+        return json.loads(done.stdout)
 
     return run
 
 
 @pytest.mark.slow
-def test_every_primitive_is_right_and_its_check_can_fail(checked_report):
-    shapes = shapes_of(checked_report("--primitives", 18))
+def test_every_primitive_is_right_and_its_check_can_fail(checked_report, source_dir):
+    report = checked_report("--primitives", 18)
+    assert errors_of(run_peer("scipy", source_dir, report)) == [None] * 18
+
+    shapes = shapes_of(report)
     assert shapes["argsort"] == [[1 << 17], [1 << 17]]
     assert shapes["top-k-rows"] == [[64, 4096], [64, 8]]
     assert shapes["uniform"] == [[1 << 18]]
