@@ -21,7 +21,7 @@ typedef enum ga_convolve_mode {
 } ga_convolve_mode;
 
 typedef enum ga_convolve_method {
-    /* Direct if the smaller input has at most 64 elements along one axis, or 400 over two or three.
+    /* Direct if the smaller input has at most 64 elements along one axis, or 256 over two or three.
      */
     GA_CONVOLVE_AUTO,
 

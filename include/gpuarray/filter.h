@@ -8,6 +8,7 @@
 #include <gpuarray/error.h>
 
 #define GA_MAX_RATE_FACTOR (1 << 24) /* `up` or `down` */
+#define GA_MAX_RESAMPLING (1 << 18)  /* either, in lowest terms, for ga_resample_poly */
 #define GA_MAX_SECTIONS 32
 
 /* Zero is each field's default. */
@@ -23,7 +24,8 @@ typedef struct ga_filter_opts {
 #define GA_FILTER_OPTS(...) GA_OPTS_(ga_filter_opts, __VA_ARGS__)
 
 /* `taps` is a vector that is not empty. n samples give ((n - 1) * up + taps - 1) / down + 1
- * results, and none give none. Only those are computed. */
+ * results, and none give none. Only those are computed. The taps work at the higher rate, where
+ * they need a gain of `up` to keep the level. */
 GA_API ga_array *ga_upfirdn(ga_array *out, const ga_array *x, const ga_array *taps,
                             const ga_filter_opts *opts);
 

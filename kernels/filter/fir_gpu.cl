@@ -220,29 +220,14 @@ INLINE void store_results(const stage *s, cursor line, const index_t *first,
         }
 
         left = exists ? left : 0;
-#if V_S
-        _Pragma("unroll 4") for (cursor c = move_by(s, line, own); left > 0; left -= stride)
-        {
+
+        UNROLL_FOUR
+        for (cursor c = move_by(s, line, own); left > 0; left -= stride, place += pitch) {
             const value_t result = results[place];
             const bool whole = true;
             STORE_AND_WRITE(&result)
             c = move_by(s, c, strides);
-            place += pitch;
         }
-#else
-        NO_UNROLL
-        for (cursor c = move_by(s, line, own); left > 0; left -= RUN_RESULTS * stride) {
-            EACH(k, RUN_RESULTS) {
-                if (k * stride < left) {
-                    const value_t result = results[place];
-                    const bool whole = true;
-                    STORE_AND_WRITE(&result)
-                }
-                c = move_by(s, c, strides);
-                place += pitch;
-            }
-        }
-#endif
     }
 }
 

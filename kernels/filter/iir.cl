@@ -51,6 +51,9 @@ INLINE void store_run(const stage *s, cursor c, const bool whole, const value_t 
 INLINE void filter_chunk(const stage *s, cursor line, index_t begin, index_t end,
                          part_t (*sections)[COEFFICIENTS], value_t *state, const bool stores)
 {
+    value_t held[ORDER]; /* in registers, which an array with computed indices is not */
+    EACH(k, ORDER)
+        held[k] = state[k];
     cursor c = advance(s, line, ALONG, begin);
     for (index_t left = end - begin; left > 0; left -= c.end, c = advance(s, c, ALONG, c.end)) {
 #if PEELED
@@ -66,12 +69,14 @@ INLINE void filter_chunk(const stage *s, cursor line, index_t begin, index_t end
         else
             load(s, c, false, samples);
         EACH_LANE
-            results[lane] = lane < c.end ? filter_sample(sections, state, samples[lane]) : 0;
+            results[lane] = lane < c.end ? filter_sample(sections, held, samples[lane]) : 0;
         if (stores && is_whole)
             store_run(s, c, true, results);
         else if (stores)
             store_run(s, c, false, results);
     }
+    EACH(k, ORDER)
+        state[k] = held[k];
 }
 
 /* A `direction` of 1 goes into the basis of the powers, and -1 comes back. */

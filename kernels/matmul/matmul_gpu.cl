@@ -103,10 +103,14 @@ INLINE void fetch_step(const stage *s, cursor matrix, index_t step, fetched *hel
     fetch_1(s, c, held->first_column, held->right);
 }
 
-INLINE void put_step(local slices *step, const fetched *held)
+INLINE void put_step(local slices *step, fetched *held)
 {
-    put_0(step->left, held->left, held->terms);
-    put_1(step->right, held->right, held->terms);
+    if (!WHOLE_STEPS && held->terms < DEPTH) {
+        mask_0(held->left, held->terms);
+        mask_1(held->right, held->terms);
+    }
+    put_0(step->left, held->left);
+    put_1(step->right, held->right);
 }
 
 #if COMPENSATES

@@ -43,15 +43,24 @@ INLINE void OF_SIDE(fetch)(const stage *s, cursor step, index_t first, number_t 
     }
 }
 
-/* What lies past the step's `terms` is 0. */
-INLINE void OF_SIDE(put)(local number_t (*slice)[OF_SIDE(PITCH)], const number_t *held, int terms)
+/* What lies past a short step's `terms` is 0. */
+INLINE void OF_SIDE(mask)(number_t *held, int terms)
+{
+    EACH(k, OF_SIDE(HELD)) {
+        int term, place;
+        OF_SIDE(find_run)(k / FACTOR_RUN, &term, &place);
+        held[k] = term < terms ? held[k] : (number_t)0;
+    }
+}
+
+INLINE void OF_SIDE(put)(local number_t (*slice)[OF_SIDE(PITCH)], const number_t *held)
 {
     EACH(fetch, OF_SIDE(FETCHES)) {
         int term, place;
         if (OF_SIDE(find_run)(fetch, &term, &place)) {
             EACH(lane, FACTOR_RUN)
                 slice[term + (ALONG_DEPTH ? lane : 0)][place + (ALONG_DEPTH ? 0 : lane)] =
-                    WHOLE_STEPS || term < terms ? held[fetch * FACTOR_RUN + lane] : (number_t)0;
+                    held[fetch * FACTOR_RUN + lane];
         }
     }
 }

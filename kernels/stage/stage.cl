@@ -18,6 +18,7 @@
 
 #define UNROLL _Pragma("unroll")
 #define UNROLL_TWO _Pragma("unroll 2")
+#define UNROLL_FOUR _Pragma("unroll 4")
 #define UNROLL_EIGHT _Pragma("unroll 8")
 #define NO_UNROLL _Pragma("unroll 1")
 

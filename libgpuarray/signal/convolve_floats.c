@@ -9,7 +9,7 @@
 
 enum {
     MOST_DIRECT_TAPS = 64,   /* on one axis, and */
-    MOST_DIRECT_PATCH = 400, /* on several */
+    MOST_DIRECT_PATCH = 256, /* on several */
     SHORTEST_BLOCK = 1024,
     LONGEST_FUSED_BLOCK = 8192, /* longer ones may not fit a work-group, or a CPU's cache */
 };

@@ -145,10 +145,8 @@ ga_array *ga_upfirdn(ga_array *out, const ga_array *x, const ga_array *taps,
     return ga_compose_end(scope, out, upfirdn(out, x, taps, opts));
 }
 
-/* SciPy's filter has ten zeros of its sinc on each side. */
 static ga_array *resample_poly(const ga_array *out, const ga_array *x, const ga_filter_opts *opts)
 {
-    enum { ZEROS = 10, KAISER_BETA = 5 };
     ga_filter_opts options;
     ga_queue *queue;
     int axis;
@@ -161,16 +159,21 @@ static ga_array *resample_poly(const ga_array *out, const ga_array *x, const ga_
                   factor = ga_larger(up, down);
     const ga_dtype precision = ga_dtype_precision(x->view.dtype);
     ga_array *samples = ga_in_precision(x, queue, precision);
-    if (factor == 1 || ga_upsampling_check(ga_extent(x, axis), up) != GA_OK)
-        return factor == 1 ? samples : NULL;
+    if (factor == 1 || !samples)
+        return samples;
+    if (factor > GA_MAX_RESAMPLING)
+        return ga_fail_null(GA_ERR_LIMIT,
+                            "a change of rate by %" PRId64 " / %" PRId64
+                            " is past the limit of 2^18 for each number",
+                            up, down);
+    if (ga_upsampling_check(ga_extent(x, axis), up) != GA_OK)
+        return NULL;
 
-    const ga_array *window =
-        ga_kaiser(GA_NEW, queue, precision, 2 * factor * ZEROS + 1, GA_SYMMETRIC, KAISER_BETA);
-    const ga_array *taps =
-        ga_multiply(GA_LAZY, ga_firwin(GA_LAZY, window, 0, 1 / (double)factor), up);
+    const ga_array *taps = ga_resampling_taps(queue, precision, factor, (double)up);
     const int64_t count = ga_divide_up(ga_extent(x, axis) * up, down);
     return ga_fir(samples, ga_along_axis(taps, ga_rank(x), axis),
-                  (ga_fir_node){GA_AXIS_BIT(axis), up, down, {ZEROS * factor}}, &count);
+                  (ga_fir_node){GA_AXIS_BIT(axis), up, down, {GA_RESAMPLING_ZEROS * factor}},
+                  &count);
 }
 
 ga_array *ga_resample_poly(ga_array *out, const ga_array *x, const ga_filter_opts *opts)

@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "signal/common.h"
+#include "signal/filter.h"
 
 /* A window's height at x, which runs from -1 to 1. */
 typedef double profile(double x, const double *parameters);
@@ -29,6 +29,13 @@ static double bessel_i0(double x)
 static double kaiser(double x, const double *beta_and_peak)
 {
     return bessel_i0(beta_and_peak[0] * sqrt((1 - x) * (1 + x))) / beta_and_peak[1];
+}
+
+static double kaiser_sinc(double x, const double *beta_peak_and_gain)
+{
+    const double angle = M_PI * GA_RESAMPLING_ZEROS * x;
+    return kaiser(x, beta_peak_and_gain) * beta_peak_and_gain[2] *
+           (x == 0 ? 1 : sin(angle) / angle);
 }
 
 static ga_status fill(ga_array *table, ga_symmetry symmetry, profile *height,
@@ -99,4 +106,15 @@ ga_array *ga_kaiser(ga_array *out, ga_queue *q, ga_dtype dtype, int64_t length,
         return ga_fail_null(beta > 0 ? GA_ERR_LIMIT : GA_ERR_ARGUMENT,
                             "beta must be from 0 to %d, not %g", GA_MAX_KAISER_BETA, beta);
     return window(out, q, dtype, length, symmetry, kaiser, (double[]){beta, bessel_i0(beta)});
+}
+
+ga_array *ga_resampling_taps(ga_queue *queue, ga_dtype dtype, int64_t factor, double gain)
+{
+    enum { BETA = 5 };
+    const int64_t half = GA_RESAMPLING_ZEROS * factor;
+    double parameters[] = {BETA, bessel_i0(BETA), 1}, sum = 1;
+    for (int64_t k = 1; k <= half; k++)
+        sum += 2 * kaiser_sinc((double)k / (double)half, parameters);
+    parameters[2] = gain / sum;
+    return window(GA_NEW, queue, dtype, 2 * half + 1, GA_SYMMETRIC, kaiser_sinc, parameters);
 }

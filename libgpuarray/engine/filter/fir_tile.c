@@ -1,13 +1,14 @@
 /* The tile of a direct convolution on a GPU. What the kernel is built for depends on the filter
  * alone, and the tile's shape is an argument.
  *
- * For example, a 7 x 7 filter on a large image has 8 runs of 9 results across and 32 lines down, so
- * that 256 work-items make 72 x 32 results from 78 x 38 samples. */
+ * For example, a 7 x 7 filter on a large image has 4 runs of 11 results across and 64 lines down,
+ * so that 256 work-items make 44 x 64 results from 50 x 70 samples. */
 #include "base/integer.h"
 #include "engine/filter/fir.h"
 #include "engine/hardware.h"
 
-enum { MOST_BLOCK = 8, MOST_RUN = 9, USUAL_BYTES = 24 << 10, MOST_BYTES = 48 << 10 };
+/* On an H200, runs of 9 or 13 were up to a tenth slower. */
+enum { MOST_BLOCK = 8, MOST_RUN = 11, USUAL_BYTES = 24 << 10, MOST_BYTES = 48 << 10 };
 
 typedef struct tile {
     const ga_fir *fir;
@@ -52,7 +53,7 @@ static int64_t pitch_for(const tile *t, int64_t columns)
 }
 
 /* Lays the tile out, and returns the local memory that it needs. */
-static double lay_out(tile *t)
+static int64_t lay_out(tile *t)
 {
     const ga_fir *fir = t->fir;
     const int64_t columns =
@@ -72,11 +73,11 @@ static double lay_out(tile *t)
     }
     const int64_t loaded =
         t->has_samples ? tap_bytes(t) + samples * ga_dtype_bytes(fir->sample_dtype) : 0;
-    return (double)ga_larger(loaded, results * ga_dtype_bytes(fir->dtype));
+    return ga_larger(loaded, results * ga_dtype_bytes(fir->dtype));
 }
 
 /* A tile that has this many runs along the main axis, and one result along the others. */
-static double bytes_with_runs(tile *t, int64_t runs)
+static int64_t bytes_with_runs(tile *t, int64_t runs)
 {
     for (int axis = 0; axis < t->fir->rank; axis++)
         t->lanes[axis] = axis == t->fir->main ? runs : 1;
@@ -91,9 +92,9 @@ static void choose_run(tile *t, int64_t most_bytes)
     t->run = 1;
     const bool is_large = 3 * bytes_with_runs(t, 1) > USUAL_BYTES || ga_fir_other_taps(t->fir) > 16;
     t->local_bytes = ga_lesser(is_large ? MOST_BYTES : USUAL_BYTES, most_bytes);
-    t->run = ga_dtype_bytes(t->fir->dtype) > 8 ? MOST_RUN - 4 : MOST_RUN;
+    t->run = ga_dtype_bytes(t->fir->dtype) > 8 ? MOST_RUN / 2 : MOST_RUN;
     const bool is_line = ga_fir_other_taps(t->fir) == 1;
-    while (t->run > 1 && bytes_with_runs(t, is_line ? runs : 1) > (double)t->local_bytes)
+    while (t->run > 1 && bytes_with_runs(t, is_line ? runs : 1) > t->local_bytes)
         t->run -= 2;
 }
 
@@ -112,7 +113,7 @@ static tile describe(const ga_traits *traits, const ga_fir *fir)
         t.tap_slots =
             t.period * ga_fir_other_taps(fir) * t.main_rows * t.blocks * ga_pow2_above(t.block);
         choose_run(&t, most_bytes);
-        t.has_samples = bytes_with_runs(&t, ga_larger(4 / t.period, 1)) <= (double)t.local_bytes;
+        t.has_samples = bytes_with_runs(&t, ga_larger(4 / t.period, 1)) <= t.local_bytes;
     }
     if (!t.has_samples) {
         t.run = t.block = 1;
@@ -150,7 +151,7 @@ static bool grow(tile *t, int axis)
     const int64_t room = t->group / t->period / (product_of(t, t->lanes) / before);
     t->lanes[axis] =
         ga_lesser(ga_lesser(2 * before, room), ga_divide_up(t->fir->results[axis], each));
-    while (lay_out(t) > (double)t->local_bytes && t->lanes[axis] > before)
+    while (lay_out(t) > t->local_bytes && t->lanes[axis] > before)
         t->lanes[axis]--;
     return t->lanes[axis] > before;
 }
