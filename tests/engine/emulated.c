@@ -74,6 +74,11 @@ static void check(const ga_array *recipe)
     check_into(at_buffer_end(ga_dtype_of(recipe), ga_shape(recipe)), recipe);
 }
 
+static void check_with_specials(const ga_array *recipe)
+{
+    check(ga_eval(GA_LAZY, "x -> 7 if isnan(x) else clip(x, -9999, 9999)", GA_ARGS(recipe)));
+}
+
 /* ---- Families ---- */
 
 static const ga_dtype sized[] = {GA_I8, GA_I16, GA_F32, GA_C64, GA_C128};
@@ -430,9 +435,59 @@ static void run_products(void)
     check(ga_matmul(GA_LAZY, NOISE(GA_F32, 2, 13, 9), NOISE(GA_F32, 9, 7)));
     check(ga_matmul(GA_LAZY, ga_permute(NOISE(GA_C64, 40, 6), GA_ALL_AXES),
                     ga_permute(NOISE(GA_C64, 9, 40), GA_ALL_AXES)));
+    ga_array *deep = NOISE(GA_F32, 6, 70);
+    ga_set_region(deep, "1, 2", INFINITY);
+    check_with_specials(ga_matmul(GA_LAZY, deep, NOISE(GA_F32, 70, 6)));
     check(ga_matmul(GA_LAZY, NOISE(GA_I64, 6, 1100), NOISE(GA_I64, 1100, 6)));
     check(ga_matmul(GA_LAZY, NOISE(GA_F32, 300, 4), NOISE(GA_F32, 4, 3)));
     check_into(square, ga_matmul(GA_LAZY, square, square));
+}
+
+/* In a tile and without one, with few blocks of taps and with many, and with a NaN to sum again. */
+static void run_fir_filters(void)
+{
+    const ga_convolve_opts *directly = GA_CONVOLVE_OPTS(.method = GA_CONVOLVE_DIRECT);
+    ga_array *x = NOISE(GA_F32, 3000), *image = NOISE(GA_F32, 14, 30, 2);
+    ga_set_region(x, "77", NAN);
+    check_with_specials(ga_convolve(GA_LAZY, x, NOISE(GA_F32, 9), directly));
+    check(ga_convolve(GA_LAZY, NOISE(GA_C64, 2, 60), NOISE(GA_C64, 2, 41),
+                      GA_CONVOLVE_OPTS(.axes = GA_AXES(1))));
+    check_into(image, ga_convolve(GA_LAZY, image, NOISE(GA_F32, 3, 4, 1),
+                                  GA_CONVOLVE_OPTS(.mode = GA_CONVOLVE_SAME)));
+    check(ga_upfirdn(GA_LAZY, NOISE(GA_C64, 100, 3), NOISE(GA_F32, 20),
+                     GA_FILTER_OPTS(.axes = GA_AXES(0), .up = 2, .down = 3)));
+    check(ga_upfirdn(GA_LAZY, NOISE(GA_F32, 2, 50), NOISE(GA_F32, 99),
+                     GA_FILTER_OPTS(.up = 41, .down = 7)));
+}
+
+/* One line in splits, lines side by side, and a stream, which also stores its state. */
+static void run_iir_filters(void)
+{
+    static const double sos[] = {0.1, 0.2, 0.1, 1, -1.2, 0.5, 1, -2, 1, 1, -1.8, 0.9};
+    ga_array *x = NOISE(GA_F32, 3, 301);
+    check(ga_sosfilt(GA_LAZY, NOISE(GA_F32, 17000), sos, 1, NULL));
+    check(ga_sosfilt(GA_LAZY, NOISE(GA_C64, 70, 5), sos, 2, GA_FILTER_OPTS(.axes = GA_AXES(0))));
+    check_into(x, ga_sosfilt(GA_LAZY, x, sos, 2, NULL));
+    ga_filter *filter = ga_filter_sos(sos, 2, NULL);
+    ga_filter_run(GA_NEW, filter, ga_slice(x, ":, :100"));
+    check_against(at_buffer_end(GA_F32, GA_SHAPE(3, 201)),
+                  ga_filter_run(GA_NEW, filter, ga_slice(x, ":, 100:")),
+                  ga_slice(ga_sosfilt(GA_LAZY, x, sos, 2, NULL), ":, 100:"));
+    ga_filter_free(filter);
+}
+
+static void run_stencils(void)
+{
+    const ga_array *x = NOISE(GA_F32, 5, 9, 20), *slices = ga_slice(x, "1:, 2:, 2:"), *rolls = x;
+    for (int k = 0; k < 12; k++)
+        slices = ga_add(GA_LAZY, slices,
+                        ga_slice(x, "%d:%d, %d:%d, %d:%d", k % 2, k % 2 + 4, k / 4, k / 4 + 7,
+                                 k % 3, k % 3 + 18));
+    for (int k = 0; k < 6; k++)
+        rolls =
+            ga_add(GA_LAZY, rolls, ga_roll(GA_LAZY, x, GA_INTS(k % 2 ? 1 : -2), GA_AXES(k / 2)));
+    check(slices);
+    check(ga_add(GA_LAZY, rolls, ga_roll(GA_LAZY, x, GA_INTS(9), GA_AXES(2))));
 }
 
 /* For the tests of the checks themselves. */
@@ -473,6 +528,9 @@ static const struct {
     {"bins", run_bins},
     {"selections", run_selections},
     {"products", run_products},
+    {"fir", run_fir_filters},
+    {"iir", run_iir_filters},
+    {"stencils", run_stencils},
     {"one-fft", run_one_fft},
     {"past-the-end", run_past_the_end},
 };

@@ -26,6 +26,9 @@ RADIX = "radix COUNTING RELOADS INDICES !INDICES"
 BINS = "totals sweep_bins fixed_point philox random COPIES ADDS_TERMS !ADDS_TERMS"
 PRODUCTS = "matmul COMPLEX COMPENSATES !COMPENSATES ALONG_DEPTH !ALONG_DEPTH"
 
+FIR = "fir RESAMPLES !RESAMPLES BOTH_COMPLEX COMPENSATES !COMPENSATES"
+IIR = "iir SPLITTING TOTALS_STREAM STATE_WRITER COLUMNS !COLUMNS"
+
 # A family, Oclgrind's options, and what the family is there to reach: files of kernels/, defines
 # that are set, and after "!" defines that are zero.
 GPU_RUNS = [
@@ -45,7 +48,10 @@ GPU_RUNS = [
     ("radix-sorts", (*BYTES, "--max-wgsize", "64"), f"{RADIX} radix_gpu"),
     ("bins", BYTES, f"{BINS} !COPIES"),
     ("selections", BYTES, "compact_gpu"),
-    ("products", BYTES, f"{PRODUCTS} matmul_gpu operand_gpu RAGGED !RAGGED"),
+    ("products", BYTES, f"{PRODUCTS} matmul_gpu operand_gpu RAGGED !RAGGED ADDS_BLOCKS"),
+    ("fir", BYTES, f"{FIR} fir_gpu HAS_TILE !HAS_TILE FEW_BLOCKS !FEW_BLOCKS IS_SHORT"),
+    ("iir", BYTES, f"{IIR} PEELED"),
+    ("stencils", BYTES, "stencil_gpu READS_OTHERS !READS_OTHERS"),
 ]
 CPU_RUNS = [
     ("map", CPU, f"{MAP} map_cpu access_cpu write_cpu"),
@@ -63,6 +69,8 @@ CPU_RUNS = [
     ("bins", CPU, BINS),
     ("selections", CPU, "compact_cpu"),
     ("products", CPU, f"{PRODUCTS} matmul_cpu operand_cpu"),
+    ("fir", CPU, f"{FIR} fir_cpu"),
+    ("iir", CPU, IIR),
 ]
 
 

@@ -290,6 +290,35 @@ static void play_random_product(const stage *on)
     check(ga_matmul(GA_LAZY, on->x, weights));
 }
 
+/* A block that fails must leave its filter as it was, so the next one still begins the ramp. */
+static void play_stream(const stage *on, ga_filter *filter)
+{
+    const ga_array *ramp = ga_reshape(on->x, GA_SHAPE(-1));
+    int64_t done = 0;
+    for (int block = 0; block < 3 && filter; block++) {
+        const ga_array *delayed = ga_filter_run(
+            GA_NEW, filter, ga_slice(ramp, "%d:%d", (int)done + 1, (int)done + COLUMNS + 1));
+        expect_ramp(delayed, (float)done, 1);
+        done += delayed ? COLUMNS : 0;
+    }
+    ga_filter_free(filter);
+}
+
+static void play_fir_stream(const stage *on)
+{
+    play_stream(on, ga_filter_fir(ga_slice(on->x, "0, :2"), NULL));
+}
+
+static void play_iir_stream(const stage *on)
+{
+    play_stream(on, ga_filter_sos((const double[]){0, 1, 0, 1, 0, 0}, 1, NULL));
+}
+
+static void play_cosine(const stage *on)
+{
+    check(ga_dct(GA_LAZY, on->x, 2, NULL));
+}
+
 static void play_welch(const stage *on)
 {
     check(ga_welch(GA_LAZY, ga_reshape(on->x, GA_SHAPE(-1)), GA_SPECTRAL_OPTS(.length = 16)));
@@ -449,6 +478,9 @@ const scene scenes[] = {
     {"selection", .play = play_selection},
     {"bins", .play = play_bins},
     {"random-product", .play = play_random_product},
+    {"fir-stream", .play = play_fir_stream},
+    {"iir-stream", .play = play_iir_stream},
+    {"cosine", .play = play_cosine},
     {"welch", .play = play_welch},
     {"verified", .play = play_verified},
     {"mismatch", .play = play_mismatch, .ends_with = GA_ERR_MISMATCH},

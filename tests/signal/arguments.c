@@ -236,3 +236,65 @@ Test(signal, floats_need_no_fp64)
         cr_assert_gt(ga_explain(NULL, 0, GA_NEW, recipes[k]), 0, "%s", ga_last_error());
     refused(ga_hann(GA_NEW, q, GA_F64, 8, GA_PERIODIC), GA_ERR_UNSUPPORTED, "f64");
 }
+
+Test(signal, a_convolution_names_a_bad_method)
+{
+    const ga_array *a = REALS(2, 2, 2, 2);
+    refused(ga_convolve(GA_NEW, a, a, GA_CONVOLVE_OPTS(.method = (ga_convolve_method)3)),
+            GA_ERR_ARGUMENT, "3 is not a ga_convolve_method");
+    refused(ga_convolve(GA_NEW, a, a, GA_CONVOLVE_OPTS(.method = GA_CONVOLVE_DIRECT)), GA_ERR_LIMIT,
+            "at most 3 axes, not 4");
+}
+
+Test(signal, an_fir_filter_names_its_bad_argument)
+{
+    const ga_array *x = REALS(3, 8), *taps = REALS(5);
+    refused(ga_upfirdn(GA_NEW, x, x, NULL), GA_ERR_SHAPE, "must be a vector that is not empty");
+    refused(ga_upfirdn(GA_NEW, x, REALS(0), NULL), GA_ERR_SHAPE, "have shape (0,)");
+    refused(ga_upfirdn(GA_NEW, ga_slice(taps, "0"), taps, NULL), GA_ERR_SHAPE, "0-d");
+    refused(ga_upfirdn(GA_NEW, x, taps, GA_FILTER_OPTS(.axes = GA_AXES(0, 1))), GA_ERR_SHAPE,
+            "one axis, not 2");
+    refused(ga_upfirdn(GA_NEW, x, taps, GA_FILTER_OPTS(.up = -1)), GA_ERR_ARGUMENT, "`up` must be");
+    refused(ga_upfirdn(GA_NEW, x, taps, GA_FILTER_OPTS(.down = GA_MAX_RATE_FACTOR + 1)),
+            GA_ERR_LIMIT, "`down` must be from 1 to 2^24");
+    refused(ga_upfirdn(GA_LAZY, ga_broadcast_to(REALS(1), GA_SHAPE(GA_MAX_SIZE)), taps,
+                       GA_FILTER_OPTS(.up = 2)),
+            GA_ERR_LIMIT, "past the limit of 2^58");
+    refused(ga_upfirdn(REALS(3, 8), x, taps, NULL), GA_ERR_SHAPE, "the result has shape (3, 12)");
+    refused(ga_resample_poly(GA_NEW, x, GA_FILTER_OPTS(.up = GA_MAX_RESAMPLING + 1)), GA_ERR_LIMIT,
+            "past the limit of 2^18");
+    refused(ga_firwin(GA_NEW, taps, 0.5, 0.5), GA_ERR_ARGUMENT, "goes from 0.5 to 0.5");
+    refused(ga_firwin(GA_NEW, taps, 0, NAN), GA_ERR_ARGUMENT, "must rise within 0 to 1");
+    refused(ga_firwin(GA_NEW, REALS(4), 0.5, 1), GA_ERR_SHAPE, "take an odd number");
+    cr_assert_eq(ga_size(ga_upfirdn(GA_NEW, REALS(3, 0), taps, NULL)), 0);
+}
+
+Test(signal, a_malformed_section_is_refused)
+{
+    const ga_array *x = REALS(8);
+    double sos[] = {1, 0, 0, 1, 0, 0, 1, 0, 0, 2, 0, 0};
+    refused(ga_sosfilt(GA_NEW, x, sos, 2, NULL), GA_ERR_ARGUMENT, "a0 of section 1 is 2, not 1");
+    refused(ga_sosfilt(GA_NEW, x, NULL, 1, NULL), GA_ERR_ARGUMENT, "sos");
+    refused(ga_sosfilt(GA_NEW, x, sos, 0, NULL), GA_ERR_ARGUMENT, "1 to 32 sections, not 0");
+    refused(ga_sosfilt(GA_NEW, x, sos, GA_MAX_SECTIONS + 1, NULL), GA_ERR_LIMIT, "not 33");
+    refused(ga_sosfilt(GA_NEW, x, sos, 1, GA_FILTER_OPTS(.down = 2)), GA_ERR_ARGUMENT,
+            "keeps the rate");
+    sos[4] = INFINITY;
+    cr_assert_null(ga_filter_sos(sos, 1, NULL));
+    assert_failed(GA_ERR_ARGUMENT, "section 0 has a coefficient of inf");
+}
+
+Test(signal, a_stream_refuses_what_it_cannot_run)
+{
+    ga_filter *filter = ga_filter_fir(REALS(5), GA_FILTER_OPTS(.axes = GA_AXES(1), .down = 3));
+    refused(ga_filter_run(GA_LAZY, filter, REALS(2, 8)), GA_ERR_ARGUMENT, "cannot be GA_LAZY");
+    refused(ga_filter_run(GA_NEW, NULL, REALS(2, 8)), GA_ERR_ARGUMENT, "filter");
+    refused(ga_filter_run(GA_NEW, filter, REALS(8)), GA_ERR_SHAPE, "axis 1");
+    refused(ga_filter_run(REALS(2, 3), filter, SPECTRA(2, 8)), GA_ERR_DTYPE, "c64");
+    cr_assert_eq(ga_filter_length(filter, 8), 3);
+    cr_assert_eq(ga_filter_length(filter, -1), -1);
+    assert_failed(GA_ERR_ARGUMENT, "cannot have -1 samples");
+    ga_filter_free(filter);
+    ga_filter_reset(NULL);
+    ga_filter_free(NULL);
+}

@@ -1,19 +1,14 @@
-import ctypes
-
 import numpy as np
 import pytest
-from differential.library import DTYPES, LAZY, NEW, Ints, options
+from differential.library import DTYPES, LAZY, NEW, ConvolveOptions, Ints, options
 from scipy import signal
 
 MODES = ("full", "same", "valid")
+METHODS = ("auto", "direct", "fft")
 
 
-class Options(ctypes.Structure):
-    _fields_ = (("struct_size", ctypes.c_size_t), ("mode", ctypes.c_int), ("axes", Ints))
-
-
-def call(ga, name, out, a, b, mode="full", axes=None):
-    chosen = options(Options, MODES.index(mode), axes or Ints())
+def call(ga, name, out, a, b, mode="full", axes=None, method="fft"):
+    chosen = options(ConvolveOptions, MODES.index(mode), axes or Ints(), METHODS.index(method))
     return getattr(ga, name)(out, ga.upload(a), ga.upload(b), chosen)
 
 
@@ -34,7 +29,8 @@ def test_lengths_in_either_order(ga, check, noise, name, mode, dtypes):
     for n, m in short + in_blocks:
         a, b = noise(n, dtypes[0]), noise(m, dtypes[1])
         expected = getattr(signal, name)(wide(a), wide(b), mode, method="fft")
-        check(call(ga, name, LAZY, a, b, mode), expected, np.result_type(a, b))
+        for method in ("auto", "fft") if min(n, m) < 64 else ("auto",):
+            check(call(ga, name, LAZY, a, b, mode, None, method), expected, np.result_type(a, b))
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -53,11 +49,16 @@ def test_lengths_in_either_order(ga, check, noise, name, mode, dtypes):
         ((4001, 2), (9, 1), None),
     ],
 )
-def test_several_axes_and_batches(ga, check, noise, a_shape, b_shape, axes, mode):
+@pytest.mark.parametrize("method", ["auto", "fft"])
+def test_several_axes_and_batches(ga, check, noise, a_shape, b_shape, axes, mode, method):
     a, b = noise(a_shape), noise(b_shape, "c8")
-    check(call(ga, "convolve", LAZY, a, b.real, mode, axes), convolved(a, b.real, mode, axes), "f4")
+    check(
+        call(ga, "convolve", LAZY, a, b.real, mode, axes, method),
+        convolved(a, b.real, mode, axes),
+        "f4",
+    )
     expected = convolved(a, np.flip(b, axes).conj(), mode, axes)
-    check(call(ga, "correlate", LAZY, a, b, mode, axes), expected, "c8")
+    check(call(ga, "correlate", LAZY, a, b, mode, axes, method), expected, "c8")
 
 
 def test_a_bank_of_filters_broadcasts_in_same_mode(ga, check, noise):
@@ -132,7 +133,10 @@ def test_integers_of_any_two_dtypes_give_exact_sums(ga, fetch, first):
     for second in INTEGERS:
         for n, m, mode in [(23, 6, "full"), (5, 40, "same"), (9, 1, "valid")]:
             a, b = integers(n, first), integers(m, second, 1)
-            assert_exact(fetch(call(ga, "convolve", LAZY, a, b, mode)), a, b, mode)
+            for method in ("auto", "fft"):
+                assert_exact(
+                    fetch(call(ga, "convolve", LAZY, a, b, mode, None, method)), a, b, mode
+                )
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -155,7 +159,7 @@ def test_wide_sums_break_ties_by_their_lowest_bit_on_the_device(ga):
             for last in (-1, 0, 1)
         ]
         a = np.array(terms, "i8").ravel()
-        actual = ga.download(call(ga, "convolve", NEW, a, taps))
+        actual = ga.download(call(ga, "convolve", NEW, a, taps, method="auto"))
         np.testing.assert_array_equal(actual, exact_sums(a, taps))
 
 
@@ -204,5 +208,10 @@ def test_on_the_device(ga, check, noise, a_shape, b_shape, dtype, mode, axes, la
 def test_blocks_may_be_written_over_their_signal(ga, check, noise):
     x, taps = noise((3, 5003)), noise((1, 25))
     handle = ga.upload(x)
-    ga.convolve(handle, handle, ga.upload(taps), options(Options, MODES.index("same"), (1,)))
+    ga.convolve(
+        handle,
+        handle,
+        ga.upload(taps),
+        options(ConvolveOptions, MODES.index("same"), (1,), METHODS.index("fft")),
+    )
     check(handle, convolved(x, taps, "same", (1,)), "f4")

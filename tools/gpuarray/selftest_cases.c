@@ -195,6 +195,30 @@ static ga_array *gram_matrix(const ga_array *a)
     return ga_matmul(GA_LAZY, a, ga_permute(a, GA_ALL_AXES));
 }
 
+static ga_array *convolve_with_corner(const ga_array *a)
+{
+    return ga_convolve(GA_LAZY, a, ga_slice(a, ":3, :5"), NULL);
+}
+
+static ga_array *change_rate(const ga_array *a)
+{
+    return ga_resample_poly(GA_LAZY, a, GA_FILTER_OPTS(.up = 2, .down = 3));
+}
+
+static ga_array *run_sections(const ga_array *a)
+{
+    static const double sos[] = {0.1, 0.2, 0.1, 1, -1.2, 0.5, 1, -2, 1, 1, -1.8, 0.9};
+    return ga_sosfilt(GA_LAZY, a, sos, 2, NULL);
+}
+
+static ga_array *add_neighbours(const ga_array *a)
+{
+    ga_array *sum = ga_negative(GA_LAZY, a);
+    for (int k = 0; k < 4; k++)
+        sum = ga_add(GA_LAZY, sum, ga_roll(GA_LAZY, a, GA_INTS(k % 2 ? 1 : -1), GA_AXES(k / 2)));
+    return sum;
+}
+
 /* ---- Formulas ----
  * Each is a sum of terms of like size, none of them NaN, so that a wrong term shows. */
 
@@ -320,6 +344,11 @@ const selftest_case selftest_cases[] = {
 
     {"matmul", "real", GA_F32, {70, 100}, .function = gram_matrix},
     {"matmul", "complex", GA_C64, {21, 19}, .function = gram_matrix},
+
+    {"filter", "direct, on two axes", GA_F32, {40, 100}, .function = convolve_with_corner},
+    {"filter", "a change of rate", GA_C64, {3000}, .function = change_rate},
+    {"filter", "sections", GA_F32, {3, 1001}, .function = run_sections},
+    {"filter", "periodic stencil", GA_F32, {21, 70}, .function = add_neighbours},
 };
 
 const int selftest_case_count = LENGTH(selftest_cases);
