@@ -47,7 +47,8 @@ GA_API ga_array *ga_firwin(ga_array *out, const ga_array *window, double low, do
 
 /* A filter that remembers. Blocks of any lengths, run in turn, give what ga_upfirdn or ga_sosfilt
  * would give for the whole signal: n samples so far give its first n * up / down results, rounded
- * up. It belongs to no scope, and to one thread at a time. */
+ * up. A large block goes through a long FIR filter by FFT, with the errors of GA_CONVOLVE_FFT. A
+ * filter belongs to no scope, and to one thread at a time. */
 typedef struct ga_filter ga_filter;
 
 /* These copy the taps or the sections. */

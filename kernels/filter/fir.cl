@@ -5,7 +5,8 @@
  *   VALUE_DTYPE  of the sums. The samples and the taps may be real where it is complex
  *   MAIN         the axis with the most taps
  *   RESAMPLES    the rate changes along it. Every PERIOD results then take ADVANCE more samples,
- * and the first lies PHASE taps into the filter COMPENSATES  a plain sum would have too many terms
+ *                and the first lies PHASE taps into the filter
+ *   COMPENSATES  a plain sum would have too many terms
  *
  * RESULTS, SAMPLES, TAPS, OFFSETS, TILES and TILE_RESULTS have a parameter for each tiled axis. */
 
@@ -38,7 +39,7 @@ INLINE void compensate(value_t *high, value_t *low)
 INLINE cursor locate_tile(const stage *s, index_t tile, index_t *first)
 {
     EACH_AXIS(axis)
-    first[axis] = take_digit(s, &tile, ALONG(axis, TILES)) * EXTENT(ALONG(axis, TILE_RESULTS));
+        first[axis] = take_digit(s, &tile, ALONG(axis, TILES)) * EXTENT(ALONG(axis, TILE_RESULTS));
     return locate(s, origin(), tile, 0, KEPT);
 }
 
@@ -81,15 +82,14 @@ INLINE index_t count_rows(const stage *s, const int inner, const index_t *result
 {
     index_t rows = 1;
     EACH_AXIS(axis)
-    rows *= axis == inner ? 1 : existing_terms(s, axis, result[axis]).count;
+        rows *= axis == inner ? 1 : existing_terms(s, axis, result[axis]).count;
     return rows;
 }
 
 INLINE void enter_row(const stage *s, const int inner, const index_t *result, index_t row,
                       cursor *samples, cursor *taps)
 {
-    EACH_AXIS(axis)
-    {
+    EACH_AXIS(axis) {
         if (axis != inner) {
             const terms t = existing_terms(s, axis, result[axis]);
             const index_t term = row % t.count;

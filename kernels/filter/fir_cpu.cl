@@ -68,7 +68,7 @@ INLINE void filter_tile(const stage *s, index_t tile)
             results[lane * phases + phase] = high[phase * pitch + lane] + low[phase * pitch + lane];
     cursor c = line;
     EACH_AXIS(axis)
-    c = advance(s, c, axis, first[axis]);
+        c = advance(s, c, axis, first[axis]);
     c.end = count;
     const bool whole = false;
     STORE_AND_WRITE(results)

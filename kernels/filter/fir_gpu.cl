@@ -13,7 +13,7 @@
  *   IS_SHORT     all the terms may be added in one chain
  *   BLOCK_PITCH  the room for a block of taps
  *   BATCH        samples that a work-item loads at a time
- *   LOCAL_BYTES   hold the taps and, from TILE_START, the samples; and then the results
+ *   LOCAL_BYTES  hold the taps and, from TILE_START, the samples; and then the results
  *
  * PITCHES and RESULT_PITCHES have a parameter for each tiled axis. LOAD_WALK and STORE_WALK each
  * have those of a walk. */
@@ -25,16 +25,16 @@ enum { AXIS, SPAN, SECTION, BASES };
 
 /* The section of a plain line is the group, and the compiler knows all its strides. */
 enum { IS_LINE = RANK == KEPT + 1 && !RESAMPLES };
-#define EACH_START(flat, walk)                                                               \
-    NO_UNROLL                                                                                \
-    for (index_t flat = ITEM_ID, once = 1; IS_LINE ? once-- : flat < EXTENT(walk + SECTION); \
-         flat += GROUP)
+
+INLINE index_t section_of(const stage *s, const int walk)
+{
+    return IS_LINE ? GROUP : EXTENT(walk + SECTION);
+}
 
 /* Gives the place of a walk's first element, and its stride along each axis. */
 INLINE void start_walk(const stage *s, const int walk, index_t flat, index_t *own, index_t *strides)
 {
-    EACH_AXIS(axis)
-    {
+    EACH_AXIS(axis) {
         own[axis] = axis == KEPT ? flat : take_digit(s, &flat, ALONG(axis, walk + BASES));
         const bool walks = RANK == KEPT + 1 || axis == KEPT + EXTENT(walk + AXIS);
         strides[axis] = IS_LINE ? GROUP : walks ? EXTENT(ALONG(axis, walk + BASES)) : 0;
@@ -44,7 +44,7 @@ INLINE void start_walk(const stage *s, const int walk, index_t flat, index_t *ow
 INLINE cursor move_by(const stage *s, cursor c, const index_t *steps)
 {
     EACH_AXIS(axis)
-    c = advance(s, c, axis, steps[axis]);
+        c = advance(s, c, axis, steps[axis]);
     return c;
 }
 
@@ -83,9 +83,9 @@ INLINE load_tap_t tap_of_slot(const stage *s, cursor line, uint slot)
     if (RESAMPLES)
         place = place * EXTENT(ADVANCE) + take_digit(s, &rest, MAIN_ROWS);
     EACH_AXIS(axis)
-    if (axis != MAIN)
-        line = advance(s, line, axis,
-                       EXTENT(ALONG(axis, TAPS)) - 1 - take_digit(s, &rest, ALONG(axis, TAPS)));
+        if (axis != MAIN)
+            line = advance(s, line, axis,
+                           EXTENT(ALONG(axis, TAPS)) - 1 - take_digit(s, &rest, ALONG(axis, TAPS)));
     const terms t = all_terms(s, MAIN, rest);
     const index_t term = EXTENT(MOST_TERMS) - 1 - place;
     return term >= 0 && term < t.count ? tap_at(s, line, MAIN, t.tap + term * tap_step(s, MAIN))
@@ -107,15 +107,14 @@ INLINE bool is_below(index_t index, index_t count)
 
 INLINE void load_samples(const stage *s, cursor line, const index_t *first, local load_t *tile)
 {
-    EACH_START(flat, LOAD_WALK)
-    {
+    NO_UNROLL
+    for (uint flat = ITEM_ID; flat < section_of(s, LOAD_WALK); flat += GROUP) {
         index_t own[RANK], strides[RANK];
         start_walk(s, LOAD_WALK, flat, own, strides);
         index_t stride = 0, left = 0, sample = 0, samples = 0;
         int place = 0, pitch = 0;
         bool exists = true;
-        EACH_AXIS(axis)
-        {
+        EACH_AXIS(axis) {
             place += place_of(s, axis, own[axis]);
             pitch += place_of(s, axis, strides[axis]);
             left = strides[axis] ? EXTENT(LOAD_WALK + SPAN) - own[axis] : left;
@@ -180,9 +179,9 @@ INLINE void sum_run(const stage *s, const local load_tap_t *taps, const local lo
         if (RESAMPLES)
             samples += place_of(s, MAIN, lead + rest);
         EACH_AXIS(axis)
-        if (axis != MAIN && !RESAMPLES)
-            samples +=
-                place_of(s, axis, axis == SLOWEST ? rest : take_digit(s, &rest, ALONG(axis, TAPS)));
+            if (axis != MAIN && !RESAMPLES)
+                samples += place_of(
+                    s, axis, axis == SLOWEST ? rest : take_digit(s, &rest, ALONG(axis, TAPS)));
         EACH(block, FEW_BLOCKS)
             add_block(taps + block * BLOCK_PITCH, samples + block * BLOCK, sums, low);
         NO_UNROLL
@@ -199,14 +198,13 @@ INLINE void sum_run(const stage *s, const local load_tap_t *taps, const local lo
 INLINE void store_results(const stage *s, cursor line, const index_t *first,
                           const local value_t *results)
 {
-    EACH_START(flat, STORE_WALK)
-    {
+    NO_UNROLL
+    for (uint flat = ITEM_ID; flat < section_of(s, STORE_WALK); flat += GROUP) {
         index_t own[RANK], strides[RANK], stride = 0, left = 0;
         start_walk(s, STORE_WALK, flat, own, strides);
         int place = 0, pitch = 0;
         bool exists = true;
-        EACH_AXIS(axis)
-        {
+        EACH_AXIS(axis) {
             const int own_pitch = axis == MAIN ? 1 : EXTENT(ALONG(axis, RESULT_PITCHES));
             const index_t room = LESSER(EXTENT(ALONG(axis, RESULTS)) - first[axis],
                                         EXTENT(ALONG(axis, TILE_RESULTS))) -
@@ -244,9 +242,9 @@ STAGE_KERNEL(fir)
     index_t rest = ITEM_ID;
     const int run = take_digit(s, &rest, RUNS),
               phase = HAS_TILE && RESAMPLES ? take_digit(s, &rest, PERIOD) : 0;
-    int corner = run * RUN_RESULTS, place = own[MAIN] = corner * period + phase;
-    EACH_AXIS(axis)
-    {
+    own[MAIN] = run * RUN_RESULTS * period + phase;
+    int corner = run * RUN_RESULTS, place = own[MAIN];
+    EACH_AXIS(axis) {
         if (axis != MAIN) {
             own[axis] = take_digit(s, &rest, ALONG(axis, TILE_RESULTS));
             corner += own[axis] * EXTENT(ALONG(axis, PITCHES));
@@ -275,10 +273,12 @@ STAGE_KERNEL(fir)
 #endif
 
     if (is_active) {
-        EACH(r, RUN_RESULTS)
-            all += results[place + r * period] = sums[r];
+        EACH(r, RUN_RESULTS) {
+            results[place + r * period] = sums[r];
+            all += sums[r];
+        }
         EACH_AXIS(axis)
-        own[axis] += first[axis];
+            own[axis] += first[axis];
         NO_UNROLL
         for (int r = 0; r < RUN_RESULTS && OP_JOIN(isnan_, VALUE_DTYPE)(all);
              r++, own[MAIN] += period)

@@ -6,13 +6,13 @@
  * each really starts, and it is filtered again. The scan works in the basis of the table's powers:
  * see signal/sections.h.
  *
- *   VALUE_DTYPE       of the state
- *   COLUMNS           neighbouring work-items take neighbouring lines
- *   PEELED            a chunk's first run is cut short, so that the others are aligned in the
- * output SPLITTING          the kernel only writes the state that each split leaves TOTALS_STREAM
- * holds those; -1 if a line is one split RESULT_WRITER     the writer of the results, which have
- * the phase `store`; or -1 STATE_WRITER      the writer of the last state, which has the phase
- * `store_state`; or -1 */
+ *   VALUE_DTYPE    of the state
+ *   COLUMNS        neighbouring work-items take neighbouring lines
+ *   PEELED         a chunk's first run is cut short, so that the others are aligned in the output
+ *   SPLITTING      the kernel only writes the state that each split leaves
+ *   TOTALS_STREAM  holds those; -1 if a line is one split
+ *   RESULT_WRITER  the writer of the results, which have the phase `store`; or -1
+ *   STATE_WRITER   the writer of the last state, which has the phase `store_state`; or -1 */
 
 enum { ALONG = RANK - 1, ORDER = 2 * SECTIONS, RUN = LOAD_RUN };
 enum { B0, B1, B2, A1, A2, COEFFICIENTS };

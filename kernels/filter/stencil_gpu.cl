@@ -2,9 +2,10 @@
  * by LINES results, one behind another across the last axis. It first loads the block and its halo
  * into registers, each element once.
  *
- *   LOADS(X)      lists those elements as X(number, dtype, stream, whether it may wrap round, and
- * its steps from the block's corner along the last three axes) READS(X)      as X(input of the
- * phase, result, number of its element) READS_OTHERS  the phase reads arrays itself, too
+ *   LOADS(X)      lists those elements as X(number, dtype, stream, whether it may wrap round,
+ *                 and its steps from the block's corner along the last three axes)
+ *   READS(X)      as X(input of the phase, result, number of its element)
+ *   READS_OTHERS  the phase reads arrays itself, too
  *   COLUMN_LANES  a group's work-items along the last axis */
 
 enum { PLANE_AXIS = RANK - 3, LINE_AXIS, INNER, BLOCK = PLANES * LINES };

@@ -84,7 +84,7 @@ static void put_parameters(ga_bindings *bindings, const ga_node *node)
         ga_text_append(&bindings->key, node->shape, (size_t)node->rank * sizeof *node->shape);
         break;
     case GA_NODE_IIR:
-        put_bytes(bindings, node->iir.axis, node->iir.sections, node->iir.powers,
+        put_bytes(bindings, node->iir.axis, node->iir.sections, node->iir.chunk_bits,
                   node->iir.gives_state);
         break;
     case GA_NODE_CONCAT:

@@ -54,6 +54,7 @@ library_sources += files(
   'stage/moves.c',
   'stage/position.c',
   'stage/stage.c',
+  'tables.c',
   'verify.c',
 )
 

@@ -125,7 +125,8 @@ enum { GA_MAX_FIR_AXES = 3 };
 
 /* A direct convolution with the taps inputs[1]. Along each axis, result m is the sum over k of tap
  * k times sample (m * down + offset - k) / up, wherever that is a whole number and such a sample
- * exists. Neither input is empty. One that is real stays real, in the node's precision. */
+ * exists. Neither input is empty. One that is real stays real, in the node's precision, and if both
+ * are, so is the node. */
 typedef struct ga_fir_node {
     ga_axes axes;
     int64_t up, down;                 /* 1, if there are several axes */
@@ -136,7 +137,7 @@ typedef struct ga_fir_node {
  * inputs[1] is a table that signal/sections.h describes, and inputs[2] is the first state. */
 typedef struct ga_iir_node {
     int axis, sections;
-    int powers;       /* in the table. A line of over 2^powers samples cannot be cut into chunks */
+    int chunk_bits;   /* a line may be cut only into chunks of at least 2^chunk_bits samples */
     bool gives_state; /* the last one, in place of the filtered samples */
 } ga_iir_node;
 

@@ -52,6 +52,34 @@ ga_array *ga_zeros_as(ga_queue *queue, ga_dtype dtype, const ga_layout *like)
     return ga_handle_new(queue, &zeros);
 }
 
+ga_array *ga_cached_vector(ga_queue *queue, ga_table_maker *make, const void *key, size_t key_size,
+                           int *note)
+{
+    ga_table table;
+    if (ga_table_get(queue, make, key, key_size, &table) != GA_OK)
+        return NULL;
+    ga_view view = {GA_SOURCE_BUFFER, table.dtype, .buffer = table.buffer};
+    ga_layout_append(&view.layout, table.count, 1);
+    ga_array *vector = ga_handle_new(queue, &view);
+    ga_buffer_release(table.buffer);
+    if (note)
+        *note = table.note;
+    return vector;
+}
+
+ga_array *ga_along_axis(const ga_array *vector, int rank, int axis)
+{
+    if (!vector)
+        return NULL;
+    ga_view view = vector->view;
+    view.layout.rank = 0;
+    while (view.layout.rank < rank)
+        ga_layout_append(&view.layout, 1, 0);
+    view.layout.shape[axis] = vector->view.layout.shape[0];
+    view.layout.strides[axis] = vector->view.layout.strides[0];
+    return ga_handle_new(vector->queue, &view);
+}
+
 ga_array *ga_axis_moved(const ga_array *a, int from, int to)
 {
     if (!a)

@@ -6,6 +6,7 @@
 #include <gpuarray/move.h>
 
 #include "array/ops/compose.h"
+#include "engine/tables.h"
 #include "layout/dtype.h"
 
 /* Checks a request for `length` real numbers, and settles GA_AUTO. */
@@ -25,6 +26,13 @@ ga_array *ga_in_precision(const ga_array *a, ga_queue *queue, ga_dtype precision
 
 /* A recipe of zeros in the shape of `like`, which need not have been checked. */
 ga_array *ga_zeros_as(ga_queue *queue, ga_dtype dtype, const ga_layout *like);
+
+/* A table of the context's cache, as an array. `note` may be NULL. */
+ga_array *ga_cached_vector(ga_queue *queue, ga_table_maker *make, const void *key, size_t key_size,
+                           int *note);
+
+/* A vector as an array of this rank, in which it runs along `axis`. */
+ga_array *ga_along_axis(const ga_array *vector, int rank, int axis);
 
 /* NumPy's moveaxis, for axes that are not negative. */
 ga_array *ga_axis_moved(const ga_array *a, int from, int to);

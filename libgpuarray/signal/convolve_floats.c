@@ -130,7 +130,7 @@ ga_array *ga_block_response(const ga_array *filter, int axis, bool real)
 ga_array *ga_convolve_valid_blocks(const ga_array *signal, const ga_array *response, int axis,
                                    int64_t taps, bool real)
 {
-    if (!signal)
+    if (!signal || !response)
         return NULL;
     const ga_crop valid = {taps - 1, ga_extent(signal, axis) - taps + 1};
     return overlap_save(signal, response, axis, taps, valid, 2, real);

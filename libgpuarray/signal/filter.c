@@ -72,19 +72,6 @@ ga_status ga_upsampling_check(int64_t samples, int64_t up)
 
 /* ---- The node ---- */
 
-ga_array *ga_along_axis(const ga_array *vector, int rank, int axis)
-{
-    if (!vector)
-        return NULL;
-    ga_view view = vector->view;
-    view.layout.rank = 0;
-    while (view.layout.rank < rank)
-        ga_layout_append(&view.layout, 1, 0);
-    view.layout.shape[axis] = vector->view.layout.shape[0];
-    view.layout.strides[axis] = vector->view.layout.strides[0];
-    return ga_handle_new(vector->queue, &view);
-}
-
 /* Every work-group reads the taps, so they are stored unless they are little more than a cast. */
 ga_array *ga_fir(const ga_array *x, const ga_array *taps, ga_fir_node how, const int64_t *counts)
 {
@@ -169,7 +156,7 @@ static ga_array *resample_poly(const ga_array *out, const ga_array *x, const ga_
     if (ga_upsampling_check(ga_extent(x, axis), up) != GA_OK)
         return NULL;
 
-    const ga_array *taps = ga_resampling_taps(queue, precision, factor, (double)up);
+    const ga_array *taps = ga_resampling_taps(queue, precision, up, down);
     const int64_t count = ga_divide_up(ga_extent(x, axis) * up, down);
     return ga_fir(samples, ga_along_axis(taps, ga_rank(x), axis),
                   (ga_fir_node){GA_AXIS_BIT(axis), up, down, {GA_RESAMPLING_ZEROS * factor}},

@@ -18,14 +18,11 @@ ga_status ga_taps_check(const ga_array *taps);
 /* Checks that so many samples can be counted at the higher rate. */
 ga_status ga_upsampling_check(int64_t samples, int64_t up);
 
-/* A vector as an array of this rank, in which it runs along `axis`. */
-ga_array *ga_along_axis(const ga_array *vector, int rank, int axis);
-
 /* A direct convolution of floats of one precision and one rank, which broadcast on the axes that
  * are not filtered. `counts` has the number of results along each of the others, in their order. */
 ga_array *ga_fir(const ga_array *x, const ga_array *taps, ga_fir_node how, const int64_t *counts);
 
-/* SciPy's filter for a change of rate: a Kaiser window on a sinc that has so many zeros on each
- * side, `factor` taps apart. It is made on the host. */
+/* SciPy's filter for a change of rate by up / down, in lowest terms: a Kaiser window on a sinc that
+ * has so many zeros on each side, which lie the larger of those numbers apart. */
 enum { GA_RESAMPLING_ZEROS = 10 };
-ga_array *ga_resampling_taps(ga_queue *queue, ga_dtype dtype, int64_t factor, double gain);
+ga_array *ga_resampling_taps(ga_queue *queue, ga_dtype dtype, int64_t up, int64_t down);

@@ -7,15 +7,9 @@ enum { MOST_TABLED_ROOTS = 1 << 17 };
 
 static ga_array *tabled_roots(ga_queue *queue, const ga_root_table *roots, int later_axes)
 {
-    ga_view view = {.source = GA_SOURCE_BUFFER, .dtype = roots->dtype};
-    if (ga_root_table_get(queue, roots, &view.buffer) != GA_OK)
-        return NULL;
-    ga_layout_append(&view.layout, roots->count, 1);
-    while (view.layout.rank <= later_axes)
-        ga_layout_append(&view.layout, 1, 0);
-    ga_array *table = ga_handle_new(queue, &view);
-    ga_buffer_release(view.buffer);
-    return table;
+    return ga_along_axis(
+        ga_cached_vector(queue, ga_make_root_table, roots, GA_ROOT_KEY_BYTES, NULL), later_axes + 1,
+        0);
 }
 
 static ga_array *computed_roots(ga_queue *queue, const ga_root_table *roots, int later_axes)

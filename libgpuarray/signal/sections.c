@@ -6,13 +6,14 @@
 
 #include "array/submit.h"
 #include "base/error.h"
+#include "base/integer.h"
 #include "base/memory.h"
 #include "layout/shape.h"
 #include "recipe/draft.h"
 #include "reference/precision.h"
 
 enum { B0, B1, B2, A1, A2 };
-enum { SOS_COLUMNS = 6, SOS_A0 = 3, MOST_POWERS = 40 };
+enum { SOS_COLUMNS = 6, SOS_A0 = 3, MOST_ORDER = 2 * GA_MAX_SECTIONS };
 
 ga_status ga_sections_read(ga_sections *sections, const double *sos, int count)
 {
@@ -38,79 +39,122 @@ ga_status ga_sections_read(ga_sections *sections, const double *sos, int count)
 
 /* ---- The table ---- */
 
-/* Each column is what one sample with no input makes of a state that is 1 in one place. */
-static void find_matrix(int count, const long double *coefficients, long double *matrix)
+typedef struct table_key {
+    int64_t dtype, powers;
+    ga_sections sections;
+} table_key;
+
+/* Takes a state in the table's basis one sample on. Its numbers lie `stride` apart. */
+static void advance(int64_t count, const long double *c, long double x, long double *state,
+                    int64_t stride)
 {
-    const int order = 2 * count;
-    for (int column = 0; column < order; column++) {
-        long double x = 0, *entry = matrix + column;
-        for (int k = 0; k < count; k++, entry += (ptrdiff_t)2 * order) {
-            const long double *c = coefficients + (ptrdiff_t)k * GA_SECTION_COEFFICIENTS,
-                              centre = -c[A1] / 2;
-            const long double first = column == 2 * k,
-                              second = (column == 2 * k + 1) - centre * first;
-            const long double y = c[B0] * x + first;
-            entry[0] = c[B1] * x + second - c[A1] * y;
-            entry[order] = c[B2] * x - c[A2] * y + centre * entry[0];
-            x = y;
-        }
+    for (int k = 0; k < count; k++, c += GA_SECTION_COEFFICIENTS, state += 2 * stride) {
+        const long double centre = -c[A1] / 2, second = state[stride] - centre * state[0];
+        const long double y = c[B0] * x + state[0];
+        state[0] = c[B1] * x + second - c[A1] * y;
+        state[stride] = c[B2] * x - c[A2] * y + centre * state[0];
+        x = y;
     }
 }
 
-static void square(int order, const long double *matrix, long double *result)
+/* A section has no effect on those before it, so a row ends with its own section's columns. */
+static void square(int64_t order, const long double *matrix, long double *result)
 {
-    for (int row = 0; row < order; row++)
-        for (int k = 0; k <= (row | 1); k++)
-            for (int column = 0; column <= (k | 1); column++)
+    for (int64_t row = 0; row < order; row++)
+        for (int64_t k = 0; k <= (row | 1); k++)
+            for (int64_t column = 0; column <= (k | 1); column++)
                 result[row * order + column] +=
                     matrix[row * order + k] * matrix[k * order + column];
 }
 
-static bool is_within(const long double *numbers, int count, long double limit)
+/* Estimates how large each number of the state is for a signal of noise, from the response to an
+ * impulse after 1, 2, 4 and so on samples. */
+static void find_sizes(const table_key *key, const long double *table, long double *sizes)
 {
-    for (int k = 0; k < count; k++)
-        if (!(fabsl(numbers[k]) < limit))
+    const int64_t count = key->sections.count, order = 2 * count;
+    long double impulse[MOST_ORDER] = {0};
+    advance(count, table, 1, impulse, 1);
+    for (int64_t row = 0; row < order; row++) {
+        const long double *entries = table + count * GA_SECTION_COEFFICIENTS + row * order;
+        long double energy = impulse[row] * impulse[row];
+        for (int bits = 0; bits < key->powers; bits++, entries += order * order) {
+            long double response = 0;
+            for (int64_t column = 0; column < order; column++)
+                response += entries[column] * impulse[column];
+            energy += ldexpl(response * response, bits);
+        }
+        sizes[row] = sqrtl(energy);
+    }
+}
+
+/* Whether a power takes a state on with little cancellation. It does not if the filter is unstable,
+ * or if sharp sections in a row undo one another's gains and the power is within their memory. */
+static bool is_accurate(const table_key *key, const long double *matrix, const long double *sizes)
+{
+    enum { MOST_GROWTH = 16 };
+    const int64_t order = 2 * key->sections.count;
+    const long double greatest = ga_precision_of((ga_dtype)key->dtype)->greatest;
+    for (int64_t row = 0; row < order; row++) {
+        long double terms = 0, entries = 0;
+        for (int64_t column = 0; column < order; column++) {
+            terms += fabsl(matrix[row * order + column]) * sizes[column];
+            entries += fabsl(matrix[row * order + column]);
+        }
+        if (!(terms <= MOST_GROWTH * sizes[row] && entries < greatest))
             return false;
+    }
     return true;
 }
 
-/* The powers of an unstable filter stop before their products could overflow. Returns how many
- * there are. */
-static int fill_table(const ga_sections *sections, ga_dtype dtype, int wanted, long double *table)
+/* Returns the bits of the least chunk, from which on all the powers are accurate. */
+static int fill_table(const table_key *key, long double *table)
 {
-    const int size = 4 * sections->count * sections->count;
-    long double *matrix = table;
-    for (int k = 0; k < sections->count; k++)
+    const int64_t count = key->sections.count, order = 2 * count, size = order * order;
+    long double *matrices = table, sizes[MOST_ORDER];
+    for (int k = 0; k < count; k++)
         for (int own = B0; own <= A2; own++)
-            *matrix++ = ga_value_cast(dtype, ga_value_real(sections->coefficients[k][own])).re;
-    find_matrix(sections->count, table, matrix);
-    int powers = 0;
-    for (; powers < wanted && is_within(matrix, size, sqrtl(ga_precision_of(dtype)->greatest));
-         powers++, matrix += size)
-        square(2 * sections->count, matrix, matrix + size);
-    return powers;
+            *matrices++ = ga_value_cast((ga_dtype)key->dtype,
+                                        ga_value_real(key->sections.coefficients[k][own]))
+                              .re;
+    for (int64_t column = 0; column < order; column++) {
+        matrices[column * order + column] = 1;
+        advance(count, table, 0, matrices + column, order);
+    }
+    for (int bits = 1; bits < key->powers; bits++)
+        square(order, matrices + (bits - 1) * size, matrices + bits * size);
+
+    find_sizes(key, table, sizes);
+    int bits = (int)key->powers;
+    while (bits > 0 && is_accurate(key, matrices + (bits - 1) * size, sizes))
+        bits--;
+    return bits;
 }
 
-ga_status ga_sections_upload(ga_sections *sections, ga_queue *queue, int64_t longest)
+static ga_status make_table(const void *key_bytes, ga_table *table, void **elements)
 {
-    const ga_dtype dtype = ga_widest_real(queue);
-    const int64_t first = (int64_t)sections->count * GA_SECTION_COEFFICIENTS,
-                  size = (int64_t)4 * sections->count * sections->count;
-    int wanted = 0;
-    while (wanted < MOST_POWERS && (int64_t)1 << wanted < longest)
-        wanted++;
-    long double *table = ga_allocate((size_t)(first + (wanted + 1) * size), sizeof *table);
-    if (!table)
+    const table_key *key = key_bytes;
+    const int64_t count = key->sections.count;
+    *table = (ga_table){(ga_dtype)key->dtype,
+                        .count = count * GA_SECTION_COEFFICIENTS + key->powers * 4 * count * count};
+    long double *numbers = *elements = ga_allocate((size_t)table->count, sizeof *numbers);
+    if (!numbers)
         return GA_ERR_MEMORY;
-    sections->powers = fill_table(sections, dtype, wanted, table);
+    table->note = fill_table(key, numbers);
+    for (int64_t k = 0; k < table->count; k++) /* in place, as no dtype is wider */
+        ga_value_store(table->dtype, (char *)numbers + k * ga_dtype_bytes(table->dtype),
+                       ga_value_real(numbers[k]));
+    return GA_OK;
+}
 
-    /* Each rounded number lies no further on than its source did. */
-    const int64_t count = first + sections->powers * size;
-    for (int64_t k = 0; k < count; k++)
-        ga_value_store(dtype, (char *)table + k * ga_dtype_bytes(dtype), ga_value_real(table[k]));
-    sections->table = ga_from_host(queue, dtype, GA_SHAPE(count), table);
-    free(table);
-    return sections->table ? GA_OK : ga_last_status();
+ga_status ga_sections_upload(const ga_sections *sections, ga_queue *queue, int64_t longest,
+                             ga_section_table *table)
+{
+    const table_key key = {ga_widest_real(queue),
+                           __builtin_ctzll((uint64_t)ga_pow2_above(ga_larger(longest, 2))),
+                           *sections};
+    table->sections = (int)sections->count;
+    table->numbers = ga_cached_vector(queue, make_table, &key, sizeof key, &table->chunk_bits);
+    return table->numbers ? GA_OK : ga_last_status();
 }
 
 /* ---- Recipes ---- */
@@ -122,28 +166,28 @@ static ga_layout with_extent(const ga_array *x, int axis, int64_t extent)
     return layout;
 }
 
-ga_array *ga_sections_at_rest(const ga_sections *sections, const ga_array *x, int axis)
+ga_array *ga_sections_at_rest(const ga_section_table *table, const ga_array *x, int axis)
 {
-    const ga_dtype real = sections->table->view.dtype;
-    const ga_layout shape = with_extent(x, axis, (int64_t)2 * sections->count);
+    const ga_dtype real = table->numbers->view.dtype;
+    const ga_layout shape = with_extent(x, axis, (int64_t)2 * table->sections);
     return ga_zeros_as(x->queue, ga_dtype_is_complex(x->view.dtype) ? ga_dtype_complex(real) : real,
                        &shape);
 }
 
-ga_array *ga_sections_run(const ga_sections *sections, const ga_array *x, int axis,
+ga_array *ga_sections_run(const ga_section_table *table, const ga_array *x, int axis,
                           const ga_array *state, bool gives_state)
 {
-    const ga_layout shape = with_extent(x, axis, ga_size(sections->table));
-    const ga_array *table =
-        ga_broadcast_to(ga_along_axis(sections->table, ga_rank(x), axis), ga_layout_shape(&shape));
-    if (!table || !state)
+    const ga_layout shape = with_extent(x, axis, ga_size(table->numbers));
+    const ga_array *numbers =
+        ga_broadcast_to(ga_along_axis(table->numbers, ga_rank(x), axis), ga_layout_shape(&shape));
+    if (!numbers || !state)
         return NULL;
-    const ga_view inputs[] = {x->view, table->view, state->view};
+    const ga_view inputs[] = {x->view, numbers->view, state->view};
     ga_node node;
     ga_view value;
     ga_draft(&node, &value, GA_NODE_IIR, state->view.dtype, &(gives_state ? state : x)->view.layout,
              inputs, 3);
-    node.iir = (ga_iir_node){axis, sections->count, sections->powers, gives_state};
+    node.iir = (ga_iir_node){axis, table->sections, table->chunk_bits, gives_state};
     ga_array *result = ga_handle_new(x->queue, &value);
     return gives_state ? result : ga_astype(GA_LAZY, result, x->view.dtype);
 }
@@ -163,9 +207,10 @@ static ga_array *sosfilt(const ga_array *out, const ga_array *x, const double *s
     ga_array *samples = ga_in_precision(x, queue, ga_dtype_precision(x->view.dtype));
     if (!samples || ga_size(samples) == 0)
         return samples;
-    if (ga_sections_upload(&sections, queue, ga_extent(x, axis)) != GA_OK)
+    ga_section_table table;
+    if (ga_sections_upload(&sections, queue, ga_extent(x, axis), &table) != GA_OK)
         return NULL;
-    return ga_sections_run(&sections, samples, axis, ga_sections_at_rest(&sections, samples, axis),
+    return ga_sections_run(&table, samples, axis, ga_sections_at_rest(&table, samples, axis),
                            false);
 }
 

@@ -10,24 +10,26 @@
 #include "signal/filter.h"
 
 typedef struct ga_sections {
-    int count;
+    int64_t count;
     double coefficients[GA_MAX_SECTIONS][GA_SECTION_COEFFICIENTS];
-
-    /* Once they are uploaded. */
-    ga_array *table;
-    int powers;
 } ga_sections;
+
+typedef struct ga_section_table {
+    ga_array *numbers;
+    int sections, chunk_bits; /* as in a ga_iir_node */
+} ga_section_table;
 
 /* Checks and copies the user's array. */
 ga_status ga_sections_read(ga_sections *sections, const double *sos, int count);
 
-/* Makes the table, in the caller's scope, for lines of up to `longest` samples. */
-ga_status ga_sections_upload(ga_sections *sections, ga_queue *queue, int64_t longest);
+/* The table for lines of up to `longest` samples, in the caller's scope. */
+ga_status ga_sections_upload(const ga_sections *sections, ga_queue *queue, int64_t longest,
+                             ga_section_table *table);
 
 /* A recipe of the state at rest for the lines of `x`. */
-ga_array *ga_sections_at_rest(const ga_sections *sections, const ga_array *x, int axis);
+ga_array *ga_sections_at_rest(const ga_section_table *table, const ga_array *x, int axis);
 
 /* A recipe of the filtered floats `x`, in their dtype, or else of the state after them. Both need
  * samples. */
-ga_array *ga_sections_run(const ga_sections *sections, const ga_array *x, int axis,
+ga_array *ga_sections_run(const ga_section_table *table, const ga_array *x, int axis,
                           const ga_array *state, bool gives_state);

@@ -14,15 +14,18 @@
 #include "signal/convolution.h"
 #include "signal/sections.h"
 
-enum { MOST_DIRECT_TAPS = 128 }; /* beyond which a filter that keeps the rate goes by FFT */
+/* A filter that keeps the rate goes by FFT past both of these. Below them that gains little, and
+ * its kernels depend on the block's length. */
+enum { MOST_DIRECT_TAPS = 128, MOST_DIRECT_TERMS = 1 << 22 };
 
 /* What the first block settles, and each block changes. */
 typedef struct progress {
     ga_array *state, *spare; /* NULL before the first block */
-    ga_array *constants;     /* the taps as they are used, their spectrum, or the sections' table */
-    int powers;              /* in that table */
-    ga_dtype dtype;          /* of the samples */
-    int64_t time; /* of the next result, from the next block's start, at the higher rate */
+    ga_array *taps;          /* as they are used */
+    ga_array *spectrum;      /* of the taps, once a block has needed it */
+    ga_section_table table;
+    ga_dtype dtype; /* of the samples */
+    int64_t time;   /* of the next result, from the next block's start, at the higher rate */
 } progress;
 
 struct ga_filter {
@@ -75,7 +78,9 @@ void ga_filter_reset(ga_filter *filter)
         return;
     ga_free(filter->now.state);
     ga_free(filter->now.spare);
-    ga_free(filter->now.constants);
+    ga_free(filter->now.taps);
+    ga_free(filter->now.spectrum);
+    ga_free(filter->now.table.numbers);
     filter->now = (progress){0};
 }
 
@@ -117,6 +122,7 @@ static bool goes_by_fft(const block_job *job)
 {
     const ga_filter *filter = job->filter;
     return filter->up == 1 && filter->down == 1 && ga_size(filter->taps) > MOST_DIRECT_TAPS &&
+           ga_size(job->samples) > MOST_DIRECT_TERMS / ga_size(filter->taps) &&
            ga_rank(job->samples) < GA_MAX_RANK;
 }
 
@@ -132,22 +138,19 @@ static const ga_array *start_fir(block_job *job)
     const ga_array *x = job->samples, *taps = job->filter->taps;
     const ga_array *used = ga_along_axis(
         ga_in_precision(taps, x->queue, ga_dtype_part(job->next.dtype)), ga_rank(x), job->axis);
-    if (used && goes_by_fft(job))
-        used = ga_block_response(used, job->axis, is_real(job));
-    job->next.constants = ga_copy(GA_NEW, used);
+    job->next.taps = used ? ga_copy(GA_NEW, used) : NULL;
     ga_layout history = x->view.layout;
     history.shape[job->axis] = ga_larger(ga_divide_up(ga_size(taps), job->filter->up) - 1, 1);
-    return job->next.constants ? ga_zeros_as(x->queue, x->view.dtype, &history) : NULL;
+    return job->next.taps ? ga_zeros_as(x->queue, x->view.dtype, &history) : NULL;
 }
 
 static const ga_array *start_iir(block_job *job)
 {
-    ga_sections sections = job->filter->sections;
-    if (ga_sections_upload(&sections, job->samples->queue, GA_MAX_SIZE) != GA_OK)
+    ga_section_table *table = &job->next.table;
+    if (ga_sections_upload(&job->filter->sections, job->samples->queue, GA_MAX_SIZE, table) !=
+        GA_OK)
         return NULL;
-    job->next.constants = sections.table;
-    job->next.powers = sections.powers;
-    return ga_sections_at_rest(&sections, job->samples, job->axis);
+    return ga_sections_at_rest(table, job->samples, job->axis);
 }
 
 static ga_status start(block_job *job)
@@ -168,26 +171,30 @@ static const ga_array *next_history(const ga_array *history, const ga_array *blo
                     ga_gathered(block, axis, ga_maximum(GA_LAZY, k, 0)));
 }
 
-static void describe_fir(block_job *job, const ga_array *history, const ga_array *constants,
-                         int64_t count)
+static const ga_array *filter_by_fft(block_job *job, const ga_array *joined, const ga_array *taps)
+{
+    if (!job->next.spectrum)
+        job->next.spectrum = ga_copy(GA_NEW, ga_block_response(taps, job->axis, is_real(job)));
+    return ga_convolve_valid_blocks(joined, ga_on_queue(job->next.spectrum, taps->queue), job->axis,
+                                    ga_size(taps), is_real(job));
+}
+
+static void describe_fir(block_job *job, const ga_array *history, int64_t count)
 {
     const ga_filter *filter = job->filter;
-    const int64_t kept = ga_extent(history, job->axis);
+    const ga_array *taps = ga_on_queue(job->next.taps, history->queue);
     const ga_array *joined = ga_concat(GA_LAZY, GA_ARGS(history, job->samples), job->axis);
-    const ga_fir_node how = {
-        GA_AXIS_BIT(job->axis), filter->up, filter->down, {kept * filter->up + filter->now.time}};
-    job->results = goes_by_fft(job) ? ga_convolve_valid_blocks(joined, constants, job->axis,
-                                                               kept + 1, is_real(job))
-                                    : ga_fir(joined, constants, how, &count);
+    const int64_t offset = ga_extent(history, job->axis) * filter->up + filter->now.time;
+    const ga_fir_node how = {GA_AXIS_BIT(job->axis), filter->up, filter->down, {offset}};
+    job->results = taps && goes_by_fft(job) ? filter_by_fft(job, joined, taps)
+                                            : ga_fir(joined, taps, how, &count);
     job->next_state = next_history(history, job->samples, job->axis);
 }
 
-static void describe_iir(block_job *job, const ga_array *state, ga_array *table)
+static void describe_iir(block_job *job, const ga_array *state)
 {
-    ga_sections sections = {job->filter->sections.count, .table = table,
-                            .powers = job->next.powers};
-    job->results = ga_sections_run(&sections, job->samples, job->axis, state, false);
-    job->next_state = ga_sections_run(&sections, job->samples, job->axis, state, true);
+    job->results = ga_sections_run(&job->next.table, job->samples, job->axis, state, false);
+    job->next_state = ga_sections_run(&job->next.table, job->samples, job->axis, state, true);
 }
 
 static ga_status check_like_first(const progress *now, const ga_array *block, int axis,
@@ -249,14 +256,15 @@ static ga_array *run_block(block_job *job, ga_array *out)
     if (ga_size(job->samples) == 0)
         return out;
 
-    ga_array *state = ga_on_queue(job->next.state, queue),
-             *constants = ga_on_queue(job->next.constants, queue);
-    if (!state || !constants)
+    const ga_array *state = ga_on_queue(job->next.state, queue);
+    if (!state)
         return NULL;
     if (filter->taps)
-        describe_fir(job, state, constants, shape.shape[job->axis]);
+        describe_fir(job, state, shape.shape[job->axis]);
     else
-        describe_iir(job, state, constants);
+        describe_iir(job, state);
+    if (!job->results || !job->next_state)
+        return NULL;
     ga_array *spare = job->next.spare;
     job->next.spare = job->next.state;
     job->next.state = spare;
@@ -278,9 +286,11 @@ ga_array *ga_filter_run(ga_array *out, ga_filter *filter, const ga_array *block)
     out = take_block(&job, out, block) == GA_OK ? run_block(&job, out) : NULL;
     if (out) {
         filter->now = job.next;
-        ga_keep(job.next.state);
-        ga_keep(job.next.spare);
-        ga_keep(job.next.constants);
+        ga_array *held[] = {job.next.state, job.next.spare, job.next.taps, job.next.spectrum,
+                            job.next.table.numbers};
+        for (int k = 0; k < GA_LENGTH(held); k++)
+            if (held[k])
+                ga_keep(held[k]);
     }
     return ga_scope_return(scope, out);
 }

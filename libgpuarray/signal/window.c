@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "base/integer.h"
 #include "base/memory.h"
 #include "signal/filter.h"
 
@@ -29,13 +30,6 @@ static double bessel_i0(double x)
 static double kaiser(double x, const double *beta_and_peak)
 {
     return bessel_i0(beta_and_peak[0] * sqrt((1 - x) * (1 + x))) / beta_and_peak[1];
-}
-
-static double kaiser_sinc(double x, const double *beta_peak_and_gain)
-{
-    const double angle = M_PI * GA_RESAMPLING_ZEROS * x;
-    return kaiser(x, beta_peak_and_gain) * beta_peak_and_gain[2] *
-           (x == 0 ? 1 : sin(angle) / angle);
 }
 
 static ga_status fill(ga_array *table, ga_symmetry symmetry, profile *height,
@@ -108,13 +102,38 @@ ga_array *ga_kaiser(ga_array *out, ga_queue *q, ga_dtype dtype, int64_t length,
     return window(out, q, dtype, length, symmetry, kaiser, (double[]){beta, bessel_i0(beta)});
 }
 
-ga_array *ga_resampling_taps(ga_queue *queue, ga_dtype dtype, int64_t factor, double gain)
+/* ---- The filter for a change of rate ---- */
+
+static double kaiser_sinc(double x)
 {
     enum { BETA = 5 };
-    const int64_t half = GA_RESAMPLING_ZEROS * factor;
-    double parameters[] = {BETA, bessel_i0(BETA), 1}, sum = 1;
-    for (int64_t k = 1; k <= half; k++)
-        sum += 2 * kaiser_sinc((double)k / (double)half, parameters);
-    parameters[2] = gain / sum;
-    return window(GA_NEW, queue, dtype, 2 * half + 1, GA_SYMMETRIC, kaiser_sinc, parameters);
+    const double angle = M_PI * GA_RESAMPLING_ZEROS * x;
+    return kaiser(x, (const double[]){BETA, 1}) * (x == 0 ? 1 : sin(angle) / angle);
+}
+
+typedef struct resampling {
+    int64_t dtype, up, half; /* the taps on each side of the middle one */
+} resampling;
+
+static ga_status make_resampling_taps(const void *key, ga_table *table, void **elements)
+{
+    const resampling *r = key;
+    *table = (ga_table){(ga_dtype)r->dtype, .count = 2 * r->half + 1};
+    double *taps = *elements = ga_reallocate(NULL, (size_t)table->count, sizeof *taps), sum = 0;
+    if (!taps)
+        return GA_ERR_MEMORY;
+    for (int64_t k = 0; k < table->count; k++) {
+        taps[k] = kaiser_sinc((double)(k - r->half) / (double)r->half);
+        sum += taps[k];
+    }
+    for (int64_t k = 0; k < table->count; k++) /* in place, as no dtype is wider */
+        ga_value_store(table->dtype, (char *)taps + k * ga_dtype_bytes(table->dtype),
+                       ga_value_real(taps[k] * (double)r->up / sum));
+    return GA_OK;
+}
+
+ga_array *ga_resampling_taps(ga_queue *queue, ga_dtype dtype, int64_t up, int64_t down)
+{
+    const resampling key = {dtype, up, GA_RESAMPLING_ZEROS * ga_larger(up, down)};
+    return ga_cached_vector(queue, make_resampling_taps, &key, sizeof key, NULL);
 }

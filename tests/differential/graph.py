@@ -339,7 +339,8 @@ class Graph(Case):
     irfft = partialmethod(transform, "irfft")
 
     def convolve(self, a, b, axis, mode="full"):
-        chosen = options(ConvolveOptions, CONVOLVE_MODES.index(mode), (axis,))
+        by_fft = 2
+        chosen = options(ConvolveOptions, CONVOLVE_MODES.index(mode), (axis,), by_fft)
         self.transforms += 3
         self.longest = max(self.longest, a.shape[axis] + b.shape[axis])
         return self.call(

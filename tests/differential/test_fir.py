@@ -6,7 +6,7 @@ import numpy as np
 import oracle
 import pytest
 from filtering import BUILDS, along, assert_within_terms, checked, counts, noise
-from library import LAZY, NEW, NULL, ConvolveOptions, Ints, operand, options
+from library import LAZY, NEW, NULL, ConvolveOptions, Ints, ReduceOptions, operand, options
 from numpy import inf, nan
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import signal
@@ -258,6 +258,15 @@ def test_so_is_a_mean_over_patches(library, seed):
         mean = library.mean(LAZY, patches, (2, 3))
         assert library.explain(NEW, mean).startswith("FIR filter of 8 taps")
         oracle.assert_same(checked(library, mean), sliding_window_view(x, (2, 4)).mean((2, 3)))
+
+
+@SLOW
+def test_real_windows_have_a_real_sum_in_a_complex_dtype(library):
+    x = np.arange(100, dtype="f4")
+    in_c64 = options(ReduceOptions, (1,), False, np.dtype("c8"))
+    with library.scope():
+        total = library.reduce(LAZY, 0, windows(library, library.upload(x), 0, 5), in_c64)
+        oracle.assert_same(checked(library, total), sliding_window_view(x, 5).sum(1, "c8"))
 
 
 @SLOW

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from filtering import along, checked, noise
+from filtering import along, checked, counts, noise
 from library import LAZY, NEW, NULL, operand
 from numpy import nan
 from scipy import signal
@@ -43,6 +43,31 @@ def check(library, x, sos, axis=-1):
 def test_one_long_channel_is_as_accurate_as_scipys(library, seed, design, dtype):
     library.need_fp64()
     check(library, noise(np.random.default_rng(seed), 100_000, dtype) + 1, DESIGNS[design])
+
+
+@SLOW
+@pytest.mark.parametrize(
+    "sos",
+    [
+        signal.cheby1(32, 1, 0.5, output="sos"),
+        np.array([[1, -2, 1, 1, 0, 0], [1, 0, 0, 1, -2, 1.0]] * 2),
+    ],
+    ids=["sharp", "cancelling"],
+)
+def test_sections_that_undo_each_other_are_not_cut_too_finely(library, seed, sos):
+    library.need_fp64()
+    check(library, noise(np.random.default_rng(seed), 100_000, "f8"), sos)
+
+
+def test_a_large_table_is_uploaded_once(host):
+    sos = signal.butter(64, 0.3, output="sos")
+    with host.scope():
+        x = host.upload(np.ones(5000, "f4"))
+        for _ in range(2):
+            before = counts(host)
+            sosfilt(host, LAZY, x, sos)
+            host.resample_poly(LAZY, x, along(0, 4410, 4799))
+        assert not any(counts(host) - before)
 
 
 @SLOW

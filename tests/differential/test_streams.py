@@ -37,7 +37,7 @@ def check_cuts(library, data, x, taps, axis, *rate):
 
 @pytest.mark.parametrize(
     ("shape", "taps", "rate"),
-    [((2, 3000), 61, (2, 3)), ((3000,), None, ()), pytest.param((3000,), 200, (), marks=SLOW)],
+    [((2, 3000), 61, (2, 3)), ((3000,), None, ()), pytest.param((40_000,), 700, (), marks=SLOW)],
     ids=str,
 )
 def test_any_cut_gives_the_whole_signals_result(library, seed, shape, taps, rate):
@@ -70,8 +70,8 @@ def test_random_streams(library, seed, numbers):
         (61, (2, 3), 7),
         (None, (), 1000),
         pytest.param(None, (), 100_000, marks=SLOW),
-        pytest.param(200, (), 4096, marks=SLOW),
-        pytest.param(200, (), 10_007, marks=SLOW),
+        pytest.param(700, (), 4096, marks=SLOW),
+        pytest.param(700, (), 10_007, marks=SLOW),
     ],
     ids=str,
 )

@@ -5,13 +5,8 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "engine/slot.h"
 #include "layout/value.h"
 #include "reference/dft.h"
-#include "runtime/queue/allocate.h"
-#include "runtime/queue/transfer.h"
-
-enum { CACHED_TABLES = 64, CACHED_TABLE_BYTES = 64 << 20 };
 
 /* With no array, a table is only counted. */
 typedef struct writer {
@@ -96,114 +91,55 @@ static ga_status make_filter(long double complex *filter, const long double comp
     return ga_host_dft(filter, passes->size);
 }
 
-static ga_status write_sweep(writer *w, const void *key)
-{
-    const ga_fft_table *table = key;
-    const ga_fft_table_parts parts = put_parts(w, table);
-    if (!w->points || parts.real_weights == parts.filter)
-        return GA_OK;
-    return make_filter(w->points + parts.filter, w->points + parts.chirp, &table->passes);
-}
-
-static ga_status write_roots(writer *w, const void *key)
-{
-    const ga_root_table *table = key;
-    for (int64_t k = 0; k < table->count; k++) {
-        put_root(w, table->first + k * table->step, table->turn);
-        if (w->points)
-            w->points[k] *= k == 0 ? table->first_scale : table->scale;
-    }
-    return GA_OK;
-}
-
-/* A table of either kind. Their keys differ in size, so one cache holds both. */
-typedef struct contents {
-    const void *key;
-    size_t key_size;
-    ga_dtype dtype;
-    ga_status (*write)(writer *w, const void *key);
-} contents;
-
-static ga_status upload(ga_queue *queue, const contents *table, int count, ga_buffer *buffer)
+static ga_status round_points(const writer *w, const ga_table *table, void **elements)
 {
     const size_t size = ga_dtype_size(table->dtype);
-    writer w = {ga_allocate((size_t)count, sizeof *w.points), 0};
-    char *rounded = w.points ? ga_allocate((size_t)count, size) : NULL;
-    ga_status status = rounded ? table->write(&w, table->key) : GA_ERR_MEMORY;
-    for (int k = 0; status == GA_OK && k < count; k++)
+    char *rounded = *elements = ga_allocate((size_t)w->count, size);
+    for (int k = 0; rounded && k < w->count; k++)
         ga_value_store(table->dtype, rounded + (size_t)k * size,
-                       ga_value_complex(creall(w.points[k]), cimagl(w.points[k])));
-    if (status == GA_OK)
-        status = ga_buffer_write(queue, buffer, 0, rounded, count * (int64_t)size);
-    free(w.points);
-    free(rounded);
-    return status;
+                       ga_value_complex(creall(w->points[k]), cimagl(w->points[k])));
+    return rounded ? GA_OK : GA_ERR_MEMORY;
 }
 
-static void retain_buffer(void *buffer)
+static ga_status make_sweep(const void *key, ga_table *table, void **elements)
 {
-    ga_buffer_retain(buffer);
-}
-
-static void release_buffer(void *buffer)
-{
-    ga_buffer_release(buffer);
-}
-
-static size_t weigh_buffer(const void *buffer)
-{
-    return (size_t)ga_buffer_capacity(buffer);
-}
-
-static void *create_cache(ga_context *context)
-{
-    static const ga_cache_values buffers = {
-        .retain = retain_buffer,
-        .release = release_buffer,
-        .bytes = weigh_buffer,
-        .max_bytes = CACHED_TABLE_BYTES,
-    };
-    (void)context;
-    return ga_cache_new(CACHED_TABLES, &buffers);
-}
-
-static ga_status get_table(ga_queue *queue, const contents *table, ga_buffer **buffer)
-{
-    static const ga_slot_type slot = {
-        .create = create_cache,
-        .trim = ga_clear_cache_slot,
-        .destroy = ga_free_cache_slot,
-    };
-    ga_cache *cache = ga_context_slot(ga_context_of(queue), GA_SLOT_TABLES, &slot);
-    if (!cache)
+    const ga_fft_table *sweep = key;
+    const ga_fft_table_parts parts = ga_fft_table_layout(sweep);
+    *table = (ga_table){sweep->dtype, .count = parts.end};
+    writer w = {ga_allocate((size_t)parts.end, sizeof *w.points), 0};
+    if (!w.points)
         return GA_ERR_MEMORY;
-    *buffer = ga_cache_find(cache, table->key, table->key_size);
-    if (*buffer)
-        return GA_OK;
-
-    writer counter = {0};
-    GA_TRY(table->write(&counter, table->key));
-    ga_buffer *made = ga_buffer_new(queue, counter.count * ga_dtype_bytes(table->dtype));
-    if (!made)
-        return ga_last_status();
-    const ga_status status = upload(queue, table, counter.count, made);
-    if (status != GA_OK) {
-        ga_buffer_release(made);
-        return status;
-    }
-    ga_cache_insert(cache, table->key, table->key_size, made);
-    *buffer = made;
-    return GA_OK;
+    put_parts(&w, sweep);
+    ga_status status =
+        parts.real_weights > parts.filter
+            ? make_filter(w.points + parts.filter, w.points + parts.chirp, &sweep->passes)
+            : GA_OK;
+    if (status == GA_OK)
+        status = round_points(&w, table, elements);
+    free(w.points);
+    return status;
 }
 
 ga_status ga_fft_table_get(ga_queue *queue, const ga_fft_table *table, ga_buffer **buffer)
 {
-    return get_table(queue, &(contents){table, sizeof *table, table->dtype, write_sweep}, buffer);
+    ga_table found;
+    GA_TRY(ga_table_get(queue, make_sweep, table, sizeof *table, &found));
+    *buffer = found.buffer;
+    return GA_OK;
 }
 
-ga_status ga_root_table_get(ga_queue *queue, const ga_root_table *table, ga_buffer **buffer)
+ga_status ga_make_root_table(const void *key, ga_table *table, void **elements)
 {
-    enum { BEFORE_PADDING = offsetof(ga_root_table, dtype) + sizeof(ga_dtype) };
-    _Static_assert(BEFORE_PADDING != sizeof(ga_fft_table), "the two kinds of key could be equal");
-    return get_table(queue, &(contents){table, BEFORE_PADDING, table->dtype, write_roots}, buffer);
+    const ga_root_table *roots = key;
+    *table = (ga_table){roots->dtype, .count = roots->count};
+    writer w = {ga_allocate((size_t)roots->count, sizeof *w.points), 0};
+    if (!w.points)
+        return GA_ERR_MEMORY;
+    for (int64_t k = 0; k < roots->count; k++) {
+        put_root(&w, roots->first + k * roots->step, roots->turn);
+        w.points[k] *= k == 0 ? roots->first_scale : roots->scale;
+    }
+    const ga_status status = round_points(&w, table, elements);
+    free(w.points);
+    return status;
 }

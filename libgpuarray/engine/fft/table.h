@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/fft/method.h"
+#include "engine/tables.h"
 #include "runtime/queue/queue.h"
 
 /* Those of one sweep. Compared as bytes: it has no padding. */
@@ -29,5 +30,7 @@ typedef struct ga_root_table {
     ga_dtype dtype;
 } ga_root_table;
 
-/* Gives a new reference. */
-ga_status ga_root_table_get(ga_queue *queue, const ga_root_table *table, ga_buffer **buffer);
+enum {
+    GA_ROOT_KEY_BYTES = offsetof(ga_root_table, dtype) + sizeof(ga_dtype)
+}; /* before its padding */
+ga_table_maker ga_make_root_table;

@@ -93,11 +93,11 @@ static void choose_chunks(const ga_traits *traits, iir *f)
     const int64_t most_lanes = on_gpu ? fit_gpu(traits, f) : 1;
     const int64_t items =
         (int64_t)traits->compute_units * (on_gpu ? GPU_ITEMS_PER_UNIT : CPU_ITEMS_PER_UNIT);
-    const bool is_cut = f->length <= (int64_t)1 << f->node->iir.powers &&
-                        (on_gpu || f->lines < traits->compute_units);
+    const bool is_cut = on_gpu || f->lines < traits->compute_units;
     const int64_t wanted = is_cut ? ga_clamped(items / f->lines, 1, MOST_SPLITS * most_lanes) : 1;
-    const int64_t chunk = ga_pow2_above(
-        ga_larger(ga_divide_up(f->length, wanted), on_gpu ? GPU_LEAST_CHUNK : CPU_LEAST_CHUNK));
+    const int64_t least = ga_larger(ga_lesser((int64_t)1 << f->node->iir.chunk_bits, f->length),
+                                    on_gpu ? GPU_LEAST_CHUNK : CPU_LEAST_CHUNK);
+    const int64_t chunk = ga_pow2_above(ga_larger(ga_divide_up(f->length, wanted), least));
     const int64_t chunks = ga_divide_up(f->length, chunk),
                   lanes = ga_lesser(ga_pow2_above(chunks), most_lanes);
     f->chunk_bits = log2_of(chunk);

@@ -159,6 +159,12 @@ static int add_load(const ga_stage *stage, loads *list, const neighbour *load)
     return k;
 }
 
+static bool is_in_block(const stencil *found, const int *shifts)
+{
+    return shifts[0] >= 0 && shifts[0] < found->block[0] && shifts[1] >= 0 &&
+           shifts[1] < found->block[1] && shifts[2] == 0;
+}
+
 /* Returns false if a block of several results needs more registers than it is worth. */
 static bool list_loads(const ga_stage *stage, const stencil *found, loads *list)
 {
@@ -167,9 +173,9 @@ static bool list_loads(const ga_stage *stage, const stencil *found, loads *list)
     list->bytes = 0;
     for (int k = 0; k < found->count * size; k++) {
         neighbour load = found->reads[k / size];
-        const int plane = load.shifts[0] += k % size / lines, line = load.shifts[1] += k % lines;
-        load.wraps &= plane < 0 || plane >= found->block[0] || line < 0 || line >= lines ||
-                      load.shifts[2] != 0;
+        load.shifts[0] += k % size / lines;
+        load.shifts[1] += k % lines;
+        load.wraps &= !is_in_block(found, load.shifts);
         list->of_read[k / size][k % size] = (uint8_t)add_load(stage, list, &load);
         if (size > 1 && list->bytes > MOST_LOADS * (int64_t)sizeof(float))
             return false;
@@ -188,7 +194,7 @@ static void choose_block(const ga_stage *stage, stencil *found, loads *list)
     *planes = crosses_planes ? (int)ga_lesser(4, ga_pow2_below(stage->shape[stage->rank - 3])) : 1;
     *lines = (int)ga_lesser(crosses_planes ? 4 : 8, ga_pow2_below(stage->shape[stage->rank - 2]));
     while (!list_loads(stage, found, list))
-        *(*planes >= *lines ? planes : lines) /= 2;
+        found->block[*planes < *lines] /= 2; /* the longer side */
 }
 
 static void define_loads(ga_kernel_builder *builder, const stencil *found, const loads *list)

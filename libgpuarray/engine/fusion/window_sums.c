@@ -79,7 +79,10 @@ static bool find_windows(const ga_node *sum, const ga_layout *windows, const ga_
 static const ga_view *filtered(const drafter *b, const ga_view *windows, const ga_view *weights,
                                const window_sum *found, int64_t terms)
 {
-    const ga_dtype dtype = b->node->reduce.accumulator;
+    const bool is_real =
+        !ga_dtype_is_complex(windows->dtype) && !ga_dtype_is_complex(weights->dtype);
+    const ga_dtype dtype =
+        is_real ? ga_dtype_part(b->node->reduce.accumulator) : b->node->reduce.accumulator;
     const ga_view *all_weights = cast_view(b->arena, weights, weights->dtype);
     ga_view *inputs = ga_arena_allocate(b->arena, 2, sizeof *inputs);
     if (!all_weights || !inputs)

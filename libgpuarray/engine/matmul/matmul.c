@@ -133,15 +133,18 @@ static void arrange_axes(ga_stage *stage, product *p)
 
 /* Fills a group with work-items that each have this square of results. The shorter side is served
  * first, and is cut into equal tiles, so that a skinny product wastes little. The group is small,
- * so that another can run while it waits at a barrier. */
+ * so that another can run while it waits at a barrier. A shallow product spends much of its time
+ * loading and storing, so it takes fewer registers, for more groups. */
 static void lay_out_tile(const ga_traits *traits, product *p, int each)
 {
-    enum { MOST_WIDTH = 256 };
+    enum { MOST_WIDTH = 256, LEAST_DEEP = 256 };
+    const bool is_shallow = p->core->length < LEAST_DEEP;
     const int group = ga_group_size(traits, GA_GROUP_SIZE / 2);
     const int shorter = p->extents[ROWS] < p->extents[COLUMNS] ? ROWS : COLUMNS;
     int room = 1 << (__builtin_ctz((unsigned)group) + 1) / 2;
     for (int turn = 0, side = shorter; turn < SIDES; turn++, side = 1 - side) {
-        p->each[side] = (int)ga_lesser(turn ? each : each, ga_pow2_above(p->extents[side]));
+        p->each[side] = (int)ga_lesser(turn && is_shallow ? ga_lesser(each, 4) : each,
+                                       ga_pow2_above(p->extents[side]));
         const int64_t needed = ga_divide_up(p->extents[side], p->each[side]);
         const int64_t tiles = ga_divide_up(needed, ga_lesser(room, MOST_WIDTH / p->each[side]));
         p->lanes[side] = (int)ga_divide_up(needed, tiles);

@@ -47,8 +47,8 @@ static int lower_input(ga_lowering *lowering, ga_core *core, int index, ga_posit
         core->inputs |= GA_BIT(axis);
     }
     const ga_dtype dtype = core->node->dtype;
-    const bool stays_real = !ga_dtype_is_complex(input->dtype) && index < 2;
-    return ga_lower_offsets(lowering, input, offsets, stays_real ? ga_dtype_part(dtype) : dtype);
+    return ga_lower_offsets(lowering, input, offsets,
+                            ga_dtype_is_complex(input->dtype) ? dtype : ga_dtype_part(dtype));
 }
 
 static int open_filter(ga_lowering *lowering, ga_frame *frame)

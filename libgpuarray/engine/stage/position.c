@@ -151,7 +151,8 @@ static void note_rolls(const ga_stage *stage, const ga_position *at, ga_stream *
 }
 
 /* Past a few slices of one array, the next ones share a stream and each has a constant offset, so
- * that a large stencil stays within one kernel's arguments. Returns that offset, or GA_NONE. */
+ * that a large stencil stays within one kernel's arguments. Makes `array` that stream, and returns
+ * the offset as a value of the stage; or else GA_NONE. */
 static int join_slices(ga_stage *stage, ga_stream *array)
 {
     enum { MOST_APART = 10 };
