@@ -21,8 +21,8 @@ typedef enum ga_convolve_mode {
 } ga_convolve_mode;
 
 typedef enum ga_convolve_method {
-    /* Direct if the smaller input has at most 64 elements along one axis, or 256 over two or three.
-     */
+    /* Direct if the smaller input is short: at most 64 elements along one axis, or 256 over two
+     * or three axes. */
     GA_CONVOLVE_AUTO,
 
     /* Over at most three axes. In f32, a result's error is within 1e-6 of the sum of its terms'

@@ -19,8 +19,8 @@
  * have those of a walk. */
 
 /* The work-items share out a cross-section of the tile, which is a few lanes thick along one axis.
- * Each then walks along that axis, so that it divides only once. BASES has the section's extents.
- */
+ * Each then walks along that axis, so that it divides only once. BASES has the extents of the
+ * section. */
 enum { AXIS, SPAN, SECTION, BASES };
 
 /* The section of a plain line is the group, and the compiler knows all its strides. */
@@ -47,8 +47,6 @@ INLINE cursor move_by(const stage *s, cursor c, const index_t *steps)
         c = advance(s, c, axis, steps[axis]);
     return c;
 }
-
-#define RATE(name) (RESAMPLES ? EXTENT(name) : 1)
 
 INLINE value_t sum_terms(const stage *s, cursor line, const index_t *result)
 {
@@ -238,7 +236,7 @@ STAGE_KERNEL(fir)
     const cursor line = locate_tile(s, GROUP_ID, first);
 
     /* The work-item's first result, in the tile. */
-    const int period = HAS_TILE ? RATE(PERIOD) : 1;
+    const int period = HAS_TILE && RESAMPLES ? EXTENT(PERIOD) : 1;
     index_t rest = ITEM_ID;
     const int run = take_digit(s, &rest, RUNS),
               phase = HAS_TILE && RESAMPLES ? take_digit(s, &rest, PERIOD) : 0;

@@ -37,7 +37,10 @@ static ga_status plan_convolution(ga_convolution *plan, const ga_array *a, const
         return ga_fail(GA_ERR_ARGUMENT, "%d is not a ga_convolve_mode", (int)options.mode);
     if ((unsigned)options.method > GA_CONVOLVE_FFT)
         return ga_fail(GA_ERR_ARGUMENT, "%d is not a ga_convolve_method", (int)options.method);
+    if (options.reserved_)
+        return ga_fail(GA_ERR_ARGUMENT, "the option reserved_ must be 0");
     plan->method = options.method;
+
     const int rank = ga_rank(a);
     if (ga_rank(b) != rank)
         return refuse_shapes(a, b, "differ in their number of axes: add some with ga_expand_dims");

@@ -97,15 +97,21 @@ static int64_t count_results(const ga_filter *filter, int64_t samples)
     return ga_divide_up(ga_larger(samples * filter->up - filter->now.time, 0), filter->down);
 }
 
+static ga_status check_block_length(const ga_filter *filter, int64_t length)
+{
+    if (!filter)
+        return ga_fail_null_argument("filter");
+    if (length < 0)
+        return ga_fail(GA_ERR_ARGUMENT, "a block cannot have %" PRId64 " samples", length);
+    return ga_upsampling_check(length, filter->up);
+}
+
 int64_t ga_filter_length(const ga_filter *filter, int64_t block_length)
 {
     GA_ENTER();
-    const ga_status status =
-        !filter ? ga_fail_null_argument("filter")
-        : block_length < 0
-            ? ga_fail(GA_ERR_ARGUMENT, "a block cannot have %" PRId64 " samples", block_length)
-            : ga_upsampling_check(block_length, filter->up);
-    return status == GA_OK ? count_results(filter, block_length) : -1;
+    if (check_block_length(filter, block_length) != GA_OK)
+        return -1;
+    return count_results(filter, block_length);
 }
 
 /* ---- One block ---- */
