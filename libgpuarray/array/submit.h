@@ -21,8 +21,8 @@ ga_array *ga_submit(ga_array *out, const ga_view *value, ga_casting casting,
 ga_array *ga_submit_exact(ga_array *out, const ga_view *value, ga_casting casting,
                           const ga_array *a);
 
-/* Checks that `out`, if it is an array, has just this shape. */
-ga_status ga_submit_check_exact(const ga_array *out, const ga_layout *shape);
+/* Checks that `out`, if it is an array, has just the shape of `result`. */
+ga_status ga_submit_check_exact(const ga_array *out, const ga_layout *result);
 
 /* The queue that a call runs on. */
 ga_status ga_submit_queue(const ga_array *out, const ga_array *const *inputs, int input_count,

@@ -124,6 +124,7 @@ static void tile_on_cpu(ga_kernel_builder *builder, ga_fir *fir)
 {
     const int inner = fir->rank - 1;
     const int64_t fitting =
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the factors are positive */
         inner == fir->main ? (CPU_RUN - CPU_SEGMENT - 1) * fir->up / fir->down : CPU_RUN;
     fir->tile_results[inner] = ga_clamped(fitting, 1, fir->period > 4 ? CPU_RUN : CPU_RUN / 4);
     const int plain = GA_PLAIN_ROUNDINGS / ga_fir_roundings(fir);
@@ -138,6 +139,7 @@ static int64_t deal_on_cpu(ga_kernel_builder *builder, const ga_fir *fir, int64_
     const int inner = fir->rank - 1;
     const int64_t results = ga_lesser(fir->results[inner], fir->tile_results[inner]);
     const int64_t per_item =
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a filter has taps */
         ga_larger(ITEM_TERMS / results / fir->most_terms / ga_fir_other_taps(fir), 1);
     ga_builder_parameter(builder, "TILES_PER_ITEM", per_item);
     ga_builder_parameter(builder, "TILE_COUNT", tiles);

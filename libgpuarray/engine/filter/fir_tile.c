@@ -125,14 +125,14 @@ static tile describe(const ga_traits *traits, const ga_fir *fir)
 }
 
 /* The output's fastest axis grows until it fills a line of the cache, and then the axis whose halo
- * weighs most. */
-static int neediest_axis(const tile *t, ga_axes open)
+ * weighs most. Returns GA_NONE if all are full. */
+static int neediest_axis(const tile *t, const bool *is_full)
 {
     const ga_fir *fir = t->fir;
     int neediest = GA_NONE;
     double most = -1;
     for (int axis = fir->rank - 1; axis >= 0; axis--) {
-        if (!(open & GA_AXIS_BIT(axis)))
+        if (is_full[axis])
             continue;
         const int64_t results = results_along(t, axis);
         if (axis == fir->rank - 1 && results < GA_WARP)
@@ -147,6 +147,7 @@ static int neediest_axis(const tile *t, ga_axes open)
 /* Up to doubles the work-items along an axis. Returns false if it cannot have more. */
 static bool grow(tile *t, int axis)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): every axis has a work-item */
     const int64_t before = t->lanes[axis], each = results_along(t, axis) / before;
     const int64_t room = t->group / t->period / (product_of(t, t->lanes) / before);
     t->lanes[axis] =
@@ -208,10 +209,9 @@ static int choose_batch(const tile *t)
 int ga_fir_tile_on_gpu(ga_kernel_builder *builder, ga_fir *fir)
 {
     tile t = describe(builder->planner->traits, fir);
-    for (ga_axes open = ga_every_axis(fir->rank); open;) {
-        const int axis = neediest_axis(&t, open);
-        open &= grow(&t, axis) ? open : ~GA_AXIS_BIT(axis);
-    }
+    bool is_full[GA_MAX_TILED_AXES] = {false};
+    for (int axis; (axis = neediest_axis(&t, is_full)) != GA_NONE;)
+        is_full[axis] = !grow(&t, axis);
     for (int axis = 0; axis < fir->rank; axis++)
         fir->tile_results[axis] = results_along(&t, axis);
 
