@@ -41,6 +41,7 @@ def test_transforms_take_any_length(bench):
     assert cases["psd-real-32"]["z"] == {"dtype": "f32", "shape": [17]}
 
 
+@pytest.mark.unsanitized("it repeats a large check, and the checker's own tests run under ASan")
 def test_a_check_also_reports_its_host_memory(bench):
     done = bench("--json", "--size", "16", "check-32")
     assert done.returncode == 0, done.stdout + done.stderr

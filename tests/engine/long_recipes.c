@@ -37,13 +37,14 @@ static ga_array *transform(ga_array *y)
     return ga_fft(GA_LAZY, y, NULL);
 }
 
+/* ASan's frames are larger, so its chains are shorter. */
 static void *explain_the_longest_chains(void *queue)
 {
     chain_link *const links[] = {add_one, add_flipped, accumulate, spread_total, rotate, transform};
     for (size_t k = 0; k < sizeof links / sizeof links[0]; k++) {
         const ga_scope scope = ga_scope_begin();
         ga_array *y = ga_empty(queue, GA_C64, GA_SHAPE(PRIME));
-        for (int count = 0; count < GA_MAX_RECIPE_NODES; count++)
+        for (int count = 0; count < GA_MAX_RECIPE_NODES / (SANITIZED ? 8 : 1); count++)
             y = links[k](y);
         if (ga_explain(NULL, 0, GA_NEW, y) <= 0 || ga_scope_end(scope) != GA_OK)
             return NULL;
@@ -58,7 +59,7 @@ Test(long_recipes, the_longest_are_made_planned_and_freed_on_a_small_stack)
     pthread_t thread;
     void *result;
     pthread_attr_init(&attributes);
-    cr_assert_eq(pthread_attr_setstacksize(&attributes, (SANITIZED ? 8 : 1) << 20), 0);
+    cr_assert_eq(pthread_attr_setstacksize(&attributes, 1 << 20), 0);
     cr_assert_eq(pthread_create(&thread, &attributes, explain_the_longest_chains, q), 0);
     pthread_join(thread, &result);
     cr_expect_not_null(result);

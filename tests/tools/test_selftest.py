@@ -25,9 +25,10 @@ def results_of(done):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("style", ["", "gpu"])
-def test_every_case_passes(selftest, style):
-    done = selftest(GPUARRAY_KERNEL_STYLE=style)
+def test_every_case_passes(selftest):
+    """tools/drivers runs the GPU style."""
+    done = selftest(GPUARRAY_KERNEL_STYLE="")
+
     assert (done.returncode, done.stderr) == (0, ""), done.stdout
     assert results_of(done).count("ok") > 40
 
