@@ -64,3 +64,9 @@ static inline int64_t ga_pow2_above(int64_t x)
 {
     return x <= 1 ? 1 : 2 * ga_pow2_below(x - 1);
 }
+
+/* The exponent of that power. */
+static inline int ga_log2_above(int64_t x)
+{
+    return __builtin_ctzll((unsigned long long)ga_pow2_above(x));
+}

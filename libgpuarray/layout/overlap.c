@@ -56,22 +56,12 @@ static void simplify(term_sum *sum)
     sum->count = kept;
 }
 
-static int64_t common_divisor(int64_t a, int64_t b)
-{
-    while (b != 0) {
-        const int64_t remainder = a % b;
-        a = b;
-        b = remainder;
-    }
-    return a;
-}
-
 /* The larger terms move in multiples of their common divisor, and leave the rest to the smaller. */
 static bool remainders_fit(const term_sum *sum, int64_t distance)
 {
     int64_t divisor = 0;
     for (int i = sum->count - 1; i >= 0; i--) {
-        divisor = common_divisor(sum->terms[i].stride, divisor);
+        divisor = ga_greatest_common_divisor(sum->terms[i].stride, divisor);
         if (distance % divisor > sum->terms[i].reach_below)
             return false;
     }

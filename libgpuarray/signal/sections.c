@@ -149,9 +149,7 @@ static ga_status make_table(const void *key_bytes, ga_table *table, void **eleme
 ga_status ga_sections_upload(const ga_sections *sections, ga_queue *queue, int64_t longest,
                              ga_section_table *table)
 {
-    const table_key key = {ga_widest_real(queue),
-                           __builtin_ctzll((uint64_t)ga_pow2_above(ga_larger(longest, 2))),
-                           *sections};
+    const table_key key = {ga_widest_real(queue), ga_log2_above(ga_larger(longest, 2)), *sections};
     table->sections = (int)sections->count;
     table->numbers = ga_cached_vector(queue, make_table, &key, sizeof key, &table->chunk_bits);
     return table->numbers ? GA_OK : ga_last_status();

@@ -200,8 +200,9 @@ typedef struct signal_pair {
     const ga_array *x, *y;
     ga_framing framing;
     int axis;
-    ga_layout
-        shape; /* that they broadcast to, with the longer's samples, or none if one is empty */
+
+    /* What they broadcast to. It has the longer one's samples, or none if one is empty. */
+    ga_layout shape;
 } signal_pair;
 
 static ga_status broadcast_pair(signal_pair *pair)

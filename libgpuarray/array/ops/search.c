@@ -49,7 +49,7 @@ static ga_array *search(const ga_array *out, const ga_array *sorted, const ga_ar
     const int64_t length = ga_size(sorted);
     const ga_array *table = ga_stored(sorted), *sought = ga_astype(GA_LAZY, values, dtype);
 
-    const int steps = __builtin_ctzll((uint64_t)ga_pow2_above(length + 1));
+    const int steps = ga_log2_above(length + 1);
     const int rows = count_rows(steps, ga_size(values));
     const ga_array *probes = rows ? first_probes(table, steps, rows) : NULL;
 

@@ -30,7 +30,6 @@ typedef struct ga_root_table {
     ga_dtype dtype;
 } ga_root_table;
 
-enum {
-    GA_ROOT_KEY_BYTES = offsetof(ga_root_table, dtype) + sizeof(ga_dtype)
-}; /* before its padding */
+/* Its key leaves out the padding at its end. */
+enum { GA_ROOT_KEY_BYTES = offsetof(ga_root_table, dtype) + sizeof(ga_dtype) };
 ga_table_maker ga_make_root_table;

@@ -65,11 +65,6 @@ static const char *refuses(const ga_traits *traits, ga_stage *stage)
 
 /* ---- Chunks ---- */
 
-static int log2_of(int64_t power)
-{
-    return __builtin_ctzll((uint64_t)power);
-}
-
 /* Returns how many chunks of a line one group may have. A run fills two sectors of memory. */
 static int64_t fit_gpu(const ga_traits *traits, iir *f)
 {
@@ -100,8 +95,8 @@ static void choose_chunks(const ga_traits *traits, iir *f)
     const int64_t chunk = ga_pow2_above(ga_larger(ga_divide_up(f->length, wanted), least));
     const int64_t chunks = ga_divide_up(f->length, chunk),
                   lanes = ga_lesser(ga_pow2_above(chunks), most_lanes);
-    f->chunk_bits = log2_of(chunk);
-    f->lane_bits = log2_of(lanes);
+    f->chunk_bits = ga_log2_above(chunk);
+    f->lane_bits = ga_log2_above(lanes);
     f->splits = ga_divide_up(chunks, lanes);
 }
 
@@ -151,8 +146,8 @@ static ga_status add_launch(ga_planner *planner, const ga_stage *stage, const ii
     ga_builder_named_load(&builder, "load_table", "TABLE", ga_core_operand(stage, core, 1));
     ga_builder_named_load(&builder, "load_state", "STATE", ga_core_operand(stage, core, 2));
     add_store(&builder, f, STATE);
-    add_store(&builder, f,
-              RESULTS); /* last, as the kernel aligns its runs to the last writer's dtype */
+    /* The results come last, as the kernel aligns its runs to the last writer's dtype. */
+    add_store(&builder, f, RESULTS);
     ga_builder_include(&builder, ga_cl_filter_iir);
     return ga_builder_finish(&builder, blocks * (f->splits - splitting), f->group,
                              "IIR filter of order %d on %" PRId64 " lines of %" PRId64 "%s",
