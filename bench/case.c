@@ -24,6 +24,7 @@ const char *work_name(work kind)
         [WORK_PSD] = "psd",           [WORK_UPLOAD] = "upload",
         [WORK_DOWNLOAD] = "download", [WORK_CHECK] = "check",
         [WORK_PROGRAM] = "program",   [WORK_PRIMITIVE] = "primitive",
+        [WORK_CUMSUM] = "cumsum",     [WORK_WAVE] = "wave",
     };
     return names[kind];
 }
@@ -162,7 +163,9 @@ static void derive_types(bench_case *c)
 {
     const int64_t length = type_row_length(&c->x);
     const int64_t bins = dtype_is_complex(c->x.dtype) ? length : length / 2 + 1;
-    const array_type spectra = {GA_C64, 2, {c->x.shape[0], bins}};
+    array_type spectra = c->x;
+    spectra.dtype = GA_C64;
+    spectra.shape[spectra.rank - 1] = bins;
     c->z = c->x;
 
     switch (c->work) {

@@ -17,8 +17,10 @@ typedef enum work {
     WORK_TRANSPOSE, /* z = transpose(x, axes) */
     WORK_STENCIL,   /* z = the 5-point Laplacian of x's interior */
     WORK_SUM,       /* z = sum(x, axes), over one axis or all */
+    WORK_CUMSUM,    /* z = cumsum(x) */
+    WORK_WAVE,      /* z = exp(-x * x) * sin(30 * x) + log10(x + 1) */
     WORK_FFT,       /* z = fftn(x, axes), where several axes are the last ones */
-    WORK_RFFT,      /* z = rfft(x) */
+    WORK_RFFT,      /* z = rfftn(x, axes), likewise */
     WORK_IRFFT,     /* z = irfft(x) */
     WORK_CONVOLVE,  /* z = ifft(fft(x) * y), by real transforms if x is real */
     WORK_PSD,       /* z = sum(abs2(fft(x * y)), axis 0), likewise */

@@ -24,6 +24,8 @@ static const case_form fixed_forms[] = {
     {"sum-tall", WORK_SUM, GA_F32, 2, {0, 4}, .axes = "0"},
     {"sum-short", WORK_SUM, GA_F32, 2, {0, 4}, .axes = "1"},
     {"sum-middle", WORK_SUM, GA_F32, 3, .axes = "1"},
+    {"cumsum", WORK_CUMSUM, GA_F32, 1, .axes = "0"},
+    {"wave", WORK_WAVE, GA_F32, .rank = 1},
     {"tiny", WORK_TINY, GA_F32, 1, .shape = {1000}},
     {"describe", WORK_DESCRIBE, GA_F32, 1, .shape = {1000}},
     {"upload", WORK_UPLOAD, GA_F32, 1, .pinned = true},
@@ -42,10 +44,13 @@ static const struct family {
     work work;
     ga_dtype dtype;
     bool planes;
+    bool takes_shapes; /* such as 480x640 */
+    bool is_single;    /* its batch is of one, at any size */
 } families[] = {
-    {"fft-", WORK_FFT, .dtype = GA_C64},
+    {"fft-", WORK_FFT, GA_C64, .takes_shapes = true},
+    {"single-", WORK_FFT, GA_C64, .takes_shapes = true, .is_single = true},
     {"fft-double-", WORK_FFT, .dtype = GA_C128},
-    {"rfft-", WORK_RFFT, .dtype = GA_F32},
+    {"rfft-", WORK_RFFT, GA_F32, .takes_shapes = true},
     {"irfft-", WORK_IRFFT, .dtype = GA_F32},
     {"convolve-", WORK_CONVOLVE, .dtype = GA_C64},
     {"convolve-real-", WORK_CONVOLVE, .dtype = GA_F32},
@@ -58,9 +63,12 @@ static const struct family {
 };
 
 static const char *const standard_lengths[] = {
-    "fft-64",        "fft-256",       "fft-1024", "fft-4096",   "fft-8192", "fft-16384",
-    "fft-65536",     "fft-1048576",   "fft-1000", "fft-1009",   "fft-4093", "rfft-4096",
-    "convolve-1024", "convolve-4096", "psd-1024", "check-1024",
+    "fft-64",        "fft-256",        "fft-512",      "fft-1024",       "fft-4096",
+    "fft-8192",      "fft-16384",      "fft-32768",    "fft-65536",      "fft-262144",
+    "fft-1048576",   "fft-1000",       "fft-6561",     "fft-1009",       "fft-4093",
+    "plane-256",     "plane-512",      "rfft-1001",    "rfft-4096",      "rfft-131072",
+    "rfft-1048576",  "rfft-2048x2048", "single-65536", "single-256x256", "single-64x64x64",
+    "convolve-1024", "convolve-4096",  "psd-1024",     "check-1024",
 };
 
 /* Plain transforms, but counted among the row programs: a small plane fits a work-group too. */
@@ -100,16 +108,38 @@ static int64_t parse_length(const char *text)
     return *end || length > MAX_LENGTH ? 0 : length;
 }
 
-static bool family_case(const char *id, int64_t bytes, bench_case *c)
+/* Gives the form a batch axis, and then the axes that the text lists. */
+static bool parse_shape(const char *text, case_form *form)
+{
+    static const char *const axes[] = {NULL, NULL, "1", "12", "123"};
+    int64_t size = 1;
+    for (form->rank = 1; text && *text >= '1' && *text <= '9' && form->rank < CASE_MAX_RANK;) {
+        char *end;
+        const long long length = strtoll(text, &end, 10);
+        if (length > MAX_LENGTH / size)
+            return false;
+        size *= form->shape[form->rank++] = length;
+        form->axes = axes[form->rank];
+        if (!*end)
+            return true;
+        text = after(end, "x");
+    }
+    return false;
+}
+
+bool family_case(const char *id, int64_t bytes, bench_case *c)
 {
     for (const struct family *family = families; family < families + COUNT(families); family++) {
-        const int64_t length = parse_length(after(id, family->prefix));
-        if (!length || (family->planes && length * length > MAX_LENGTH))
+        case_form form = {id, family->work, family->dtype, .shape = {family->is_single}};
+        if (!parse_shape(after(id, family->prefix), &form) ||
+            (form.rank > 2 && !family->takes_shapes))
             continue;
-        const case_form rows = {id, family->work, family->dtype, 2, {0, length}, .axes = "1"};
-        const case_form planes = {id, family->work,        family->dtype,
-                                  3,  {0, length, length}, .axes = "12"};
-        *c = case_sized(family->planes ? &planes : &rows, bytes);
+        const int64_t side = form.shape[1];
+        if (family->planes)
+            form = (case_form){id, family->work, family->dtype, 3, {0, side, side}, .axes = "12"};
+        if (family->planes && side * side > MAX_LENGTH)
+            continue;
+        *c = case_sized(&form, bytes);
         return true;
     }
     return false;
@@ -168,6 +198,17 @@ bool primitive_case(int index, int64_t bytes, bench_case *c)
 bool filter_case(int index, int64_t bytes, bench_case *c)
 {
     return case_of_table(filters, index, bytes, c);
+}
+
+/* The first filter, with any odd count of taps. */
+static bool fir_case(const char *id, int64_t bytes, bench_case *c)
+{
+    const int64_t taps = parse_length(after(id, "fir-"));
+    if (taps % 2 == 0 || !filter_case(0, bytes, c))
+        return false;
+    snprintf(c->id, sizeof c->id, "%s", id);
+    c->y.shape[0] = taps;
+    return true;
 }
 
 bool standard_case(int index, int64_t bytes, bench_case *c)
@@ -235,13 +276,15 @@ bool find_case(const char *id, int64_t bytes, bench_case *c)
     for (const row_program *program = row_programs; program->name; program++)
         if (case_of_program(program, id, bytes, c))
             return true;
-    return family_case(id, bytes, c);
+    return family_case(id, bytes, c) || fir_case(id, bytes, c);
 }
 
 void print_families(FILE *stream)
 {
     for (int index = 0; index < COUNT(families); index++)
-        fprintf(stream, " %sN", families[index].prefix);
+        fprintf(stream, " %sN%s", families[index].prefix,
+                families[index].takes_shapes ? "[xN[xN]]" : "");
+    fputs(" fir-N", stream);
     for (const row_program *program = row_programs; program->name; program++)
         fprintf(stream, " %s[-double][-N]", program->name);
 }

@@ -20,6 +20,9 @@ case_list standard_case, sweep_case;
 /* The standard cases end with these, in this order. */
 case_list primitive_case, filter_case, program_case;
 
+/* A transform or a convolution whose id gives its shape, such as fft-360 or rfft-480x640. */
+bool family_case(const char *id, int64_t bytes, bench_case *c);
+
 /* Finds a standard case, a case of the sweep, or one of another length or precision, such as
  * fft-360 or softmax-double-100. */
 bool find_case(const char *id, int64_t bytes, bench_case *c);

@@ -90,6 +90,20 @@ static expectation summed(const bench_case *c, int64_t index)
     return (expectation){sum, (c->z.dtype == GA_C128 ? 1e-13 : 1e-6) * magnitudes};
 }
 
+static expectation running_sum(const bench_case *c, int64_t index)
+{
+    bench_case start = *c;
+    start.x.shape[0] = index + 1;
+    return summed(&start, 0);
+}
+
+/* The sine magnifies the rounding of its angle. */
+static expectation wave(const bench_case *c, int64_t index)
+{
+    const double x = creal(x_value(c, index));
+    return (expectation){exp(-x * x) * sin(30 * x) + log10(x + 1), 4e-6};
+}
+
 /* The bin at `position` over `axis` and those after it, of the block that starts at `first`. */
 static double complex block_bin(const bench_case *c, const double complex *bins,
                                 const int64_t *position, int64_t axis, int64_t first)
@@ -218,16 +232,27 @@ static const struct {
     expectation (*element)(const bench_case *c, int64_t index);
     bool cheap;
 } rules[] = {
-    [WORK_COPY] = {copied, true},          [WORK_ADD] = {added, true},
-    [WORK_TINY] = {added, true},           [WORK_FILL] = {filled, true},
-    [WORK_BROADCAST] = {added, true},      [WORK_REGION] = {region, true},
-    [WORK_TRANSPOSE] = {transposed, true}, [WORK_STENCIL] = {stencil, true},
-    [WORK_SUM] = {summed, false},          [WORK_FFT] = {spectrum, false},
-    [WORK_RFFT] = {spectrum, false},       [WORK_IRFFT] = {real_signal, false},
-    [WORK_CONVOLVE] = {convolved, true},   [WORK_PSD] = {power, false},
-    [WORK_CHECK] = {convolved, true},      [WORK_UPLOAD] = {copied, true},
-    [WORK_DOWNLOAD] = {copied, true},      [WORK_DESCRIBE] = {added, true},
+    [WORK_COPY] = {copied, true},
+    [WORK_ADD] = {added, true},
+    [WORK_TINY] = {added, true},
+    [WORK_FILL] = {filled, true},
+    [WORK_BROADCAST] = {added, true},
+    [WORK_REGION] = {region, true},
+    [WORK_TRANSPOSE] = {transposed, true},
+    [WORK_STENCIL] = {stencil, true},
+    [WORK_SUM] = {summed, false},
+    [WORK_FFT] = {spectrum, false},
+    [WORK_RFFT] = {spectrum, false},
+    [WORK_IRFFT] = {real_signal, false},
+    [WORK_CONVOLVE] = {convolved, true},
+    [WORK_PSD] = {power, false},
+    [WORK_CHECK] = {convolved, true},
+    [WORK_UPLOAD] = {copied, true},
+    [WORK_DOWNLOAD] = {copied, true},
+    [WORK_DESCRIBE] = {added, true},
     [WORK_PROGRAM] = {total, false},
+    [WORK_CUMSUM] = {running_sum, false},
+    [WORK_WAVE] = {wave, true},
 };
 
 bool expect_run(const bench_case *c, int64_t first, int64_t count, expectation *wanted)

@@ -73,11 +73,23 @@ static void sum(void)
     ga_sum(z, x, axes());
 }
 
+static void cumsum(void)
+{
+    ga_cumulative_sum(z, x, 0);
+}
+
+static void wave(void)
+{
+    ga_array *envelope = ga_exp(GA_LAZY, ga_multiply(GA_LAZY, ga_negative(GA_LAZY, x), x));
+    ga_array *tone = ga_sin(GA_LAZY, ga_multiply(GA_LAZY, 30, x));
+    ga_add(z, ga_multiply(GA_LAZY, envelope, tone), ga_log10(GA_LAZY, ga_add(GA_LAZY, x, 1)));
+}
+
 static ga_array *forward(ga_array *out, const ga_array *signal)
 {
     if (dtype_is_complex(current->x.dtype))
         return ga_fft(out, signal, GA_FFT_OPTS(.axes = axes()));
-    return ga_rfft(out, signal, NULL);
+    return ga_rfft(out, signal, GA_FFT_OPTS(.axes = axes()));
 }
 
 static ga_array *inverse(ga_array *out, const ga_array *spectrum)
@@ -141,25 +153,13 @@ static void download(void)
 }
 
 static void (*const calls[])(void) = {
-    [WORK_ADD] = add,
-    [WORK_TINY] = add,
-    [WORK_FILL] = fill,
-    [WORK_BROADCAST] = add,
-    [WORK_REGION] = region,
-    [WORK_TRANSPOSE] = transpose,
-    [WORK_STENCIL] = stencil,
-    [WORK_SUM] = sum,
-    [WORK_FFT] = fft,
-    [WORK_RFFT] = fft,
-    [WORK_IRFFT] = irfft,
-    [WORK_CONVOLVE] = convolve,
-    [WORK_PSD] = psd,
-    [WORK_UPLOAD] = upload,
-    [WORK_DOWNLOAD] = download,
-    [WORK_DESCRIBE] = describe,
-    [WORK_CHECK] = check,
-    [WORK_PROGRAM] = program,
-    [WORK_PRIMITIVE] = run_primitive,
+    [WORK_ADD] = add,         [WORK_TINY] = add,          [WORK_FILL] = fill,
+    [WORK_BROADCAST] = add,   [WORK_REGION] = region,     [WORK_TRANSPOSE] = transpose,
+    [WORK_STENCIL] = stencil, [WORK_SUM] = sum,           [WORK_CUMSUM] = cumsum,
+    [WORK_WAVE] = wave,       [WORK_FFT] = fft,           [WORK_RFFT] = fft,
+    [WORK_IRFFT] = irfft,     [WORK_CONVOLVE] = convolve, [WORK_PSD] = psd,
+    [WORK_UPLOAD] = upload,   [WORK_DOWNLOAD] = download, [WORK_DESCRIBE] = describe,
+    [WORK_CHECK] = check,     [WORK_PROGRAM] = program,   [WORK_PRIMITIVE] = run_primitive,
 };
 
 static bool accepts(const rig *on, const bench_case *c)

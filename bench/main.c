@@ -7,6 +7,7 @@
 
 #include "catalogue.h"
 #include "failure.h"
+#include "lengths.h"
 #include "report.h"
 
 enum { EXIT_USAGE = 2 };
@@ -14,8 +15,9 @@ enum { MIB = 1 << 20, GPU_MIB = 1024, CPU_MIB = 64, MAX_MIB = 16384 };
 
 static const method careful = {0.020, MAX_BATCHES, 0.25};
 static const method quick = {0.003, MIN_BATCHES, 0};
+static const method first_call = {0};
 
-/* A part of the standard cases, which an option runs alone. */
+/* Cases that an option runs alone. */
 typedef struct family {
     int letter;
     const char *name;
@@ -26,13 +28,14 @@ static const family families[] = {
     {'p', "programs", program_case},
     {'r', "primitives", primitive_case},
     {'f', "filters", filter_case},
+    {'n', "lengths", length_case},
     {0},
 };
 
 typedef struct options {
     const char *program, *device;
     long mebibytes; /* 0: by the type of device */
-    bool json, sweep, list, help;
+    bool json, sweep, first, list, help;
     const family *only; /* or NULL */
     char **words;
     int word_count;
@@ -49,6 +52,8 @@ static void print_help(const char *program)
            "  --programs       run the row programs, which take the place of IDs\n"
            "  --primitives     run the primitives, likewise\n"
            "  --filters        run the filters, likewise\n"
+           "  --lengths        run the scan over lengths of transforms, likewise\n"
+           "  --first          time the first call of each case, with its builds\n"
            "  --json           print JSON\n"
            "  --list           print the ids, and run nothing\n"
            "  --help           print this\n\n"
@@ -91,7 +96,8 @@ static bool parse_options(int argc, char **argv, options *asked)
         {"sweep", no_argument, NULL, 'w'},        {"programs", no_argument, NULL, 'p'},
         {"json", no_argument, NULL, 'j'},         {"list", no_argument, NULL, 'l'},
         {"help", no_argument, NULL, 'h'},         {"primitives", no_argument, NULL, 'r'},
-        {"filters", no_argument, NULL, 'f'},      {0},
+        {"filters", no_argument, NULL, 'f'},      {"lengths", no_argument, NULL, 'n'},
+        {"first", no_argument, NULL, '1'},        {0},
     };
     for (int letter; (letter = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
         if (letter == '?')
@@ -103,6 +109,7 @@ static bool parse_options(int argc, char **argv, options *asked)
         if (letter == 'd')
             asked->device = optarg;
         asked->sweep |= letter == 'w';
+        asked->first |= letter == '1';
         asked->json |= letter == 'j';
         asked->list |= letter == 'l';
         asked->help |= letter == 'h';
@@ -172,7 +179,12 @@ static result run_case(const setting *run, const bench_case *c)
 static bool run_cases(const options *asked, const rig *on)
 {
     const int64_t mebibytes = asked->mebibytes ? asked->mebibytes : on->is_cpu ? CPU_MIB : GPU_MIB;
-    setting run = {on, asked->sweep ? &quick : &careful, .input_bytes = mebibytes * MIB};
+    const bool has_many = asked->sweep || (asked->only && asked->only->cases == length_case);
+    setting run = {on,
+                   asked->first ? &first_call
+                   : has_many   ? &quick
+                                : &careful,
+                   .input_bytes = mebibytes * MIB};
     bench_case c = case_sized(&(case_form){"copy", WORK_COPY, GA_F32, .rank = 1}, run.input_bytes);
     run.copy_rate = (double)case_bytes(&c) / measure(&bare, on, &c, &careful);
     if (isnan(run.copy_rate))

@@ -44,6 +44,9 @@ static double median(double *times, int count)
 
 static double median_time(const contender *who, const method *how)
 {
+    if (how->batches == 0)
+        return who->poison() && who->finish() ? time_batch(who, 1) : NAN;
+
     /* The first call builds kernels and touches memory; the second shows how long one takes. */
     if (isnan(time_batch(who, 1)))
         return NAN;

@@ -8,7 +8,8 @@
 enum { MAX_BATCHES = 5, MIN_BATCHES = 3 };
 typedef struct method {
     double batch_seconds; /* a batch has as many calls as fill this */
-    int batches;
+    int batches;          /* 0 to time the first call alone */
+
     double enough_seconds; /* a slow case stops here, once it has MIN_BATCHES */
 } method;
 

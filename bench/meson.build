@@ -13,8 +13,8 @@ bench_dependencies = declare_dependency(
 bench_harness = declare_dependency(
   link_whole: static_library('bench-harness',
     'bare.c', 'buffers.c', 'case.c', 'catalogue.c', 'data.c', 'expected.c', 'failure.c',
-    'filter_references.c', 'filters.c', 'main.c', 'measure.c', 'primitives.c', 'programs.c',
-    'references.c', 'report.c', 'rig.c', 'spectra.c',
+    'filter_references.c', 'filters.c', 'lengths.c', 'main.c', 'measure.c', 'primitives.c',
+    'programs.c', 'references.c', 'report.c', 'rig.c', 'spectra.c',
     c_args: strict_args,
     dependencies: [opencl],
     include_directories: public_includes,

@@ -68,8 +68,12 @@ def convolved(xp: Any, x: Array, y: Array) -> Array:
 
 def transformed(xp: Any, x: Array, axes: Axes, **options: Array) -> Array:
     if len(axes) == 1:
-        return xp.fft.fft(x, None, axes[0], **options)
-    return xp.fft.fftn(x, None, axes, **options)
+        return (xp.fft.fft if is_complex(x) else xp.fft.rfft)(x, None, axes[0], **options)
+    return (xp.fft.fftn if is_complex(x) else xp.fft.rfftn)(x, None, axes, **options)
+
+
+def wave_of(xp: Any, x: Array) -> Array:
+    return xp.exp(-x * x) * xp.sin(30 * x) + xp.log10(x + 1)
 
 
 class Library:
@@ -83,6 +87,9 @@ class Library:
     programs: RowPrograms
     primitives: Primitives
     filters: Filters
+
+    def accepts(self, case: dict[str, Any]) -> bool:
+        return True
 
     def uniform(self, shape: Shape, dtype: str) -> Array:
         """Random floats in [0, 1), made on the device."""
@@ -138,11 +145,17 @@ class Library:
     def sum(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
         return partial(self.xp.sum, x, axes, out=z)
 
+    def cumsum(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return partial(self.xp.cumsum, x, axes[0], out=z)
+
+    def wave(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return partial(wave_of, self.xp, x)
+
     def fft(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
         return partial(transformed, self.xp, x, axes)
 
     def rfft(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
-        return partial(self.xp.fft.rfft, x)
+        return self.fft(x, y, z, axes)
 
     def irfft(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
         return partial(self.xp.fft.irfft, x, z.shape[-1])
@@ -181,9 +194,6 @@ class NumPy(Library):
     def fft(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
         return partial(transformed, self.xp, x, axes, out=z)
 
-    def rfft(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
-        return partial(self.xp.fft.rfft, x, out=z)
-
     def irfft(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
         return partial(self.xp.fft.irfft, x, z.shape[-1], out=z)
 
@@ -207,7 +217,7 @@ class SciPy(NumPy):
         self.filters = SciPyFilters(self.programs)
 
     def fft(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
-        return partial(self.programs.fft.fftn, x, None, axes)
+        return partial(transformed, self.programs, x, axes)
 
 
 class CuPy(Library):
@@ -250,6 +260,31 @@ class CuPy(Library):
 
     def column_power(self, spectra: Array) -> Array:
         return self.sum_of_abs2(spectra, axis=0)
+
+    def wave(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        body = "z = exp(-x * x) * sin(30 * x) + log10(x + 1)"
+        return partial(self.xp.ElementwiseKernel("T x", "T z", body, "wave"), x, z)
+
+
+class CuFft(CuPy):
+    """cuFFT's own calls, with a plan and an output that are made beforehand."""
+
+    def accepts(self, case: dict[str, Any]) -> bool:
+        is_batch = case["axes"] == list(range(1, len(case["z"]["shape"])))
+        return case["work"] in ("fft", "rfft") and case["z"]["dtype"] == "c64" and is_batch
+
+    def fft(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        cufft = importlib.import_module("cupy.cuda.cufft")
+        make_plan = importlib.import_module("cupyx.scipy.fft").get_fft_plan
+        self.plan = make_plan(x, axes=axes, value_type="C2C" if is_complex(x) else "R2C")
+        arguments = self.plan.handle, x.data.ptr, z.data.ptr
+        execute = (
+            partial(cufft.execC2C, *arguments, cufft.CUFFT_FORWARD)
+            if is_complex(x)
+            else partial(cufft.execR2C, *arguments)
+        )
+        self.input = x  # the call has only its address
+        return lambda: execute() or z
 
 
 class Torch(Library):
@@ -364,11 +399,14 @@ class Jax(Library):
     def sum(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
         return self.jitted(lambda x: x.sum(axes), x)
 
+    def cumsum(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return self.jitted(lambda x: x.cumsum(axes[0]), x)
+
+    def wave(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
+        return self.jitted(partial(wave_of, self.xp), x)
+
     def fft(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
         return self.jitted(lambda x: transformed(self.xp, x, axes), x)
-
-    def rfft(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
-        return self.jitted(lambda x: self.xp.fft.rfft(x), x)
 
     def irfft(self, x: Array, y: Array, z: Array, axes: Axes) -> Call:
         return self.jitted(lambda x: self.xp.fft.irfft(x, z.shape[-1]), x)
@@ -396,6 +434,7 @@ LIBRARIES: dict[str, Callable[[bool], Library]] = {
     "numpy": NumPy,
     "scipy": SciPy,
     "cupy": CuPy,
+    "cufft": CuFft,
     "torch": Torch,
     "jax": Jax,
 }

@@ -1,6 +1,6 @@
 """Time one Python library on the cases of a gpuarray-bench report, by the report's own method.
 
-Usage: time_library.py numpy|scipy|cupy|torch|jax < REPORT.json
+Usage: time_library.py numpy|scipy|cupy|cufft|torch|jax < REPORT.json
 
 It prints a report of the same form, a case at a time.
 """
@@ -89,6 +89,8 @@ def make_call(library: Library, case: Json, z: Array) -> Call:
     y = library.random(*type_of(case, "y")) if "y" in case else None
     if name == "program":
         return program_call(library, case["program"], x, y)
+    if name in ("cumsum", "wave"):
+        x = centred(x)
     call: Call = getattr(library, SAME_WORK.get(name, name))(x, y, z, tuple(case["axes"]))
     return call
 
@@ -125,6 +127,8 @@ def time_case(library: Library, case: Json, method: Json) -> Json:
 
 def can_do(library: Library, case: Json) -> bool:
     work: str = case["work"]
+    if not library.accepts(case):
+        return False
     if work == "primitive":
         return library.primitive_method(method_name(case)) is not None
     return hasattr(library, SAME_WORK.get(work, work))
@@ -133,8 +137,9 @@ def can_do(library: Library, case: Json) -> bool:
 def main(name: str) -> None:
     report = json.load(sys.stdin)
     library = LIBRARIES[name](report["device_type"] == "gpu")
-    version = sys.modules[name].__version__
-    opening = {"library": f"{name} {version}", "device": library.device, "cases": []}
+    version = sys.modules.get(name, library.xp).__version__
+    title = "cuFFT of cupy" if name == "cufft" else name
+    opening = {"library": f"{title} {version}", "device": library.device, "cases": []}
     print(json.dumps(opening).removesuffix("]}"), end="", flush=True)
     cases = [case for case in report["cases"] if can_do(library, case)]
     for index, case in enumerate(cases):

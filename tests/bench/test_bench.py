@@ -66,6 +66,19 @@ def test_the_sweep_has_every_permutation_of_four_axes(bench):
     assert all(sorted(order) == list("0123") for order in orders)
 
 
+def test_the_scan_has_each_7_smooth_length_complex_and_real(bench):
+    ids = bench("--lengths", "--list").stdout.split()
+    smooth = [length for length in range(2, 20001) if 210**15 % length == 0]
+    assert ids[: 2 * len(smooth)] == [f"{kind}-{n}" for n in smooth for kind in ("fft", "rfft")]
+    assert {"fft-1048576", "rfft-1080x1920", "fft-128x128x128"} < set(ids)
+
+
+def test_a_first_call_is_checked_too(bench):
+    done = bench("--json", "--first", "--size", "1", "cumsum", "wave", "fir-3")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert cases_of(done)["fir-3"]["y"]["shape"] == [3]
+
+
 def test_the_standard_cases_are_those_with_targets(bench, source_dir):
     with (source_dir / "bench" / "targets.csv").open() as file:
         targets = list(csv.DictReader(file))
@@ -89,7 +102,7 @@ def test_a_wrong_result_is_reported_and_the_rest_go_on(bench, tmp_path):
 
 def test_the_check_agrees_with_fftw(bench):
     ids = ["fft-17", "fft-double-8", "rfft-9", "irfft-8", "irfft-9", "convolve-12"]
-    ids += ["convolve-real-9", "psd-12", "psd-real-8", "fft-2d"]
+    ids += ["convolve-real-9", "psd-12", "psd-real-8", "fft-2d", "rfft-6x9", "single-3x4x5"]
     done = bench("--json", "--device", "cpu", "--size", "1", *ids, peer="-fftw")
     assert done.returncode == 0, done.stdout + done.stderr
     assert list(cases_of(done)) == ids
@@ -100,6 +113,8 @@ def test_the_check_agrees_with_fftw(bench):
     [
         (["add", "nonsense"], 2, "no case 'nonsense'"),
         (["fft-0"], 2, "no case 'fft-0'"),
+        (["fft-2x2x2x2"], 2, "no case"),
+        (["psd-4x4"], 2, "no case"),
         (["fft-12x"], 2, "no case 'fft-12x'"),
         (["fft-99999999999999999999"], 2, "no case"),
         (["--sweep", "fft"], 2, "contains 'fft'"),

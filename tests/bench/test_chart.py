@@ -8,8 +8,8 @@ import pytest
 
 @pytest.fixture
 def chart(source_dir):
-    def run(report):
-        command = [sys.executable, source_dir / "bench" / "chart"]
+    def run(report, *options):
+        command = [sys.executable, source_dir / "bench" / "chart", *options]
         return subprocess.run(command, input=json.dumps(report), capture_output=True, text=True)
 
     return run
@@ -30,6 +30,20 @@ def test_bars_go_either_way_from_one_on_a_logarithmic_scale(chart):
     _, fast, slow = (rect.attrib for rect in picture.findall("{*}rect"))
     assert float(fast["width"]) == pytest.approx(2 * float(slow["width"]), abs=0.2)
     assert float(slow["x"]) + float(slow["width"]) == pytest.approx(float(fast["x"]), abs=0.2)
+
+
+def test_a_scan_has_a_dot_for_each_case_by_its_points_and_ratio(chart):
+    ratios = {"fft-10": 1, "rfft-100": 2, "fft-10x100": 4, "fft-7": None}
+    cases = [{"id": name, "ratio": ratio, "against": "cufft"} for name, ratio in ratios.items()]
+    picture = ElementTree.fromstring(chart({"device": "A", "cases": cases}, "--lengths").stdout)
+
+    dots = picture.findall("{*}circle")[4:]  # after those of the legend
+    (x0, x1, x2), (y0, y1, y2) = ([float(dot.get(key)) for dot in dots] for key in ("cx", "cy"))
+    assert x2 - x1 == pytest.approx(x1 - x0, abs=0.2)
+    assert y2 - y1 == pytest.approx(y1 - y0, abs=0.2)
+    assert x0 < x1
+    assert y0 > y1
+    assert len({dot.get("fill") for dot in dots}) == 3
 
 
 @pytest.mark.parametrize(

@@ -95,6 +95,12 @@ def test_a_kernel_fused_by_hand_is_shown_but_is_not_the_peer(compare, tmp_path):
     assert (row["best_peer"], row["verdict"], row["peers_ms"]["cufftdx"]) == ("vkfft", "met", 0.9)
 
 
+def test_each_case_of_the_scan_is_held_against_cufft(compare, tmp_path):
+    bench = canned(tmp_path / "bench", {"fft-48": 1, "fft-64": 1})
+    rows = rows_of(compare("--json", "--lengths", "--peers", "none", bench=bench)).values()
+    assert [(row["against"], row["target"]["ratio"]) for row in rows] == [("cufft", 0.95)] * 2
+
+
 def test_clblast_is_asked_only_for_the_products(compare, tmp_path):
     bench = canned(tmp_path / "bench", {"sort": 1, "matmul": 1, "matvec": 1}, kind="primitive")
     ending = f'echo "$@" >{tmp_path}/asked'

@@ -5,7 +5,7 @@ import runpy
 
 import numpy as np
 import pytest
-from numpy.fft import fft, fftn, fftshift, ifft, irfft, rfft
+from numpy.fft import fft, fftn, fftshift, ifft, irfft, rfft, rfftn
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage, signal
 from scipy.fft import dctn
@@ -35,6 +35,9 @@ WORK = [
     ("fft", "complex128", (1, F32), (0,), lambda x, y: fft(x, axis=0)),
     ("fft", C64, (1, F32), (0, 1), lambda x, y: fftn(x)),
     ("rfft", F32, (1, F32), (1,), lambda x, y: rfft(x)),
+    ("rfft", F32, (1, F32), (0, 1), lambda x, y: rfftn(x)),
+    ("cumsum", F32, (1, F32), (0,), lambda x, y: np.add.accumulate(x)),
+    ("wave", F32, (1, F32), (), lambda x, y: np.sin(30 * x) / np.exp(x**2) + np.log10(1 + x)),
     ("irfft", C64, (1, F32), (1,), lambda x, y: irfft(x, 11)),
     ("convolve", C64, (6, C64), (1,), lambda x, y: ifft(fft(x) * y)),
     ("convolve", F32, (4, C64), (1,), lambda x, y: irfft(rfft(x) * y)),
