@@ -12,6 +12,11 @@ typedef double8 lanes_t;
 typedef float8 lanes_t;
 #endif
 
+#if VECTORS
+#undef negated
+#define negated(lanes) (-(lanes))
+#endif
+
 /* The real part is x, and the imaginary part y. Mesa miscompiles copies of a struct (see COPIED),
  * so it gets a vector. NVIDIA's compiler makes faster code of the struct. */
 #ifdef GA_MESA
@@ -45,13 +50,13 @@ INLINE point times(point a, point b)
 
 INLINE point conjugate(point a)
 {
-    return point_of(a.x, -a.y);
+    return point_of(a.x, negated(a.y));
 }
 
 /* Times -i. */
 INLINE point quarter_turn(point a)
 {
-    return point_of(a.y, -a.x);
+    return point_of(a.y, negated(a.x));
 }
 
 /* The same value in every lane. */
@@ -164,6 +169,7 @@ DEFINE_TWIDDLED(8, 4, 2, 32)
 DEFINE_TWIDDLED(9, 3, 3, 9)
 DEFINE_TWIDDLED(16, 4, 4, 32)
 DEFINE_TWIDDLED(25, 5, 5, 25)
+DEFINE_TWIDDLED(27, 9, 3, 27)
 DEFINE_TWIDDLED(32, 8, 4, 32)
 DEFINE_COPRIME(6, 2, 3)
 DEFINE_COPRIME(10, 2, 5)
@@ -189,8 +195,8 @@ INLINE void butterflies_of(point *v, const int radix, const int count)
                 dft##n(v + set * n);
     // clang-format off
     CASE(2) CASE(3) CASE(4) CASE(5) CASE(6) CASE(7) CASE(8) CASE(9) CASE(10) CASE(11) CASE(12)
-    CASE(13) CASE(14) CASE(15) CASE(16) CASE(18) CASE(20) CASE(21) CASE(24) CASE(25) CASE(28)
-    CASE(30) CASE(32)
+    CASE(13) CASE(14) CASE(15) CASE(16) CASE(18) CASE(20) CASE(21) CASE(24) CASE(25) CASE(27)
+    CASE(28) CASE(30) CASE(32)
     // clang-format on
 }
 
@@ -218,4 +224,11 @@ INLINE point mirror_mean(point z, point mirror, complex_t weight)
     mirror = conjugate(mirror);
     return point_of(re * z.x - im * z.y + im * mirror.y + rest * mirror.x,
                     re * z.y + im * z.x - im * mirror.x + rest * mirror.y);
+}
+
+/* Of frequency k of a real signal, the imaginary part of its mirror image if it is past the middle.
+ * A frequency that is its own image is real. */
+INLINE real mirrored_imaginary(real part, index_t k, const index_t length)
+{
+    return k == 0 || k == length - k ? 0 : k > length / 2 ? negated(part) : part;
 }

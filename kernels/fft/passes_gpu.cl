@@ -11,7 +11,9 @@
  *   SIZE                  if greater, the size of Bluestein's convolution
  *   RADIX0 ... RADIX5     the factors of SIZE, one a pass, and then 1s
  *   MIRROR0 ... MIRROR5   the same factors from last to first
- *   TABLE_STREAM, ..._AT  the table, and where its parts begin */
+ *   TABLE_STREAM, ..._AT  the table, and where its parts begin
+ *   SHARES_PASSES         the kernel's transforms call one copy of the passes, and all their
+ *                         work-items stand as SHARED_STRIDED says */
 
 #define butterfly_of INSTANCE(butterfly_of, TRANSFORM)
 #define holds_point INSTANCE(holds_point, TRANSFORM)
@@ -20,7 +22,11 @@
 #define next_pass INSTANCE(next_pass, TRANSFORM)
 #define fft_passes INSTANCE(fft_passes, TRANSFORM)
 #define mirrored_passes INSTANCE(mirrored_passes, TRANSFORM)
+#define call_fft INSTANCE(call_fft, TRANSFORM)
+#define call_mirrored INSTANCE(call_mirrored, TRANSFORM)
+#define reslot INSTANCE(reslot, TRANSFORM)
 #define chirp_transform INSTANCE(chirp_transform, TRANSFORM)
+
 #define make_ends_real INSTANCE(make_ends_real, TRANSFORM)
 #define meet_mirrors INSTANCE(meet_mirrors, TRANSFORM)
 #define r2c_post INSTANCE(r2c_post, TRANSFORM)
@@ -44,10 +50,11 @@ INLINE int point_index(thread_coord at, const int radix, const int slot)
     return slot == NYQUIST ? LENGTH : run_in_slot(at.item, LENGTH, PASS_SLOT(radix));
 }
 
-/* An idle slot shadows butterfly 0, which spares branches. */
+/* An idle slot shadows the last butterfly, which spares branches. */
 INLINE uint butterfly_of(thread_coord at, const int radix, const int slot)
 {
-    return in_use_by(at.item, PASS_SLOT(radix)) ? at.item + first_butterfly(PASS_SLOT(radix)) : 0;
+    const uint first = first_butterfly(PASS_SLOT(radix)), j = first + at.item;
+    return first + ITEMS <= SIZE / radix ? j : min(j, (uint)(SIZE / radix - 1));
 }
 
 INLINE void butterflies(point *v, const int radix)
@@ -92,30 +99,88 @@ INLINE void next_pass(point *v, local complex_t *lines, const global complex_t *
     butterflies(v, radix);
 }
 
-#define DEFINE_FFT(name, table_at, r0, r1, r2, r3, r4, r5)                                \
-    INLINE void name(const stage *s, point *v, local complex_t *lines, thread_coord from, \
-                     thread_coord to)                                                     \
-    {                                                                                     \
-        const global complex_t *twiddles = TABLE + table_at;                              \
-        butterflies(v, r0);                                                               \
-        NEXT_PASS(from, 1, r0, r1)                                                        \
-        NEXT_PASS(to, r0, r1, r2)                                                         \
-        NEXT_PASS(to, r0 *r1, r2, r3)                                                     \
-        NEXT_PASS(to, r0 *r1 *r2, r3, r4)                                                 \
-        NEXT_PASS(to, r0 *r1 *r2 *r3, r4, r5)                                             \
-    }
+#define RUN_PASSES(first_twiddle, r0, r1, r2, r3, r4, r5) \
+    const global complex_t *twiddles = first_twiddle;     \
+    butterflies(v, r0);                                   \
+    NEXT_PASS(from, 1, r0, r1)                            \
+    NEXT_PASS(to, r0, r1, r2)                             \
+    NEXT_PASS(to, r0 *r1, r2, r3)                         \
+    NEXT_PASS(to, r0 *r1 *r2, r3, r4)                     \
+    NEXT_PASS(to, r0 *r1 *r2 *r3, r4, r5)
 #define NEXT_PASS(from, span, done, radix)                          \
     if (radix > 1) {                                                \
         next_pass(v, lines, twiddles, from, to, span, done, radix); \
         twiddles += twiddle_rows(radix) * (span * done);            \
     }
 
-DEFINE_FFT(fft_passes, 0, RADIX0, RADIX1, RADIX2, RADIX3, RADIX4, RADIX5)
-DEFINE_FFT(mirrored_passes, MIRRORED_AT, MIRROR0, MIRROR1, MIRROR2, MIRROR3, MIRROR4, MIRROR5)
+#define FFT_PASSES(table) RUN_PASSES(table, RADIX0, RADIX1, RADIX2, RADIX3, RADIX4, RADIX5)
+#define MIRRORED_PASSES(table) \
+    RUN_PASSES(table + MIRRORED_AT, MIRROR0, MIRROR1, MIRROR2, MIRROR3, MIRROR4, MIRROR5)
+#define PASS_PARAMETERS \
+    const stage *s, point *v, local complex_t *lines, thread_coord from, thread_coord to
+
+#if SHARES_PASSES && !defined GA_MESA
+
+#define DEFINE_CALL(name, PASSES)                                                             \
+    CALLED packed_points name(real16 a, real16 b, real16 c, real16 d, local complex_t *lines, \
+                              const global complex_t *table)                                  \
+    {                                                                                         \
+        const thread_coord from = coord_of(SHARED_STRIDED, ITEMS), to = from;                 \
+        const packed_points given = {{a, b, c, d}};                                           \
+        point v[POINTS];                                                                      \
+        unpack_points(given, v, POINTS);                                                      \
+        PASSES(table)                                                                         \
+        return pack_points(v, POINTS);                                                        \
+    }
+#define CALL(name)                                  \
+    const packed_points p = pack_points(v, POINTS); \
+    unpack_points(name(p.part[0], p.part[1], p.part[2], p.part[3], lines, TABLE), v, POINTS)
+
+DEFINE_CALL(call_fft, FFT_PASSES)
+DEFINE_CALL(call_mirrored, MIRRORED_PASSES)
+
+INLINE void fft_passes(PASS_PARAMETERS)
+{
+    CALL(call_fft);
+}
+
+/* If no slot is idle, a work-item holds the same points for the first radix as for the last. */
+#if SIZE == ITEMS * POINTS && POINTS % RADIX0 == 0 && POINTS % MIRROR0 == 0
+INLINE void reslot(point *v)
+{
+    point in_order[POINTS];
+    EACH(slot, POINTS)
+        in_order[slot / MIRROR0 + slot % MIRROR0 * (POINTS / MIRROR0)] = v[slot];
+    EACH(slot, POINTS)
+        v[slot] = in_order[slot / RADIX0 + slot % RADIX0 * (POINTS / RADIX0)];
+}
+
+INLINE void mirrored_passes(PASS_PARAMETERS)
+{
+    reslot(v);
+    CALL(call_fft);
+    reslot(v);
+}
+#else
+INLINE void mirrored_passes(PASS_PARAMETERS)
+{
+    CALL(call_mirrored);
+}
+#endif
+
+#else
+
+INLINE void fft_passes(PASS_PARAMETERS){FFT_PASSES(TABLE)}
+
+INLINE void mirrored_passes(PASS_PARAMETERS)
+{
+    MIRRORED_PASSES(TABLE)
+}
+
+#endif
 
 /* Bluestein: a DFT is a convolution with a chirp, between two more chirps. */
-INLINE void chirp_transform(const stage *s, point *v, local complex_t *lines, thread_coord from,
-                            thread_coord to)
+INLINE void chirp_transform(PASS_PARAMETERS)
 {
     EACH(slot, POINTS) {
         if (any_holds(LENGTH, PASS_SLOT(RADIX0))) {
@@ -137,6 +202,15 @@ INLINE void chirp_transform(const stage *s, point *v, local complex_t *lines, th
     EACH_HELD(slot, RADIX0, false)
         v[slot] = dechirped(v[slot], splat(TABLE[CHIRP_AT + point_index(to, RADIX0, slot)]));
 }
+
+/* Of points that lie as a pass of `first_radix` wants them. */
+#define transform_points(s, v, lines, from, to, first_radix) \
+    if (SIZE > LENGTH)                                       \
+        chirp_transform(s, v, lines, from, to);              \
+    else if (first_radix == RADIX0)                          \
+        fft_passes(s, v, lines, from, to);                   \
+    else                                                     \
+        mirrored_passes(s, v, lines, from, to)
 
 INLINE void make_ends_real(point *v, thread_coord at)
 {

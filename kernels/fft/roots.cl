@@ -5,20 +5,24 @@
 #if DOUBLE_POINTS
 typedef f64 real;
 typedef c128 complex_t;
+typedef double16 real16;
 #define ROOT(cosine, sine) \
     {                      \
         cosine, sine       \
     }
 #define unit_root unit_root_c128
+#define small_unit_root small_unit_root_c128
 #define negated negative_f64
 #else
 typedef f32 real;
 typedef c64 complex_t;
+typedef float16 real16;
 #define ROOT(cosine, sine) \
     {                      \
         cosine##f, sine##f \
     }
 #define unit_root unit_root_c64
+#define small_unit_root small_unit_root_c64
 #define negated negative_f32
 #endif
 
@@ -75,6 +79,22 @@ constant real roots25[][2] = {
     ROOT(-0.809016994374947424, 0.587785252292473129),
     ROOT(-0.929776485888251404, 0.368124552684677959),
     ROOT(-0.992114701314477831, 0.125333233564304245),
+};
+constant real roots27[][2] = {
+    ROOT(1.0, 0.0),
+    ROOT(0.973044870579823839, 0.230615870742440178),
+    ROOT(0.893632640323412248, 0.448799180200462173),
+    ROOT(0.766044443118978035, 0.642787609686539326),
+    ROOT(0.597158591702786165, 0.802123192755043785),
+    ROOT(0.396079766039156824, 0.918216106880274015),
+    ROOT(0.173648177666930349, 0.984807753012208059),
+    ROOT(-0.058144828910475829, 0.998308158271268208),
+    ROOT(-0.286803232711090253, 0.957989512315488874),
+    ROOT(-0.5, 0.866025403784438647),
+    ROOT(-0.686241637868733586, 0.727373641573048696),
+    ROOT(-0.83548781141293642, 0.549508978070806035),
+    ROOT(-0.939692620785908384, 0.342020143325668733),
+    ROOT(-0.993238357741942989, 0.11609291412523023),
 };
 constant real roots32[][2] = {
     ROOT(1.0, 0.0),

@@ -21,9 +21,44 @@ INLINE point twiddle_of(const point *w, const int slot, const int m)
     return looked_up(m) ? w[slot] : times(w[slot - m + m % 4], w[slot - m % 4]);
 }
 
+/* A twiddle between the sweeps of a transform of `length`. */
+INLINE point sweep_twiddle(long column, int k, const long length)
+{
+    return splat(length <= 1 << 24 ? small_unit_root((int)column * k, length)
+                                   : unit_root(column * k, length));
+}
+
 /* Places to skip after each finished block of `span * radix`, against bank conflicts. The planner
  * allows for the same. */
 INLINE int padding(const int span, const int radix)
 {
     return radix % 2 == 0 && span < 16 && (span & (span - 1)) == 0 ? span : 0;
+}
+
+/* A work-item's points as vectors, which unlike an array stay in registers through a call. */
+typedef struct {
+    real16 part[4];
+} packed_points;
+
+INLINE packed_points pack_points(const point *v, const int count)
+{
+    union {
+        packed_points packed;
+        complex_t points[32];
+    } both = {{{0}}};
+    EACH(k, MOST_POINTS)
+        if (k < count)
+            both.points[k] = complex_of(v[k]);
+    return both.packed;
+}
+
+INLINE void unpack_points(packed_points packed, point *v, const int count)
+{
+    const union {
+        packed_points packed;
+        complex_t points[32];
+    } both = {packed};
+    EACH(k, MOST_POINTS)
+        if (k < count)
+            v[k] = splat(both.points[k]);
 }

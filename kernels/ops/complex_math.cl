@@ -11,12 +11,7 @@ INLINE PART OF_PART(zero_signed_as)(PART x) { return copysign((PART)0, x); }
 /* A power of four that takes z away from both overflow and the subnormals. */
 INLINE PART OF_SELF(safe_scale)(SELF z) { return OF_SELF(larger_part)(z) > 1 ? 0.25f : 0x1p60f; }
 
-INLINE SELF OF_PART(cis)(PART angle)
-{
-    PART cosine;
-    const PART sine = sincos(angle, &cosine);
-    return (SELF)(cosine, sine);
-}
+INLINE SELF OF_PART(cis)(PART angle) { return OF_PART(cosine_and_sine)(angle); }
 
 INLINE SELF OF_SELF(sign)(SELF z)
 {
@@ -59,7 +54,7 @@ INLINE SELF OF_SELF(exp)(SELF z)
 INLINE SELF OF_SELF(expm1)(SELF z)
 {
     const SELF power = OF_SELF(exp)(z);
-    const PART sine = sin(z.y * 0.5f), versine = 2 * sine * sine;
+    const PART sine = OF_PART(sin)(z.y * 0.5f), versine = 2 * sine * sine;
     return (SELF)(fabs(z.x) < 1 ? expm1(z.x) * (1 - versine) - versine : power.x - 1, power.y);
 }
 

@@ -9,5 +9,6 @@ kernel_files += files(
   'random.cl',
   'real.cl',
   'scalar.cl',
+  'sine.cl',
   'unit_root.cl',
 )

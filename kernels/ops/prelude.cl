@@ -2,15 +2,24 @@
  *
  * The other files here are templates, which recipe/emit.c instantiates for each dtype with:
  *
- *   SELF       the dtype's name, which is also the type that its values are computed in
- *   SELF_BITS  its width in memory; 1 for bool
- *   PART       the dtype of its real part: itself, unless it is complex
+ *   SELF          the dtype's name, which is also the type that its values are computed in
+ *   SELF_BITS     its width in memory; 1 for bool
+ *   SELF_BUILTIN  OpenCL's own name for that type; none for bool
+ *   PART          the dtype of its real part: itself, unless it is complex
  *
  * A helper is named for its operation and its operands: add_f32, multiply_c64_f32. The cheap ones
  * use operators rather than built-in functions, which can keep a CPU's compiler from vectorising.
  */
 
 #define INLINE static inline __attribute__((always_inline))
+
+/* For long code that a kernel uses several times. NVIDIA's compiler takes time for each copy that
+ * it inlines, and its calls pass numbers and vectors in registers. */
+#ifdef __NV_CL_C_VERSION
+#define CALLED static __attribute__((noinline))
+#else
+#define CALLED INLINE
+#endif
 
 /* A name is pasted before it can expand: a driver may define `abs` or `sin` as a macro. */
 #define OP_PASTE(a, b) a##b

@@ -115,8 +115,6 @@ INLINE SELF OF_SELF(log)(SELF a) { return OF_SELF(fit)(log(a)); }
 INLINE SELF OF_SELF(log1p)(SELF a) { return OF_SELF(fit)(log1p(a)); }
 INLINE SELF OF_SELF(log2)(SELF a) { return OF_SELF(fit)(log2(a)); }
 INLINE SELF OF_SELF(log10)(SELF a) { return OF_SELF(fit)(log10(a)); }
-INLINE SELF OF_SELF(sin)(SELF a) { return OF_SELF(fit)(sin(a)); }
-INLINE SELF OF_SELF(cos)(SELF a) { return OF_SELF(fit)(cos(a)); }
 INLINE SELF OF_SELF(tan)(SELF a) { return OF_SELF(fit)(tan(a)); }
 INLINE SELF OF_SELF(asin)(SELF a) { return OF_SELF(fit)(asin(a)); }
 INLINE SELF OF_SELF(acos)(SELF a) { return OF_SELF(fit)(acos(a)); }

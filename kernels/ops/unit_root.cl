@@ -17,7 +17,7 @@ INLINE PART OF_SELF(ratio)(long numerator, long denominator)
     return fma(fma(-guess, b.x, a.x) + fma(-guess, b.y, a.y), inverse, guess);
 }
 
-/* (cos, sin) of t quarter turns, for 0 <= t <= 1/2. */
+/* (cos, sin) of t quarter turns, for t from -1/2 to 1/2. */
 INLINE SELF OF_SELF(first_octant)(PART t)
 {
     const PART square = t * t;
@@ -61,4 +61,15 @@ INLINE SELF OF_SELF(unit_root)(long k, long n)
     const SELF octant = OF_SELF(first_octant)(OF_SELF(ratio)(angle, n));
     const SELF w = past_eighth ? octant.yx : octant;
     return (SELF)(past_quarter ? -w.x : w.x, past_half ? w.y : -w.y);
+}
+
+/* The same in half the instructions, for a constant n up to 2^24, which a float holds exactly. */
+INLINE SELF OF_SELF(small_unit_root)(int k, const int n)
+{
+    const PART inverse = 1 / (PART)n, inverse_rest = fma(-inverse, (PART)n, (PART)1) * inverse;
+    const int quarters = (int)(k * (4 * inverse) + 0.5f);
+    const PART rest = 4 * k - quarters * n;
+    const SELF near = OF_SELF(first_octant)(fma(rest, inverse, rest * inverse_rest));
+    const SELF w = quarters & 1 ? (SELF)(-near.y, near.x) : near;
+    return quarters & 2 ? (SELF)(-w.x, w.y) : (SELF)(w.x, -w.y);
 }

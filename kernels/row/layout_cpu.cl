@@ -21,19 +21,25 @@
 #define END_IN_AXIS (FIRST_IN_AXIS + EXTENT(AXIS))
 
 /* Moves a run from the start of its rows to an element, and narrows it to the axis, as clip does. A
- * run that wraps has a second part, with `turn` 1. */
+ * run that wraps has a second part, with `turn` 1. A mirror image must be a run of one lane. */
 INLINE int enter_elements(const stage *s, cursor *c, long element, const int run_axis, int turn)
 {
 #if AXIS < 0
     return 0;
 #else
 #if ELEMENT_STREAM >= 0
-    *c = advance(s, advance(s, *c, DIGIT_AXIS, element / LAYOUT_RUN), AXIS, element % LAYOUT_RUN);
-    const long number = iota_at(s, *c, ELEMENT_STREAM),
-               step = stride_of(s, ELEMENT_STREAM, run_axis);
+    *c = advance(s, *c, DIGIT_AXIS, element);
+    long number = iota_at(s, *c, ELEMENT_STREAM);
+    const long step = stride_of(s, ELEMENT_STREAM, run_axis);
 #else
     *c = advance(s, *c, AXIS, element);
     const long number = element, step = run_axis == AXIS;
+#endif
+#if MIRRORS
+    if (number > REAL_LENGTH / 2) {
+        *c = advance(s, *c, AXIS, REAL_LENGTH - 2 * number);
+        number = REAL_LENGTH - number;
+    }
 #endif
 #if MOVED
     const long shift = turn * EXTENT(AXIS) - EXTENT(FIRST_ELEMENT);

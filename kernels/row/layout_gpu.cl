@@ -3,6 +3,8 @@
  *   STRIDED, LINE_ITEMS    as coord_of takes them
  *   SLOT_SIZE, SLOT_RADIX  as the slots' functions take them, for a line of LINE_RUNS
  *   HAS_NYQUIST            item 0 holds one more point, in the last slot
+ *   SPLITS_PAIRS           each of those runs is a pair of samples, which take a slot each
+ *   TWINS                  or each has a slot in two lines, which are half of the LINES apart
  *   FLAT                   instead, a tile's work-items take the runs of all its LINES in turn
  *   STACKED                instead, each work-item takes the same runs of every line
  *   LINE_AXIS              a plane's other axis. With LINES_MASKED it has fewer than LINES
@@ -13,11 +15,16 @@
 #define enter_element INSTANCE(enter_element, LAYOUT)
 #define find_slot INSTANCE(find_slot, LAYOUT)
 
-#define LAYOUT_SLOT LINE_ITEMS, SLOT_SIZE, SLOT_RADIX, slot
+#define DOUBLED (SPLITS_PAIRS | TWINS)
+#define SLOTS_OF_LAYOUT LINE_ITEMS << TWINS, SLOT_SIZE, SLOT_RADIX
+#define LAYOUT_SLOT SLOTS_OF_LAYOUT, slot >> DOUBLED
 #define IS_NYQUIST(slot) (HAS_NYQUIST && (slot) == SLOTS - 1)
 #define EACH_SLOT(slot) \
     EACH(slot, SLOTS)   \
         if (may_hold(slot))
+
+/* For loads and stores. */
+#define SLOT_IN_ORDER(n) (slot_in_order(SLOTS_OF_LAYOUT, (n) >> DOUBLED) << DOUBLED | (n)&DOUBLED)
 
 /* Whether a lane of the run at a place is an element of the axis. */
 #define IS_IN_RUN(at, lane) (!RAGGED || ((lane) >= (at).c.first && (lane) < (at).c.end))
@@ -31,10 +38,15 @@ INLINE bool may_hold(const int slot)
 INLINE place enter_element(const stage *s, place at, int run)
 {
 #if ELEMENT_STREAM >= 0
+    const index_t line_start = iota_at(s, at.c, ELEMENT_STREAM);
     at.c = advance(s, at.c, DIGIT_AXIS, run);
-    const index_t number = iota_at(s, at.c, ELEMENT_STREAM), entered = number;
+    index_t number = iota_at(s, at.c, ELEMENT_STREAM), entered = number;
 #else
     const index_t number = run * LAYOUT_RUN, entered = 0;
+#endif
+#if MIRRORS
+    at.counts &= number <= REAL_LENGTH / 2 || !is_own_mirror(line_start, REAL_FACTOR);
+    number = LESSER(number, REAL_LENGTH - number);
 #endif
     index_t element = number;
 #if WRAPS
@@ -69,11 +81,13 @@ INLINE place find_slot(const stage *s, row_context at, const int slot)
     const bool holds = (slot / LINES + 1) * GROUP <= LINE_RUNS || column < LINE_RUNS;
     const int run = holds ? column : 0;
 #else
-    const thread_coord mine = coord_of(STRIDED, LINE_ITEMS);
+    const thread_coord mine = coord_of(STRIDED, LINE_ITEMS << TWINS);
     const bool holds =
         IS_NYQUIST(slot) ? mine.item == 0 : item_holds(mine.item, LINE_RUNS, LAYOUT_SLOT);
-    const int line = PLANES ? (uint)mine.line % LINES : mine.line;
-    const int run = IS_NYQUIST(slot) ? LINE_RUNS : run_in_slot(mine.item, LINE_RUNS, LAYOUT_SLOT);
+    const int line =
+        (PLANES ? (uint)mine.line % (LINES >> TWINS) : mine.line) + (slot & TWINS) * (LINES / 2);
+    const int held = IS_NYQUIST(slot) ? LINE_RUNS : run_in_slot(mine.item, LINE_RUNS, LAYOUT_SLOT);
+    const int run = SPLITS_PAIRS ? 2 * held + slot % 2 : held;
 #endif
     place found = find_row(s, at, line);
     found.counts = holds;

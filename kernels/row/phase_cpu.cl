@@ -38,6 +38,7 @@
 
 #define compute_run OF_STATEMENT(compute_run)
 #define compute_clipped OF_STATEMENT(compute_clipped)
+#define compute_mirrored OF_STATEMENT(compute_mirrored)
 #define absorb_run OF_STATEMENT(absorb_run)
 
 #if PHASE_KIND >= SERIAL
@@ -85,9 +86,39 @@ INLINE void compute_run(const stage *s, cursor c, const bool whole ARRAYS)
 #define TO_FIRST(k, X) , SKIP(output##k, X, PLANAR_OUTPUTS)
 #define CLEAR_RUN(k, X) __builtin_memset(output##k, 0, PHASE_RUN * sizeof(X));
 
+#if MIRRORS
+/* Mirror images run backwards through memory, so they go a lane at a time. */
+INLINE void compute_mirrored(const stage *s, cursor start, long element ARRAYS)
+{
+    RESULTS(CLEAR_RUN)
+    for (int first = 0; first < start.end; first++) {
+        cursor lane = advance(s, start, PHASE_AXIS, first);
+        const long number = iota_at(s, advance(s, lane, DIGIT_AXIS, element), ELEMENT_STREAM);
+        lane.end = PHASE_KIND != STORES || number <= REAL_LENGTH / 2 ||
+                   !is_own_mirror(number, REAL_FACTOR);
+        for (int turn = 0; turn <= WRAPS; turn++) {
+            cursor c = lane;
+            enter_elements(s, &c, element, PHASE_AXIS, turn);
+            if (c.end == 1)
+                compute_run(s, c,
+                            false PHASE_INPUTS(FROM_FIRST) PHASE_ROW_INPUTS(AS_GIVEN)
+                                RESULTS(TO_FIRST));
+        }
+    }
+}
+#endif
+
 /* Lanes that are masked or missing give zeros. */
 INLINE void compute_clipped(const stage *s, cursor start, long element ARRAYS)
 {
+#if MIRRORS
+    const cursor last = advance(s, start, PHASE_AXIS, start.end - 1);
+    if (iota_at(s, advance(s, last, DIGIT_AXIS, element), ELEMENT_STREAM) > REAL_LENGTH / 2) {
+        compute_mirrored(
+            s, start, element PHASE_INPUTS(AS_GIVEN) PHASE_ROW_INPUTS(AS_GIVEN) RESULTS(AS_WANTED));
+        return;
+    }
+#endif
     for (int turn = 0; turn <= WRAPS; turn++) {
         cursor c = start;
         const int first = enter_elements(s, &c, element, PHASE_AXIS, turn);

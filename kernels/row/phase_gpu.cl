@@ -2,7 +2,9 @@
  *
  *   PHASE_KIND  what becomes of its values
  *   PADS        its first output has zeros outside the axis
- *   FENCES      other work-items may yet have to read what it writes over */
+ *   FENCES      other work-items may yet have to read what it writes over
+ *
+ * If PREFETCH_STREAM is not -1, it then asks for the rows that are PREFETCH_AHEAD further on. */
 
 #define AT_SLOT(k, X) , input##k + slot *LAYOUT_RUN
 #define AT_ROW(k, X) , input##k
@@ -18,13 +20,22 @@
 
 INLINE void STATEMENT(STATEMENT_INPUTS PHASE_OUTPUTS(OUTPUT_PARAMETER))
 {
-    EACH_SLOT(slot) {
+    EACH(n, SLOTS) {
+        const int slot = SLOT_IN_ORDER(n);
+        if (!may_hold(slot))
+            continue;
         const place here = find_slot(s, at, slot);
         RUN_PHASE(here.c, TO_SLOT);
         EACH(lane, LAYOUT_RUN)
             if (PADS && !(here.in_axis && IS_IN_RUN(here, lane)))
                 output0[slot * LAYOUT_RUN + lane] = 0;
     }
+#if PREFETCH_STREAM >= 0
+    at.first_row += EXTENT(PREFETCH_AHEAD);
+    if (at.first_row < at.end_row)
+        EACH_SLOT(slot)
+            PREFETCH(find_slot(s, at, slot).c);
+#endif
 }
 
 #elif PHASE_KIND == STORES
@@ -37,11 +48,14 @@ INLINE void STATEMENT(STATEMENT_INPUTS)
         RUN_PHASE(find_slot(s, at, slot).c, TO_SLOT);
     if (FENCES)
         barrier(CLK_GLOBAL_MEM_FENCE);
-    if (!FLAT && !find_slot(s, at, 0).row_exists)
+    if (!FLAT && !TWINS && !find_slot(s, at, 0).row_exists)
         return;
-    EACH_SLOT(slot) {
+    EACH(n, SLOTS) {
+        const int slot = SLOT_IN_ORDER(n);
+        if (!may_hold(slot))
+            continue;
         const place here = find_slot(s, at, slot);
-        if (here.counts && (!FLAT || here.row_exists))
+        if (here.counts && ((!FLAT && !TWINS) || here.row_exists))
             write(s, here.c, !RAGGED, output0 + slot * LAYOUT_RUN);
     }
 }

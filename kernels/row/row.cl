@@ -18,7 +18,10 @@
  *   WRAPS           and that is modulo the axis's extent
  *   MASKED          some of the room holds no element of the axis
  *   ELEMENT_STREAM  if not -1, the room is one line of a long transform. This iota then gives the
- *                   numbers of its elements in the whole row, as a cursor moves along DIGIT_AXIS */
+ *                   numbers of its elements in the whole row, as a cursor moves along DIGIT_AXIS
+ *   MIRRORS         those are frequencies of a real signal of REAL_LENGTH, and each past the middle
+ *                   stands for its mirror image. Lines that begin at a multiple of half of
+ *                   REAL_FACTOR have that image already */
 
 /* What becomes of a phase's values. */
 #define KEEPS 0  /* they are held in arrays */
@@ -32,3 +35,9 @@
 #define EACH_FOLD_STEP(at) \
     NO_UNROLL              \
     for (; at.fold_step == 0 || at.fold_step < EXTENT(FOLD_AXIS); at.fold_step++)
+
+/* Whether a line of a real signal's frequencies holds their mirror images too. */
+INLINE bool is_own_mirror(index_t first, const int factor)
+{
+    return first % factor == 0 || 2 * (first % factor) == factor;
+}

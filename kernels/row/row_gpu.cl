@@ -1,19 +1,17 @@
 /* On a GPU an array lies in registers: each work-item has some slots, with a run in each. Elements
  * pass from one work-item to another through one scratch area of local memory.
  *
- *   PLANES         the rows are planes
- *   TILE_ITEMS     the work-items of a tile, which is one plane or else all of the group's rows
- *   STACKS_ROWS    a group's rows are neighbours along ROW_AXIS, which has ROW_BLOCKS such groups
  *   SCRATCH_BYTES  the most local memory that a statement needs */
 
 typedef struct {
     local uchar *scratch;
+    index_t first_row, end_row; /* the group's rows begin at one, and none exists from the other */
     index_t fold_step;
 } row_context;
 
 #define OPEN_ROWS(at)                                                \
     local uint4 scratch[(SCRATCH_BYTES + 15) / 16 + !SCRATCH_BYTES]; \
-    row_context at = {(local uchar *)scratch, 0}
+    row_context at = {(local uchar *)scratch, GROUP_ID * ROWS, EXTENT(ROW_COUNT), 0}
 
 #define HOLD_STATES(reducer, name, count) \
     state_##reducer name[count];          \
@@ -26,16 +24,6 @@ typedef struct {
     int item, line;
 } thread_coord;
 
-INLINE thread_coord coord_of(const bool strided, const int items)
-{
-    const int lines = TILE_ITEMS / items;
-    const uint tile = PLANES ? (uint)ITEM_ID / TILE_ITEMS : 0;
-    const uint id = (uint)ITEM_ID - tile * TILE_ITEMS;
-    const thread_coord mine = {strided ? id / lines : id % items,
-                               tile * lines + (strided ? id % lines : id / items)};
-    return mine;
-}
-
 /* A place that does not exist stands in for one that does, so that it can be read with no branch.
  */
 typedef struct {
@@ -47,33 +35,6 @@ typedef struct {
     int line;     /* in its tile */
     index_t element;
 } place;
-
-INLINE place find_row(const stage *s, row_context at, int line)
-{
-    place found = {origin(), true, true, true, true, line, 0};
-#if STACKS_ROWS
-    /* The last block moves back over the one before, so that its rows too lie evenly in memory. */
-    index_t outer = GROUP_ID;
-    const index_t own = take_digit(s, &outer, ROW_BLOCKS) * ROWS,
-                  first = LESSER(own, EXTENT(ROW_AXIS) - ROWS);
-    found.row_exists = first + line >= own;
-    found.c = advance(s, advance(s, locate(s, found.c, outer, 0, ROW_AXIS), ROW_AXIS, first),
-                      ROW_AXIS, line);
-#else
-    const index_t first = GROUP_ID * ROWS,
-                  row = first + (PLANES ? (uint)ITEM_ID / TILE_ITEMS : line);
-    found.row_exists = ROWS == 1 || row < EXTENT(ROW_COUNT);
-    found.c = locate(s, found.c, found.row_exists ? row : first, 0, ROW_AXIS + 1);
-#endif
-#if FOLD_STREAM >= 0
-    const cursor ahead = advance(s, found.c, FOLD_AXIS, at.fold_step);
-    found.in_fold = iota_at(s, ahead, FOLD_STREAM) < EXTENT(FOLD_LIMIT);
-    found.c = advance(s, found.c, FOLD_AXIS, found.in_fold ? at.fold_step : 0);
-#elif FOLD_AXIS >= 0
-    found.c = advance(s, found.c, FOLD_AXIS, at.fold_step);
-#endif
-    return found;
-}
 
 /* ---- Slots ----
  *
@@ -119,9 +80,18 @@ INLINE bool item_holds(int item, const int length, SLOTTING)
            (least + items <= length || least + item < length);
 }
 
-/* A work-item that holds nothing in the slot shadows item 0. */
+/* A work-item that holds nothing in the slot shadows the last that does. */
 INLINE int run_in_slot(int item, const int length, SLOTTING)
 {
-    return first_run(items, size, radix, slot) +
-           (item_holds(item, length, items, size, radix, slot) ? item : 0);
+    const int first = first_run(items, size, radix, slot);
+    const int holders =
+        LESSER(size / radix - first_butterfly(items, size, radix, slot), length - first);
+    return first + (holders >= items ? item : min(item, holders - 1));
+}
+
+/* The slot with a work-item's nth run. Memory is faster if it is walked in that order. */
+INLINE int slot_in_order(const int items, const int size, const int radix, const int n)
+{
+    const int butterflies = (size / radix + items - 1) / items;
+    return n < butterflies * radix ? n % butterflies * radix + n / butterflies : n;
 }

@@ -17,7 +17,7 @@ enum { ALONG = RANK - 1 };
 INLINE void carry_into(const stage *s, cursor line, index_t split, state *splits)
 {
     clear(splits);
-#if FOLLOWS_SPLITS
+#if FOLLOWS_SPLITS && !LOOKS_BACK
     const global state *totals = MEMORY(TOTALS_STREAM, state) + line.at[TOTALS_STREAM];
     UNROLL_EIGHT
     for (index_t before = 0; before < split; before++) {

@@ -48,6 +48,12 @@ INLINE void read_shifted(uint *words, const int count, const global uchar *bytes
     }
 }
 
+/* Asks for the line of PREFETCH_STREAM at a cursor, in the cache that the compute units share.
+ * NVIDIA's own prefetch() does nothing, and other devices get no such stream. */
+#define PREFETCH(c)                                                                \
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(MEMORY(PREFETCH_STREAM, uchar) + \
+                                                  (long)(c).at[PREFETCH_STREAM] * PREFETCH_SIZE))
+
 /* How far the element of stream 0 lies past a multiple of `elements`, which is a power of two. */
 #define PAST_ALIGNMENT(c, elements) \
     ((int)((uint)(s->given.start[0] / sizeof(written_t)) + (uint)(c).at[0]) & ((elements)-1))

@@ -10,6 +10,7 @@
  *   WIDE                  index in 64 bits
  *   MAGIC                 divide by multiplying
  *   SCALAR_WORDS          room for the phases' scalars
+ *   ALL_AXES(X), ALL_STREAMS(X)  list their numbers
  *   MEMORIES(X)           the streams that are arrays
  *   STRIDE_PLACES         for each stream and axis, where its stride is among the STRIDES that are
  *                         arguments; or -1 - k for a stride that is known to be k
@@ -127,21 +128,23 @@ INLINE cursor origin(void)
     return c;
 }
 
+/* These two have lists in place of loops. A compiler can then fold their strides before it unrolls
+ * the loops that call them, which halves the time that NVIDIA's takes. */
 INLINE cursor advance(const stage *s, cursor c, const int axis, index_t steps)
 {
-    UNROLL
-    for (int k = 0; k < STREAMS; k++)
-        c.at[k] += steps * stride_of(s, k, axis);
+#define ADVANCE_STREAM(k) c.at[k] += steps * stride_of(s, k, axis);
+    ALL_STREAMS(ADVANCE_STREAM)
     return c;
 }
 
 /* Moves to element `flat`, in C order, of the axes from `first` up to `end`. */
 INLINE cursor locate(const stage *s, cursor c, index_t flat, const int first, const int end)
 {
-    UNROLL
-    for (int axis = RANK - 1; axis >= 0; axis--)
-        if (axis >= first && axis < end)
-            c = advance(s, c, axis, axis == first ? flat : take_digit(s, &flat, axis));
+#define LOCATE_FROM_LAST(k)                          \
+    if (RANK - 1 - k >= first && RANK - 1 - k < end) \
+        c = advance(s, c, RANK - 1 - k,              \
+                    RANK - 1 - k == first ? flat : take_digit(s, &flat, RANK - 1 - k));
+    ALL_AXES(LOCATE_FROM_LAST)
     return c;
 }
 

@@ -15,7 +15,7 @@ enum {
 
     /* NVIDIA's driver reports 48 KiB of local memory, but its recent devices take a static array of
      * far more. Where they do not, the build fails and the plan is made again. */
-    NVIDIA_LOCAL_BYTES = 160 << 10,
+    NVIDIA_LOCAL_BYTES = 176 << 10,
 };
 
 static void retain_plan(void *plan)
@@ -62,7 +62,8 @@ static void drop_stale_plans(void *cache)
 static ga_status bind(ga_bindings *bindings, const ga_queue *queue, const ga_job *job)
 {
     const ga_traits *traits = ga_queue_traits(queue);
-    const uint64_t device[] = {(uintptr_t)ga_queue_device(queue), traits->style, traits->tuning};
+    const uint64_t device[] = {(uintptr_t)ga_queue_device(queue), traits->style,
+                               traits->groups_wait, traits->tuning};
     return ga_bind(bindings, job, device, sizeof device);
 }
 

@@ -1,6 +1,8 @@
 /* What planning assumes of hardware, where OpenCL does not tell. A wrong guess only costs speed. */
 #pragma once
 
+#include "base/integer.h"
+
 enum {
     GA_WARP = 32,               /* a GPU's work-items that run in step */
     GA_GROUP_SIZE = 256,        /* work-items in a group, unless there is a reason for others */
@@ -13,3 +15,9 @@ enum {
     GA_CPU_CACHE_BYTES = 16 << 20,
     GA_MAX_ARGUMENT_BYTES = 4096, /* of a kernel, whatever the device would take */
 };
+
+/* The most that each work-item can have. Registers are dealt to four warps at a time, in eights. */
+static inline int64_t ga_registers_in_group(int64_t items)
+{
+    return GA_GROUP_REGISTERS / ga_round_up(items, (int64_t)4 * GA_WARP) / 8 * 8;
+}

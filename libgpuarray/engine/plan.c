@@ -32,6 +32,7 @@ void ga_plan_release(ga_plan *plan)
         if (step->library)
             ga_clfft_free(step->library->baked);
         free(step->library);
+        free(step->sweep);
         free(step->kernel);
         free(step->arguments);
         free(step->patches);
@@ -172,24 +173,32 @@ static void describe_memory(const ga_plan *plan, ga_memory memory, ga_text *text
         ga_text_format(text, plan->output_slots > 1 ? " out%d" : " out", memory.index);
 }
 
-static void describe_step(const ga_plan *plan, const ga_step *step, ga_text *text)
+static void describe_part(const ga_plan *plan, const ga_step *step, int index, ga_text *text)
 {
-    ga_text_format(text, "%s:", step->description);
-    for (int k = 0; k < step->stream_count; k++)
+    const ga_step_part *part = &step->parts[index];
+    const int first = index > 0 ? part[-1].stream_end : 0;
+    ga_text_format(text, "%s%s:", index > 0 ? "; in the same launch, " : "", part->description);
+    for (int k = first; k < part->stream_end; k++)
         if (step->read & GA_BIT(k))
             describe_memory(plan, step->memories[k], text);
     ga_text_add(text, " ->");
-    for (int k = 0; k < step->stream_count; k++) {
+    for (int k = first; k < part->stream_end; k++) {
         const ga_memory memory = step->memories[k];
         if (!(step->written & GA_BIT(k)))
             continue;
         describe_memory(plan, memory, text);
         if (memory.kind == GA_MEMORY_TEMPORARY)
             ga_text_format(text, " (%" PRId64 " bytes: %s)", plan->temporaries[memory.index].bytes,
-                           step->why);
-        else if (step->why)
-            ga_text_format(text, " (for now: %s)", step->why);
+                           part->why);
+        else if (memory.kind == GA_MEMORY_BOUND && part->why)
+            ga_text_format(text, " (for now: %s)", part->why);
     }
+}
+
+static void describe_step(const ga_plan *plan, const ga_step *step, ga_text *text)
+{
+    for (int k = 0; k < step->part_count; k++)
+        describe_part(plan, step, k, text);
     const char *work = strchr(step->name, ':');
     if (work)
         ga_text_format(text, " [%s]", work + 2);

@@ -12,11 +12,21 @@ typedef struct ga_number_patch {
     int slot, offset, bytes;
 } ga_number_patch;
 
+enum { GA_MAX_PARTS = 3 };
+
+/* What one stage does in a launch. Only a chain has several. */
+typedef struct ga_step_part {
+    char description[160];
+    const char *why; /* its results are stored, unless they are final */
+    int stream_end;  /* its streams follow those of the part before */
+} ga_step_part;
+
 typedef struct ga_step {
     /* It has one of these. The memories of clFFT's call are its output, its input and, once it is
-     * built, its scratch. */
+     * built, its scratch. A sweep is there only during planning, until row/chain.c emits it. */
     ga_kernel_key *kernel;
     ga_clfft_call *library;
+    struct ga_deferred_sweep *sweep;
 
     ga_program *program; /* once built */
     int64_t groups;
@@ -31,9 +41,8 @@ typedef struct ga_step {
     ga_memory memories[GA_MAX_STREAMS];
     ga_streams read, written;
 
-    const char *why; /* its results are stored, unless they are final */
-
-    char description[160];
+    int part_count;
+    ga_step_part parts[GA_MAX_PARTS];
     char name[256]; /* in a profile */
     int64_t bytes;  /* read and written */
 } ga_step;
@@ -57,6 +66,7 @@ typedef struct ga_plan {
     int64_t local_bytes; /* the most that a kernel takes, of those that may hope for more */
     int output_slots;    /* of the bindings */
     bool checks_indices; /* and so needs the queue's fault buffer */
+    bool has_signals;    /* likewise */
 } ga_plan;
 
 ga_plan *ga_plan_new(int output_slots);

@@ -7,6 +7,7 @@
 #include "engine/codegen/label.h"
 #include "engine/fusion/order.h"
 #include "engine/library/clfft_step.h"
+#include "engine/row/chain.h"
 
 static ga_status plan_piece(const ga_lowering_input *input, ga_graph *graph, const ga_piece *piece,
                             ga_lowered *lowered, ga_plan *plan)
@@ -55,6 +56,7 @@ static ga_status run_passes(const ga_lowering_input *input, ga_graph *graph, ga_
         status = plan_piece(input, graph, &pieces[k], lowered, plan);
     free(lowered);
     GA_TRY(status);
+    GA_TRY(ga_chain_sweeps(&(ga_planner){input->traits, input->bindings, .plan = plan}));
     GA_TRY(check_temporaries(plan, input->traits->max_buffer_bytes));
     return ga_plan_share_temporaries(plan);
 }

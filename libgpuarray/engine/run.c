@@ -39,7 +39,7 @@ typedef struct run {
     const ga_plan *plan;
     ga_queue *queue;
     const ga_bindings *bindings;
-    ga_buffer **temporaries, *faults;
+    ga_buffer **temporaries, *faults, *signals;
 } run;
 
 static ga_buffer *buffer_of(const run *running, ga_memory memory)
@@ -51,6 +51,8 @@ static ga_buffer *buffer_of(const run *running, ga_memory memory)
         return running->temporaries[memory.index];
     case GA_MEMORY_TABLE:
         return running->plan->tables[memory.index].buffer;
+    case GA_MEMORY_SIGNALS:
+        return running->signals;
     default:
         return running->faults;
     }
@@ -62,7 +64,7 @@ static ga_status launch_clfft(const run *running, const ga_step *step)
     const ga_status status = ga_clfft_enqueue(
         running->queue, step->library->baked, buffer_of(running, step->memories[0]),
         buffer_of(running, step->memories[1]), buffer_of(running, step->memories[2]));
-    ga_queue_close_span(running->queue, opening, (ga_label){step->description, step->bytes});
+    ga_queue_close_span(running->queue, opening, (ga_label){step->parts->description, step->bytes});
     return status;
 }
 
@@ -101,8 +103,9 @@ static ga_status launch(const run *running, const ga_step *step)
 
 ga_status ga_plan_run(const ga_plan *plan, ga_queue *queue, const ga_bindings *bindings)
 {
-    ga_buffer *faults = NULL;
-    if (plan->checks_indices && !(faults = ga_queue_fault_buffer(queue)))
+    ga_buffer *faults = NULL, *signals = NULL;
+    if ((plan->checks_indices && !(faults = ga_queue_fault_buffer(queue))) ||
+        (plan->has_signals && !(signals = ga_queue_signals(queue))))
         return ga_last_status();
 
     enum { FEW = 16 };
@@ -115,6 +118,7 @@ ga_status ga_plan_run(const ga_plan *plan, ga_queue *queue, const ga_bindings *b
             ? few
             : ga_allocate((size_t)plan->temporary_count, sizeof(ga_buffer *)),
         faults,
+        signals,
     };
     if (!running.temporaries)
         return GA_ERR_MEMORY;

@@ -19,6 +19,7 @@ static const struct {
 } templates[] = {
     {ga_cl_ops_integer, INTEGERS},
     {ga_cl_ops_real, REALS},
+    {ga_cl_ops_sine, REALS},
     {ga_cl_ops_scalar, INTEGERS | REALS},
     {ga_cl_ops_complex, COMPLEXES},
     {ga_cl_ops_complex_math, COMPLEXES},
@@ -50,10 +51,12 @@ static void instantiate(ga_text *source, ga_dtype dtype)
     ga_text_format(source, "#define SELF %s\n#define SELF_BITS %d\n#define PART %s\n", name,
                    dtype == GA_BOOL ? 1 : 8 * (int)ga_dtype_size(dtype),
                    ga_device_name_of(ga_dtype_part(dtype)));
+    if (dtype != GA_BOOL)
+        ga_text_format(source, "#define SELF_BUILTIN %s\n", opencl_types[dtype]);
     for (int i = 0; i < GA_LENGTH(templates); i++)
         if (templates[i].dtypes & BIT(dtype))
             ga_text_add(source, templates[i].text);
-    ga_text_add(source, "#undef SELF\n#undef SELF_BITS\n#undef PART\n");
+    ga_text_add(source, "#undef SELF\n#undef SELF_BITS\n#undef SELF_BUILTIN\n#undef PART\n");
 }
 
 void ga_emit_dtypes(ga_text *source, ga_dtypes dtypes)

@@ -108,8 +108,6 @@ typedef struct ga_fft_node {
     double scale; /* multiplies the plain sum */
     bool by_clfft;
     bool staged; /* only in planning: for clFFT, unscaled, on the last axis of a whole node */
-    bool packed; /* only in planning: a real transform whose spectrum is that of its samples taken
-                    in pairs, as length / 2 complex numbers */
 } ga_fft_node;
 
 /* A stable sort with NaN last. The node's extent says how many results it keeps, which is not 0. */

@@ -11,7 +11,8 @@ enum {
     MOST_DIRECT_TAPS = 64,   /* on one axis, and */
     MOST_DIRECT_PATCH = 256, /* on several */
     SHORTEST_BLOCK = 1024,
-    LONGEST_FUSED_BLOCK = 8192, /* longer ones may not fit a work-group, or a CPU's cache */
+    LONGEST_FUSED_BLOCK =
+        8192, /* in points; longer ones may not fit a work-group, or a CPU's cache */
 };
 
 static ga_array *spectrum_of(const ga_array *a, const ga_fft_opts *over, bool real)
@@ -55,20 +56,24 @@ static ga_array *convolve_whole(const ga_array *a, const ga_array *b, const ga_c
 
 /* ---- Overlap-save ---- */
 
-/* A filter spoils a quarter of a block at most, or a half where that keeps the block fused. */
-static int64_t block_length(int64_t taps)
+/* A filter spoils a quarter of a block at most, or a half where that keeps the block fused. Real
+ * samples take half as many points. */
+static int64_t block_length(int64_t taps, bool real)
 {
     const int64_t ample = ga_larger(ga_pow2_above(4 * taps), SHORTEST_BLOCK);
-    return ample == 2 * (int64_t)LONGEST_FUSED_BLOCK ? LONGEST_FUSED_BLOCK : ample;
+    const bool halves = ample == 2 * (int64_t)LONGEST_FUSED_BLOCK ||
+                        (real && ample == 4 * (int64_t)LONGEST_FUSED_BLOCK);
+    return halves ? ample / 2 : ample;
 }
 
-/* Outputs to take from each block. Giving up a few is worth it if then no block is partial. */
-static int64_t block_step(int64_t outputs, int64_t unspoilt, int64_t most_given_up)
+/* Outputs to take from each block so that none is partial, giving up a few; or 0. */
+static int64_t dividing_step(int64_t outputs, int64_t unspoilt, int64_t most_given_up)
 {
-    for (int64_t step = unspoilt; step >= unspoilt - most_given_up; step--)
+    for (int64_t step = ga_lesser(outputs, unspoilt);
+         step >= ga_lesser(outputs, unspoilt - most_given_up); step--)
         if (outputs % step == 0)
             return step;
-    return unspoilt;
+    return 0;
 }
 
 /* The signal from `start` to `end`, with zeros where that is outside it. */
@@ -80,7 +85,8 @@ static ga_array *stretch(const ga_array *signal, int axis, int64_t start, int64_
 }
 
 typedef struct blocking {
-    const ga_array *signal, *response;
+    const ga_array *signal; /* all that the outputs need, which is `spoilt` more than they are */
+    const ga_array *response;
     const ga_fft_opts *over;
     int axis;
     int64_t spoilt; /* outputs that wrap round, at the beginning of each block */
@@ -91,39 +97,51 @@ typedef struct blocking {
 static ga_array *filter_blocks(const blocking *job, ga_crop part, int64_t step)
 {
     const int axis = job->axis, last = ga_rank(job->signal);
-    ga_array *needed =
-        stretch(job->signal, axis, part.first - job->spoilt, part.first + part.count);
+    ga_array *needed = ga_narrowed(job->signal, axis, part.first, job->spoilt + part.count);
     ga_array *blocks = ga_windows(needed, axis, job->spoilt + step, step);
     ga_array *filtered = circular(blocks, job->response, job->over, job->real);
     ga_array *saved = ga_narrowed(filtered, last, job->spoilt, step);
     return ga_axes_merged(ga_axis_moved(saved, last, axis + 1), axis);
 }
 
-/* Only whole blocks can be stored straight from their transforms, so a partial one goes apart. Up
- * to one part in `thrift` of each block is given up to avoid that. */
+/* Some blocks give two outputs more than the rest. Both kinds are then aligned alike, and neither
+ * fills its transform, so their two launches have one kernel. */
+static ga_array *filter_in_two_steps(const blocking *job, int64_t outputs, int64_t unspoilt)
+{
+    const int64_t odd = outputs % 2, most = unspoilt - 1 - (unspoilt - 1 + odd) % 2;
+    const int64_t blocks = ga_divide_up(outputs, most) | odd;
+    const int64_t least = outputs / blocks, step = least - (least + odd) % 2;
+    const int64_t longer = (outputs - blocks * step) / 2;
+    const ga_crop head = {0, longer * (step + 2)}, tail = {head.count, outputs - head.count};
+    if (longer == 0)
+        return filter_blocks(job, tail, step);
+    return ga_concat(GA_LAZY,
+                     GA_ARGS(filter_blocks(job, head, step + 2), filter_blocks(job, tail, step)),
+                     job->axis);
+}
+
+/* Only blocks of one step can be stored straight from their transforms by one launch. Up to one
+ * part in `thrift` of each block is given up for that. */
 static ga_array *overlap_save(const ga_array *signal, const ga_array *response, int axis,
                               int64_t taps, ga_crop kept, int thrift, bool real)
 {
-    const int64_t length = block_length(taps), unspoilt = length - taps + 1;
-    const blocking job = {signal, response, GA_FFT_OPTS(.n = GA_INTS(length)),
+    const int64_t length = block_length(taps, real), unspoilt = length - taps + 1;
+    const ga_array *needed = stretch(signal, axis, kept.first - taps + 1, kept.first + kept.count);
+    if (!needed)
+        return NULL;
+    const blocking job = {needed, response, GA_FFT_OPTS(.n = GA_INTS(length)),
                           axis,   taps - 1, real};
     const int64_t step =
-        kept.count <= unspoilt
-            ? kept.count
-            : block_step(kept.count, unspoilt, ga_lesser(unspoilt, LONGEST_FUSED_BLOCK) / thrift);
-    const ga_crop whole = {kept.first, kept.count - kept.count % step};
-    const ga_crop rest = {whole.first + whole.count, kept.count - whole.count};
-    ga_array *body = filter_blocks(&job, whole, step);
-    if (rest.count == 0)
-        return body;
-    return ga_concat(GA_LAZY, GA_ARGS(body, filter_blocks(&job, rest, rest.count)), axis);
+        dividing_step(kept.count, unspoilt, ga_lesser(unspoilt, LONGEST_FUSED_BLOCK) / thrift);
+    return step ? filter_blocks(&job, (ga_crop){0, kept.count}, step)
+                : filter_in_two_steps(&job, kept.count, unspoilt);
 }
 
 ga_array *ga_block_response(const ga_array *filter, int axis, bool real)
 {
     const int64_t taps = ga_extent(filter, axis);
     return spectrum_of(ga_windows(filter, axis, taps, 1),
-                       GA_FFT_OPTS(.n = GA_INTS(block_length(taps))), real);
+                       GA_FFT_OPTS(.n = GA_INTS(block_length(taps, real))), real);
 }
 
 /* A stream's blocks are small, so there a launch costs more than half of the transforms. */
@@ -182,7 +200,7 @@ ga_array *ga_convolve_floats(const ga_array *a, const ga_array *b, const ga_conv
     const int axis = (int)plan->transformed[0];
     const bool a_longer = ga_extent(a, axis) >= ga_extent(b, axis);
     const ga_array *signal = a_longer ? a : b, *filter = a_longer ? b : a;
-    if (plan->kept[axis].count <= 2 * block_length(ga_extent(filter, axis)))
+    if (plan->kept[axis].count <= 2 * block_length(ga_extent(filter, axis), plan->real))
         return convolve_whole(a, b, plan);
     return overlap_save(signal, ga_block_response(filter, axis, plan->real), axis,
                         ga_extent(filter, axis), plan->kept[axis], 16, plan->real);

@@ -213,3 +213,14 @@ def test_a_complex_number_divides_by_a_real_one_of_any_size(library, dtype):
         got = library.download(library.divide(NEW, *operands))
     np.testing.assert_allclose(got.real, [3] * 12 + [np.inf, 0], rtol=2 * limits.eps)
     np.testing.assert_allclose(got.imag, [-5] * 12 + [-np.inf, 0], rtol=2 * limits.eps)
+
+
+def test_sines_are_accurate_at_any_angle(library):
+    near_zeros = np.arange(1, 50000) * (np.pi / 2)
+    angles = np.concatenate([np.geomspace(1e-30, 3e38, 50000), near_zeros]).astype("f4")
+    angles = np.concatenate([angles, -angles])
+    for name in ("sin", "cos"):
+        got = library.run(name, angles)
+        wanted = getattr(np, name)(angles.astype("f8"))
+        assert np.all(abs(got - wanted) <= 4 * np.spacing(abs(wanted).astype("f4")))
+        assert abs(got).max() == 1

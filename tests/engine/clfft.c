@@ -67,7 +67,7 @@ Test(clfft, nothing_fuses_with_it)
     char plan[512];
     ga_explain(plan, sizeof plan, GA_NEW, ga_abs(GA_LAZY, ga_rfft(GA_LAZY, x, BY_CLFFT())));
     cr_expect_not_null(
-        strstr(plan, "f32]\nclFFT of 3 rows of 500: t0 -> t1 (12000 bytes: clFFT writes it)\nmap"),
+        strstr(plan, "c64]\nclFFT of 3 rows of 500: t0 -> t1 (12000 bytes: clFFT writes it)\nmap"),
         "%s", plan);
 }
 

@@ -346,6 +346,14 @@ static void run_long_ffts(void)
     check_transform(GA_TRANSFORM_FORWARD, GA_F32, 17 * 32, 1);
 }
 
+/* The emulator has room for the arguments of a chain only if its parts have few streams. */
+static void run_long_planes(void)
+{
+    const ga_fft_opts *both = GA_FFT_OPTS(.axes = GA_AXES(1, 2));
+    check(ga_fft(GA_LAZY, NOISE(GA_C64, 1, 30, 44), both));
+    check(ga_rfft(GA_LAZY, NOISE(GA_F32, 40, 48, 50), both));
+}
+
 /* The CPU style's sweeps do not depend on local memory. */
 static void run_longer_ffts(void)
 {
@@ -521,6 +529,7 @@ static const struct {
     {"fft-pipelines", run_fft_pipelines},
     {"real-pipelines", run_real_pipelines},
     {"long-ffts", run_long_ffts},
+    {"long-planes", run_long_planes},
     {"longer-ffts", run_longer_ffts},
     {"rows", run_rows},
     {"networks", run_networks},

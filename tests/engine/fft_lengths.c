@@ -33,22 +33,29 @@ typedef int measure(const ga_traits *traits, int64_t length);
 static int passes_of(const ga_traits *traits, int64_t length)
 {
     ga_fft_passes passes;
-    return ga_fft_choose_passes(traits, GA_C64, length, &passes) ? ga_fft_pass_count(&passes) : 0;
+    return ga_fft_choose_passes(traits, GA_C64, length, false, &passes) ? ga_fft_pass_count(&passes)
+                                                                        : 0;
+}
+
+static int count_sweeps(const ga_traits *traits, ga_dtype dtype, int64_t length, bool strided)
+{
+    const ga_fft_node fft = {GA_TRANSFORM_FORWARD, .length = length};
+    return ga_fft_choose_sweeps(traits, dtype, &fft, strided, (int64_t[GA_MAX_SWEEPS]){0});
 }
 
 static int sweeps_of(const ga_traits *traits, int64_t length)
 {
-    return ga_fft_choose_sweeps(traits, GA_C64, length, false, (int64_t[GA_MAX_SWEEPS]){0});
+    return count_sweeps(traits, GA_C64, length, false);
 }
 
 static int sweeps_in_double(const ga_traits *traits, int64_t length)
 {
-    return ga_fft_choose_sweeps(traits, GA_C128, length, false, (int64_t[GA_MAX_SWEEPS]){0});
+    return count_sweeps(traits, GA_C128, length, false);
 }
 
 static int sweeps_in_columns(const ga_traits *traits, int64_t length)
 {
-    return ga_fft_choose_sweeps(traits, GA_C64, length, true, (int64_t[GA_MAX_SWEEPS]){0});
+    return count_sweeps(traits, GA_C64, length, true);
 }
 
 static int64_t doubled(int64_t length)

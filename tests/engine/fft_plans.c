@@ -16,7 +16,8 @@
                  .local_bytes = (kibibytes) << 10,     \
                  .max_buffer_bytes = (int64_t)1 << 40, \
                  .has_fp64 = true,                     \
-                 .is_nvidia = (units) > 100})
+                 .is_nvidia = (units) > 100,           \
+                 .groups_wait = (units) > 100})
 
 enum { ROWS = 24 };
 
@@ -103,22 +104,16 @@ static int64_t temporary_points(const problem *p, const ga_plan *plan)
     return bytes / ga_dtype_bytes(p->dtype);
 }
 
-static int count_sweeps(const problem *p, int64_t points)
-{
-    int64_t factors[GA_MAX_SWEEPS];
-    return ga_fft_choose_sweeps(p->traits, p->dtype, points, false, factors);
-}
-
 static void check_problem(const problem *p)
 {
     ga_plan *plan = NULL;
     REQUIRE(p, make_plan(p, &plan) == GA_OK);
     check_launches(p, plan);
 
-    int64_t points = p->fft.length, product = 1;
-    if (ga_fft_is_real(&p->fft) && points % 2 == 0 && count_sweeps(p, points / 2))
-        points /= 2;
-    const int sweeps = count_sweeps(p, points);
+    const int64_t points = ga_fft_point_count(&p->fft);
+    int64_t product = 1;
+    const int sweeps =
+        ga_fft_choose_sweeps(p->traits, p->dtype, &p->fft, false, (int64_t[GA_MAX_SWEEPS]){0});
     if (sweeps == 0) {
         /* Bluestein's rows are padded, and its filter is a row more. */
         REQUIRE(p, !has_small_primes_only(points));
@@ -161,7 +156,7 @@ static void check_device(ga_traits traits)
 
 Test(fft_plans, every_length_fits_a_large_gpu)
 {
-    check_device(DEVICE(GA_STYLE_GPU, 132, 1024, 140));
+    check_device(DEVICE(GA_STYLE_GPU, 132, 1024, 176));
 }
 
 Test(fft_plans, every_length_fits_a_small_gpu)

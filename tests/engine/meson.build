@@ -1,5 +1,6 @@
 test_sources += files(
   'binding.c',
+  'chains.c',
   clfft.found() ? 'clfft.c' : 'clfft_absent.c',
   'dropped_lanes.c',
   'fft_lengths.c',

@@ -287,3 +287,11 @@ Test(planner, a_device_without_fp64_refuses_it_by_name)
     assert_failed(GA_ERR_UNSUPPORTED, "c128");
     assert_plan(paper_plan(device, x, integers), "map", 0);
 }
+
+Test(planner, a_crop_of_the_longest_row_that_fits_is_one_launch)
+{
+    ga_traits roomy = paper_devices[PAPER_GPU];
+    roomy.local_bytes = 176 << 10;
+    const ga_view *spectra = paper_fft(paper_array(GA_C64, GA_SHAPE(9, 20000)), 1, 20000);
+    assert_plan(paper_plan(&roomy, NULL, paper_slice(spectra, ":, 5:9000")), "fft", 0);
+}

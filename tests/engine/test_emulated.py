@@ -13,7 +13,7 @@ pytestmark = pytest.mark.unsanitized("the time goes to Oclgrind, and ASan would 
 BYTES = ("--build-options", "-O1")
 CPU = ("--build-options", "-O1 -Drestrict=")
 
-FFT = "row roots butterflies unit_root"
+FFT = "row roots butterflies unit_root sine twins"
 LENGTHS = "DOUBLE_POINTS !DOUBLE_POINTS R2C C2R PAIRS_IN PAIRS_OUT"
 PIPELINES = "FOLD_AXIS MASKED MOVED PADS"
 ROWS = "INDEXED SERIAL_AXIS PARTIAL_STREAM STRETCH"
@@ -38,12 +38,16 @@ GPU_RUNS = [
     ("tile", (), "tile tile_gpu STORE_READS FIRST_LOADED !LOADS_ONE_LINE !STORES_ONE_LINE"),
     ("odd-lines", BYTES, "joined_gpu HALO JOINED LOADED_FIRST !LOADED_FIRST"),
     ("reduce", BYTES, f"{REDUCE} {SPLITS} reduce_gpu terms_gpu OVERLAPPED RAGGED"),
-    ("scan", (), "scan partials scan_gpu COLUMNS !COLUMNS COMPLEX TOTALS_STREAM"),
-    ("fft-lengths", (), f"{FFT} {LENGTHS} fft_gpu passes_gpu shared_gpu STRIDED_IN FLAT"),
+    ("scan", (), "scan partials scan_gpu steps_gpu COLUMNS !COLUMNS COMPLEX TOTALS_STREAM"),
+    ("fft-lengths", (), f"{FFT} {LENGTHS} fft_gpu twins_gpu passes_gpu shared_gpu STRIDED_IN FLAT"),
     ("fft-pipelines", (), f"{PIPELINES} RAGGED PLANES TRANSPOSES spill_gpu"),
-    ("rows", (), f"{ROWS} STACKS_ROWS row_gpu layout_gpu phase_gpu exchange_gpu finish_gpu"),
+    (
+        "rows",
+        (),
+        f"{ROWS} STACKS_ROWS row_gpu group_gpu layout_gpu phase_gpu exchange_gpu finish_gpu",
+    ),
     ("real-pipelines", ("--max-wgsize", "1"), "fft_gpu"),
-    ("long-ffts", ("--max-wgsize", "32", "--local-mem-size", "4096"), SWEEPS),
+    ("long-ffts", ("--max-wgsize", "32", "--local-mem-size", "4096"), f"{SWEEPS} twiddles_gpu"),
     ("networks", BYTES, f"{NETWORKS} network_gpu COLUMNS !COLUMNS INNER_LENGTH"),
     ("radix-sorts", (*BYTES, "--max-wgsize", "64"), f"{RADIX} radix_gpu"),
     ("bins", BYTES, f"{BINS} !COPIES"),
@@ -53,6 +57,10 @@ GPU_RUNS = [
     ("iir", BYTES, f"{IIR} PEELED"),
     ("stencils", BYTES, "stencil_gpu READS_OTHERS !READS_OTHERS"),
 ]
+WAITING_RUNS = [
+    ("long-planes", ("--max-wgsize", "64", "--local-mem-size", "8192"), "chain_gpu signals_gpu"),
+    ("long-lines", (), "look_back_gpu"),
+]
 CPU_RUNS = [
     ("map", CPU, f"{MAP} map_cpu access_cpu write_cpu"),
     ("moves", CPU, "WRITE_AT RAISE_AT FAULT_STREAM"),
@@ -60,10 +68,10 @@ CPU_RUNS = [
     ("reduce", CPU, f"{REDUCE} reduce_cpu LOAD_ADDS !LOAD_ADDS"),
     ("scan", CPU, "scan scan_cpu COLUMNS !COLUMNS COMPLEX"),
     ("long-lines", CPU, f"{SPLITS} COLUMNS TOTALS_STREAM"),
-    ("fft-lengths", CPU, f"{FFT} {LENGTHS} fft_cpu passes_cpu shared_cpu ACROSS"),
+    ("fft-lengths", CPU, f"{FFT} {LENGTHS} fft_cpu twins_cpu passes_cpu shared_cpu ACROSS"),
     ("fft-pipelines", CPU, f"{PIPELINES} PLANAR_INPUTS PLANAR_OUTPUTS"),
     ("rows", CPU, f"{ROWS} row_cpu layout_cpu phase_cpu exchange_cpu finish_cpu"),
-    ("longer-ffts", CPU, SWEEPS),
+    ("longer-ffts", CPU, f"{SWEEPS} twiddles_cpu"),
     ("networks", CPU, f"{NETWORKS} network_cpu"),
     ("radix-sorts", CPU, f"{RADIX} radix_cpu"),
     ("bins", CPU, BINS),
@@ -84,17 +92,23 @@ def features_of(source):
     }
 
 
+def features_in(folder):
+    return set().union(*(features_of(path.read_text()) for path in folder.glob("*.cl")))
+
+
 @pytest.fixture
 def emulate(build_dir, tmp_path):
-    def run(family, *options, style="gpu"):
+    def run(family, *options, style="gpu", groups_wait=False):
         """Give the finished process, and what Oclgrind found. The sources are left in tmp_path."""
         log = tmp_path / "oclgrind.log"
         # Not --uniform-writes: at an edge, a tile's work-items store one value twice by design.
-        checks = ["--data-races", "--check-api", "--max-errors", "3"]
+        checks = ["--check-api", "--max-errors", "3"]
+        checks += [] if groups_wait else ["--data-races"]  # it knows no order between groups
         program = build_dir / "tests" / "engine" / "gpuarray-emulated"
         settings = {
             "GPUARRAY_DEVICE": "Oclgrind",
             "GPUARRAY_KERNEL_STYLE": style,
+            "GPUARRAY_GROUPS_WAIT": str(int(groups_wait)),
             "GPUARRAY_CACHE_DIR": "off",
             "GPUARRAY_DUMP": str(tmp_path),
         }
@@ -126,8 +140,18 @@ def test_kernels_are_right_with_no_race_or_bad_access(
     done, findings = emulate(family, "--compute-units", "4", *options, style=style)
     assert findings == ""
     assert done.returncode == 0, done.stdout + done.stderr
-    reached = set().union(*(features_of(path.read_text()) for path in tmp_path.glob("*.cl")))
-    assert set(features.split()) - reached == set()
+    assert set(features.split()) - features_in(tmp_path) == set()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("family", "options", "features"), WAITING_RUNS, ids=["chains", "scan"])
+def test_groups_that_wait_are_right_with_no_bad_access(
+    emulate, tmp_path, family, options, features
+):
+    done, findings = emulate(family, *options, groups_wait=True)
+    assert findings == ""
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert set(features.split()) - features_in(tmp_path) == set()
 
 
 @pytest.mark.slow
@@ -139,7 +163,7 @@ def test_every_setting_that_tuning_may_choose_is_right(emulate, style, options):
 
 
 def test_every_kernel_file_is_in_some_run(source_dir):
-    named = {feature for run in GPU_RUNS + CPU_RUNS for feature in run[2].split()}
+    named = {feature for run in GPU_RUNS + WAITING_RUNS + CPU_RUNS for feature in run[2].split()}
     files = {path.stem for path in (source_dir / "kernels").rglob("*.cl")}
     assert files
     assert files - named == set()

@@ -43,7 +43,7 @@ def test_it_goes_on_after_a_wrong_result_and_a_crash(selftest):
     done = selftest(
         "--only",
         "index",
-        QUIRK_MISCOMPILE="= subtract_i64(|=  minimum_i64(",
+        QUIRK_MISCOMPILE="= subtract_i32(|=  minimum_i32(",
         QUIRK_CRASH=", c64, v",
     )
     assert done.returncode == 1

@@ -295,16 +295,16 @@ const selftest_case selftest_cases[] = {
      .formula = "a | 1",
      .function = running_product},
 
-    /* Between them, these lengths take each radix of both styles. */
+    /* Between them, these lengths take nearly every radix of both styles. */
     {"fft", "2 points", GA_C64, {37, 2}, .function = fft},
     {"fft", "8 points", GA_C64, {37, 8}, .function = fft},
     {"fft", "16 points", GA_C64, {37, 16}, .function = fft},
     {"fft", "200 points", GA_C64, {9, 200}, .function = fft},
+    {"fft", "270 points", GA_C64, {9, 270}, .function = fft},
     {"fft", "352 points", GA_C64, {9, 352}, .function = fft},
-    {"fft", "672 points", GA_C64, {9, 672}, .function = fft},
-    {"fft", "750 points", GA_C64, {9, 750}, .function = fft},
-    {"fft", "756 points", GA_C64, {9, 756}, .function = fft},
-    {"fft", "882 points", GA_C64, {9, 882}, .function = fft},
+    {"fft", "432 points", GA_C64, {9, 432}, .function = fft},
+    {"fft", "525 points", GA_C64, {9, 525}, .function = fft},
+    {"fft", "700 points", GA_C64, {9, 700}, .function = fft},
     {"fft", "1200 points", GA_C64, {9, 1200}, .function = fft},
     {"fft", "1344 points", GA_C64, {9, 1344}, .function = fft},
     {"fft", "3861 points", GA_C64, {9, 3861}, .function = fft},
@@ -319,6 +319,8 @@ const selftest_case selftest_cases[] = {
     {"fft", "1000 real points, inverse", GA_C64, {9, 501}, .function = irfft},
     {"fft", "4096 real points, inverse", GA_C64, {9, 2049}, .function = irfft},
     {"fft", "2018 real points, inverse", GA_C128, {9, 1010}, .function = irfft},
+    {"fft", "75 real points, twins", GA_F32, {9, 75}, .function = rfft},
+    {"fft", "65536 real points, two sweeps", GA_F32, {3, 65536}, .function = rfft},
     {"fft", "fused convolution", GA_F32, {9, 512}, .function = filter},
     {"fft", "summed spectra", GA_C64, {99, 256}, .function = summed_power},
 

@@ -30,8 +30,9 @@ static ga_array *fold_around(const ga_array *k, int64_t extent, int64_t width)
 {
     if (width > extent)
         return ga_remainder(GA_LAZY, k, extent);
-    ga_array *shift = ga_where(GA_LAZY, ga_less(GA_LAZY, k, extent), 0, -extent);
-    return ga_add(GA_LAZY, k, ga_where(GA_LAZY, ga_less(GA_LAZY, k, 0), extent, shift));
+    ga_array *lowered =
+        ga_where(GA_LAZY, ga_less(GA_LAZY, k, extent), k, ga_subtract(GA_LAZY, k, extent));
+    return ga_where(GA_LAZY, ga_less(GA_LAZY, k, 0), ga_add(GA_LAZY, k, extent), lowered);
 }
 
 static ga_array *fold_back(const ga_array *k, int64_t extent, int64_t width)
@@ -106,12 +107,14 @@ static const ga_array *pad_by_gathering(const ga_array *a, const padding *pad,
         const int64_t length = pad->result.shape[axis];
         const int64_t width = ga_larger(pad->before[axis], pad->after[axis]);
         ga_array *k = ga_counting(a->queue, -pad->before[axis], length, layout->rank - 1 - axis);
+        if (length < INT32_MAX / 4) /* which takes a third of the instructions, on a GPU */
+            k = ga_astype(GA_LAZY, k, GA_I32);
         ga_array *folded = foldings[pad->mode](k, layout->shape[axis], width);
         if (pad->mode == GA_PAD_CONSTANT) {
             ga_array *kept = ga_equal(GA_LAZY, folded, k);
             inside = gathered == a ? kept : ga_logical_and(GA_LAZY, inside, kept);
         }
-        gathered = ga_gathered(gathered, axis, folded);
+        gathered = ga_gathered(gathered, axis, ga_astype(GA_LAZY, folded, GA_I64));
     }
     return pad->mode == GA_PAD_CONSTANT ? ga_where(GA_LAZY, inside, gathered, constant) : gathered;
 }

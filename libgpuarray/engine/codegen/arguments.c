@@ -11,15 +11,20 @@ static const int64_t narrow_limit = INT32_MAX - (1 << 24);
 const ga_stream *ga_builder_stream_at(const ga_kernel_builder *builder, int k)
 {
     static const ga_stream fault = {.memory = {GA_MEMORY_FAULT, 0}, .dtype = GA_I64};
-    return builder->streams[k] == GA_NONE ? &fault : &builder->stage->streams[builder->streams[k]];
+    const ga_kernel_stream *stream = &builder->streams[k];
+    return stream->index == GA_NONE ? &fault : &stream->stage->streams[stream->index];
 }
 
-bool ga_builder_knows_stride(const ga_kernel_builder *builder, int k, int axis)
+ga_stage_axes ga_strides_to_know(const ga_kernel_builder *builder, const ga_stream *stream)
 {
-    const int64_t stride = ga_builder_stream_at(builder, k)->strides[axis];
-    if (builder->constant_axes & GA_BIT(axis))
-        return stride >= 0 && stride <= narrow_limit;
-    return builder->specialised_axes & GA_BIT(axis) && (stride == 0 || stride == 1);
+    ga_stage_axes known = 0;
+    for (int axis = 0; axis < builder->stage->rank; axis++) {
+        const int64_t most = builder->constant_axes & GA_BIT(axis)      ? narrow_limit
+                             : builder->specialised_axes & GA_BIT(axis) ? 1
+                                                                        : -1;
+        known |= stream->strides[axis] >= 0 && stream->strides[axis] <= most ? GA_BIT(axis) : 0;
+    }
+    return known;
 }
 
 /* The stage's extents, and then the kernel's parameters. */
@@ -39,7 +44,7 @@ static bool fits_32_bits(const ga_kernel_builder *builder, const ga_step *step)
         double reach = 0;
         for (int axis = 0; axis < builder->stage->rank; axis++)
             reach += (double)ga_magnitude(stream->strides[axis]) *
-                     (double)ga_larger(extent_at(builder, axis) - 1, 1);
+                     (double)ga_larger(builder->streams[k].stage->shape[axis] - 1, 1);
         fits &= reach <= (double)narrow_limit;
     }
     return fits;
@@ -68,19 +73,18 @@ static void put_starts(ga_text *block, const ga_kernel_builder *builder)
 
 static ga_status put_scalars(ga_text *block, const ga_kernel_builder *builder, ga_step *step)
 {
-    const ga_stage *stage = builder->stage;
-    step->patches = ga_allocate((size_t)stage->scalar_count, sizeof *step->patches);
+    step->patches = ga_allocate((size_t)builder->scalar_count, sizeof *step->patches);
     if (!step->patches)
         return GA_ERR_MEMORY;
 
     uint64_t words[2 * GA_MAX_SCALARS + 1] = {0};
-    for (int k = 0; k < stage->scalar_count; k++) {
-        const int word = builder->words[k] - 1, bytes = builder->scalar_bytes[k];
-        if (word >= 0 && stage->scalars[k].slot == GA_NONE)
-            memcpy(&words[word], &stage->scalars[k].constant, (size_t)bytes);
-        else if (word >= 0)
-            step->patches[step->patch_count++] =
-                (ga_number_patch){stage->scalars[k].slot, (int)block->length + 8 * word, bytes};
+    for (const ga_kernel_scalar *used = builder->scalars;
+         used < builder->scalars + builder->scalar_count; used++) {
+        if (used->scalar->slot == GA_NONE)
+            memcpy(&words[used->word], &used->scalar->constant, (size_t)used->bytes);
+        else
+            step->patches[step->patch_count++] = (ga_number_patch){
+                used->scalar->slot, (int)block->length + 8 * used->word, used->bytes};
     }
     ga_text_append(block, words, (size_t)builder->scalar_words * sizeof *words);
     return GA_OK;

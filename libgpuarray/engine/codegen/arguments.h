@@ -6,8 +6,14 @@
 /* The kernel's stream k. */
 const ga_stream *ga_builder_stream_at(const ga_kernel_builder *builder, int k);
 
-/* Whether the kernel is specialised on a stride, which then is no argument. */
-bool ga_builder_knows_stride(const ga_kernel_builder *builder, int k, int axis);
+/* The axes on whose strides the kernel is to be specialised, in a stream of the current part. */
+ga_stage_axes ga_strides_to_know(const ga_kernel_builder *builder, const ga_stream *stream);
+
+/* Such a stride is no argument. */
+static inline bool ga_builder_knows_stride(const ga_kernel_builder *builder, int k, int axis)
+{
+    return builder->streams[k].known_strides & GA_BIT(axis);
+}
 
 /* Whether the kernel divides by multiplying. */
 static inline bool ga_builder_has_magic(const ga_kernel_builder *builder)

@@ -22,15 +22,22 @@ int ga_group_size(const ga_traits *traits, int wanted)
     return (int)ga_pow2_below(ga_lesser(traits->max_group_size, wanted));
 }
 
+static void begin_part(ga_kernel_builder *builder, const ga_stage *stage)
+{
+    builder->stage = stage;
+    builder->specialised_axes = builder->constant_axes = 0;
+    for (int k = 0; k < stage->store_count; k++)
+        builder->written |= GA_BIT(ga_builder_stream(builder, stage->stores[k].stream));
+}
+
 ga_status ga_builder_begin(ga_kernel_builder *builder, ga_planner *planner, const ga_stage *stage,
                            const char *entry)
 {
     if (stage->full || stage->rank > GA_MAX_RANK)
         return ga_fail(GA_ERR_LIMIT, "the work needs more than %d axes or %d arrays in one kernel",
                        GA_MAX_RANK, GA_MAX_STREAMS);
-    *builder = (ga_kernel_builder){.planner = planner, .stage = stage, .entry = entry};
-    for (int k = 0; k < stage->store_count; k++)
-        builder->written |= GA_BIT(ga_builder_stream(builder, stage->stores[k].stream));
+    *builder = (ga_kernel_builder){.planner = planner, .entry = entry};
+    begin_part(builder, stage);
     return GA_OK;
 }
 
@@ -46,11 +53,25 @@ void ga_builder_define_dtype(ga_kernel_builder *builder, const char *name, ga_dt
                    ga_device_name_of(dtype));
 }
 
+static void define_range(ga_text *text, const char *name, int count)
+{
+    ga_text_format(text, "#define %s(X)", name);
+    for (int k = 0; k < count; k++)
+        ga_text_format(text, " X(%d)", k);
+    ga_text_add(text, "\n");
+}
+
 void ga_builder_define_range(ga_kernel_builder *builder, const char *name, int count)
 {
+    define_range(&builder->body.text, name, count);
+}
+
+void ga_builder_define_streams(ga_kernel_builder *builder, const char *name, ga_memory memory)
+{
     ga_text_format(&builder->body.text, "#define %s(X)", name);
-    for (int k = 0; k < count; k++)
-        ga_text_format(&builder->body.text, " X(%d)", k);
+    for (int k = 0; k < builder->stream_count; k++)
+        if (ga_memory_equal(ga_builder_stream_at(builder, k)->memory, memory))
+            ga_text_format(&builder->body.text, " X(%d)", k);
     ga_text_add(&builder->body.text, "\n");
 }
 
@@ -84,10 +105,12 @@ void ga_builder_parameters(ga_kernel_builder *builder, const char *name, const i
 int ga_builder_stream(ga_kernel_builder *builder, int stream)
 {
     int index = 0;
-    while (index < builder->stream_count && builder->streams[index] != stream)
+    while (index < builder->stream_count && (builder->streams[index].stage != builder->stage ||
+                                             builder->streams[index].index != stream))
         index++;
-    builder->stream_count += index == builder->stream_count;
-    builder->streams[index] = stream;
+    if (index == builder->stream_count)
+        builder->streams[builder->stream_count++] =
+            (ga_kernel_stream){builder->stage, .index = stream};
     return index;
 }
 
@@ -108,13 +131,60 @@ void ga_builder_writes(ga_kernel_builder *builder, const char *name, int stream)
     define_stream(builder, name, stream, &builder->written);
 }
 
+void ga_builder_prefetches(ga_kernel_builder *builder, int stream, int64_t ahead)
+{
+    const bool can = builder->planner->traits->is_nvidia && ahead > 0 && stream != GA_NONE &&
+                     !builder->stage->streams[stream].gathered;
+    ga_builder_reads(builder, "PREFETCH_STREAM", can ? stream : GA_NONE);
+    if (!can)
+        return;
+    ga_builder_define(builder, "PREFETCH_SIZE",
+                      ga_dtype_bytes(builder->stage->streams[stream].dtype));
+    ga_builder_parameter(builder, "PREFETCH_AHEAD", ahead);
+}
+
 void ga_builder_specialise_strides(ga_kernel_builder *builder, int first_axis, int last_axis)
 {
     for (int axis = first_axis; axis <= last_axis; axis++)
         builder->specialised_axes |= GA_BIT(axis);
 }
 
+int ga_stage_add_signals(ga_stage *stage)
+{
+    return ga_stage_add_stream(stage, (ga_memory){GA_MEMORY_SIGNALS, 0}, GA_U32);
+}
+
+void ga_builder_signals(ga_kernel_builder *builder, int stream)
+{
+    builder->planner->plan->has_signals = true;
+    ga_builder_writes(builder, "SIGNALS_STREAM", stream);
+    ga_builder_include(builder, ga_cl_stage_signals_gpu);
+}
+
 /* ---- Finishing ---- */
+
+static void end_part(ga_kernel_builder *builder, const char *description)
+{
+    const ga_plan *plan = builder->planner->plan;
+    ga_step_part *part = &builder->parts[builder->part_count++];
+    *part = (ga_step_part){.why = builder->planner->why, .stream_end = builder->stream_count};
+    snprintf(part->description, sizeof part->description, "%s", description);
+    for (int k = part > builder->parts ? part[-1].stream_end : 0; k < part->stream_end; k++) {
+        const ga_stream *stream = ga_builder_stream_at(builder, k);
+        builder->streams[k].known_strides = ga_strides_to_know(builder, stream);
+        if (builder->written & GA_BIT(k) && stream->memory.kind == GA_MEMORY_TEMPORARY &&
+            plan->temporaries[stream->memory.index].why)
+            part->why = plan->temporaries[stream->memory.index].why;
+    }
+}
+
+void ga_builder_next_part(ga_kernel_builder *builder, const char *description,
+                          const ga_stage *stage)
+{
+    end_part(builder, description);
+    builder->first_store += builder->stage->store_count;
+    begin_part(builder, stage);
+}
 
 static void define_strides(const ga_kernel_builder *builder, ga_text *text)
 {
@@ -144,6 +214,8 @@ static void define_stage(const ga_kernel_builder *builder, int group, ga_text *t
         if (ga_builder_stream_at(builder, k)->memory.kind != GA_MEMORY_NONE)
             ga_text_format(text, " X(%d)", k);
     ga_text_add(text, "\n");
+    define_range(text, "ALL_AXES", builder->stage->rank);
+    define_range(text, "ALL_STREAMS", builder->stream_count);
     define_strides(builder, text);
     if (builder->checks_indices)
         ga_text_format(text, "#define FAULT_STREAM %d\n", builder->stream_count - 1);
@@ -179,21 +251,17 @@ static ga_status fill_step(ga_kernel_builder *builder, int group, ga_step *step)
     if (builder->dtypes & GA_DTYPES_FP64 && !builder->planner->traits->has_fp64)
         return ga_fail(GA_ERR_UNSUPPORTED, "the work is in %s, and the device has no fp64",
                        builder->dtypes & GA_DTYPE_BIT(GA_C128) ? "c128" : "f64");
+    step->part_count = builder->part_count;
+    memcpy(step->parts, builder->parts, sizeof step->parts);
     ga_label_step(builder, step);
-    if (builder->checks_indices)
-        ga_builder_stream(builder, GA_NONE);
     plan->checks_indices |= builder->checks_indices;
 
     step->stream_count = builder->stream_count;
-    step->why = builder->planner->why;
+
     step->read = builder->read;
     step->written = builder->written;
-    for (int k = 0; k < builder->stream_count; k++) {
-        const ga_memory memory = step->memories[k] = ga_builder_stream_at(builder, k)->memory;
-        if (builder->written & GA_BIT(k) && memory.kind == GA_MEMORY_TEMPORARY &&
-            plan->temporaries[memory.index].why)
-            step->why = plan->temporaries[memory.index].why;
-    }
+    for (int k = 0; k < builder->stream_count; k++)
+        step->memories[k] = ga_builder_stream_at(builder, k)->memory;
     GA_TRY(ga_pack_arguments(builder, step));
     return make_key(builder, group, &step->kernel);
 }
@@ -204,10 +272,14 @@ ga_status ga_builder_finish(ga_kernel_builder *builder, int64_t groups, int grou
     ga_step *step = ga_plan_add_step(builder->planner->plan);
     ga_status status = GA_ERR_MEMORY;
     if (step) {
+        char text[sizeof step->parts->description];
         va_list values;
         va_start(values, description);
-        vsnprintf(step->description, sizeof step->description, description, values);
+        vsnprintf(text, sizeof text, description, values);
         va_end(values);
+        if (builder->checks_indices)
+            ga_builder_stream(builder, GA_NONE);
+        end_part(builder, text);
         step->groups = groups;
         status = fill_step(builder, group, step);
     }

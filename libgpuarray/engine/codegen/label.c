@@ -35,8 +35,9 @@ static double bytes_of(const ga_kernel_builder *builder, int index)
     const ga_stream *stream = ga_builder_stream_at(builder, index);
     if (stream->memory.kind != GA_MEMORY_BOUND && stream->memory.kind != GA_MEMORY_TEMPORARY)
         return 0;
-    return stream->bytes > 0 ? stream->bytes
-                             : distinct_bytes(builder->stage, builder->streams[index]);
+    return stream->bytes > 0
+               ? stream->bytes
+               : distinct_bytes(builder->streams[index].stage, builder->streams[index].index);
 }
 
 static int64_t count_bytes(const ga_kernel_builder *builder)
@@ -57,10 +58,12 @@ static void write_dtypes(ga_text *name, const ga_kernel_builder *builder, ga_str
 
 /* As in "map of (1000,): multiply add, i16 f32 -> f32". A plain copy has no dtypes, as it moves its
  * bits in whichever suits. */
-static void write_name(ga_text *name, const ga_kernel_builder *builder, const char *description)
+static void write_name(ga_text *name, const ga_kernel_builder *builder)
 {
     const ga_stage *stage = builder->stage;
-    ga_text_format(name, "%s:", description);
+    for (int k = 0; k < builder->part_count; k++)
+        ga_text_format(name, "%s%s", builder->parts[k].description,
+                       k + 1 < builder->part_count ? "; " : ":");
     if (stage->instruction_count == 1 && stage->instructions[0].kind == GA_DO_READ) {
         ga_text_add(name, " copy");
         return;
@@ -78,7 +81,7 @@ void ga_label_step(const ga_kernel_builder *builder, ga_step *step)
 {
     char room[2 * sizeof step->name];
     ga_text name = GA_TEXT_IN(room);
-    write_name(&name, builder, step->description);
+    write_name(&name, builder);
     snprintf(step->name, sizeof step->name, "%.*s", (int)sizeof step->name - 1, name.bytes);
     ga_text_free(&name);
     step->bytes = count_bytes(builder);

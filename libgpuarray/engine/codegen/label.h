@@ -6,5 +6,5 @@
 /* Call it on a stage as it was lowered, before a core pads or joins its axes. */
 void ga_stage_measure_streams(ga_stage *stage);
 
-/* The step has its description, and the form its expressions. */
+/* For a builder whose parts have all ended. */
 void ga_label_step(const ga_kernel_builder *builder, ga_step *step);

@@ -52,13 +52,17 @@ static bool shares_random_blocks(const ga_kernel_builder *builder, const ga_phas
 
 static int scalar_word(ga_kernel_builder *builder, int value)
 {
-    const int scalar = builder->stage->instructions[value].source;
-    if (!builder->words[scalar]) {
-        builder->words[scalar] = builder->scalar_words + 1;
-        builder->scalar_bytes[scalar] = (int)ga_dtype_size(ga_stage_dtype(builder->stage, value));
-        builder->scalar_words += (int)ga_divide_up(builder->scalar_bytes[scalar], 8);
-    }
-    return builder->words[scalar] - 1;
+    const ga_stage *stage = builder->stage;
+    const ga_stage_scalar *scalar = &stage->scalars[stage->instructions[value].source];
+    for (int k = 0; k < builder->scalar_count; k++)
+        if (builder->scalars[k].scalar == scalar)
+            return builder->scalars[k].word;
+
+    const int word = builder->scalar_words,
+              bytes = (int)ga_dtype_size(ga_stage_dtype(stage, value));
+    builder->scalars[builder->scalar_count++] = (ga_kernel_scalar){scalar, word, bytes};
+    builder->scalar_words += (int)ga_divide_up(bytes, 8);
+    return word;
 }
 
 /* Casts show in the dtypes, and the library's own operations mean nothing to a user. */
@@ -250,7 +254,7 @@ static bool is_streaming(const ga_kernel_builder *builder, int stream)
 void ga_builder_writer(ga_kernel_builder *builder, int store, int run, int axis)
 {
     const int stream = builder->stage->stores[store].stream;
-    ga_builder_define(builder, "WRITER", store);
+    ga_builder_define(builder, "WRITER", builder->first_store + store);
     ga_builder_writes(builder, "WRITE_STREAM", stream);
     ga_builder_define_dtype(builder, "WRITE_DTYPE", builder->stage->streams[stream].dtype);
     ga_builder_define(builder, "WRITE_RUN", run);

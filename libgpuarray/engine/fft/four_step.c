@@ -7,7 +7,11 @@
  *
  * For example, ifft(fft(x) * h) of 65536 = 256 x 256 points takes three sweeps: the high digit of
  * x; the low digit, times h, and the low digit again; and the high digit, into the output. Each
- * sweep is a row program, in which the other digits count as rows. */
+ * sweep is a row program, in which the other digits count as rows.
+ *
+ * A real signal's high digit has a real transform, which gives half of its frequencies. The other
+ * sweeps are complex, and take half as many rows. Their results then hold each frequency or else
+ * its mirror image, which is the conjugate. A real inverse runs the same sweeps backwards. */
 #include "base/error.h"
 #include "base/integer.h"
 #include "base/memory.h"
@@ -20,7 +24,8 @@ typedef struct chain {
     uint64_t serials, totals; /* reductions within an element, and of the last transform's result */
 
     int digit_count;
-    int64_t factors[GA_MAX_SWEEPS];
+    int64_t factors[GA_MAX_SWEEPS]; /* of the length, also if that is real */
+    bool is_real;
 } chain;
 
 /* ---- Accepting a stage ---- */
@@ -87,11 +92,6 @@ static bool find_chain(const ga_stage *stage, chain *c)
     return is_kind(stage, c->first, GA_DO_FFT) && core_before(stage, c, c->first) == GA_NONE;
 }
 
-static bool has_pairs(const ga_stage *stage, int value)
-{
-    return !ga_dtype_is_complex(ga_stage_dtype(stage, value));
-}
-
 /* A sweep can only store its own elements at other addresses. */
 static bool can_move(const ga_traits *traits, const ga_stage *stage, const chain *c)
 {
@@ -102,9 +102,7 @@ static bool can_move(const ga_traits *traits, const ga_stage *stage, const chain
     if (c->after == GA_NONE)
         return true;
     const ga_core *after = &stage->cores[c->after];
-    const bool pairs = has_pairs(stage, stage->cores[c->last].value);
-    if (after->step == 0 || (after->wraps && pairs && after->first % 2) ||
-        (after->step != 1 && (pairs || traits->style == GA_STYLE_CPU)))
+    if (after->step == 0 || (after->step != 1 && traits->style == GA_STYLE_CPU))
         return false;
     return !c->totals && ga_store_domain(stage, stage->stores) == after->outputs;
 }
@@ -113,13 +111,17 @@ static bool can_chain(const ga_traits *traits, const ga_stage *stage, const chai
 {
     const ga_core *first = &stage->cores[c->first], *last = &stage->cores[c->last];
     const ga_fft_node *opening = &first->node->fft, *closing = &last->node->fft;
-    if ((ga_fft_is_real(opening) && !opening->packed) ||
-        (ga_fft_is_real(closing) && !closing->packed))
+    const bool meet = ga_fft_is_real(opening) ? opening->transform == GA_TRANSFORM_REAL_FORWARD &&
+                                                    closing->transform == GA_TRANSFORM_REAL_INVERSE
+                                              : !ga_fft_is_real(closing);
+    if (first != last &&
+        (!meet || opening->length != closing->length ||
+         ga_dtype_complex(first->node->dtype) != ga_dtype_complex(last->node->dtype)))
         return false;
-    if (first != last && (ga_fft_is_real(opening) || ga_fft_is_real(closing) ||
-                          first->length != last->length || first->node->dtype != last->node->dtype))
-        return false;
-    if (c->totals && (has_pairs(stage, last->value) || __builtin_popcountll(c->totals) > 2))
+
+    /* A real spectrum's sweep has some frequencies twice, so it cannot reduce them. */
+    if (c->totals &&
+        (closing->transform == GA_TRANSFORM_REAL_FORWARD || __builtin_popcountll(c->totals) > 2))
         return false;
     for (int k = 0; k < stage->core_count; k++)
         if (c->totals & GA_BIT(k) && ga_core_domain(stage, &stage->cores[k]) != last->outputs)
@@ -143,10 +145,11 @@ static bool analyse(const ga_traits *traits, ga_stage *stage, chain *c)
     if (ga_stage_count_cores(stage, GA_DO_FFT) == 0 || ga_find_rows(stage) ||
         ga_stage_is_plane(stage) || !find_chain(stage, c) || !can_chain(traits, stage, c))
         return false;
-    const ga_core *first = &stage->cores[c->first];
-    c->digit_count =
-        ga_fft_choose_sweeps(traits, ga_dtype_complex(first->node->dtype), first->length,
-                             !c->totals && has_strided_end(stage, c), c->factors);
+    const ga_node *first = stage->cores[c->first].node;
+    c->digit_count = ga_fft_choose_sweeps(traits, ga_dtype_complex(first->dtype), &first->fft,
+                                          !c->totals && has_strided_end(stage, c), c->factors);
+    c->factors[0] *= first->fft.length / ga_fft_point_count(&first->fft);
+    c->is_real = ga_fft_is_real(&first->fft);
     return c->digit_count > 1;
 }
 
@@ -159,8 +162,8 @@ static const char *refuses(const ga_traits *traits, ga_stage *stage)
 
 typedef struct digits {
     const chain *chain;
-    int axes[GA_MAX_SWEEPS];
-    int temporary; /* a stream */
+    int axes[GA_MAX_SWEEPS]; /* in the temporary */
+    int temporary;           /* a stream */
 } digits;
 
 /* A digit's weight in a point's index, or in a frequency. */
@@ -172,6 +175,12 @@ static int64_t weight_of(const chain *c, int digit, bool is_frequency)
     return weight;
 }
 
+/* The values of a digit that the temporary holds. */
+static int64_t extent_of(const chain *c, int digit)
+{
+    return c->is_real && digit == 0 ? c->factors[0] / 2 + 1 : c->factors[digit];
+}
+
 /* Lays the temporary out as the input is: with the rows that are faster than the points inside. */
 static ga_status add_temporary(ga_planner *planner, ga_stage *stage, digits *d)
 {
@@ -179,11 +188,12 @@ static ga_status add_temporary(ga_planner *planner, ga_stage *stage, digits *d)
     const ga_dtype dtype = ga_dtype_complex(first->node->dtype);
     const int main = ga_stage_main_stream(
         stage, ga_stage_streams_of(stage, GA_NONE, ga_core_operand(stage, first, 0)));
-    const int points = ga_stage_add_axis(stage, first->length, GA_ROLE_LOADED);
+    const int64_t count = extent_of(d->chain, 0) * weight_of(d->chain, 0, false);
+    const int points = ga_stage_add_axis(stage, count, GA_ROLE_LOADED);
     ga_memory memory;
-    GA_TRY(ga_plan_add_temporary(
-        planner->plan, ga_stage_extent(stage, first->outer) * first->length, ga_dtype_bytes(dtype),
-        "a long transform takes several sweeps", &memory));
+    GA_TRY(ga_plan_add_temporary(planner->plan, ga_stage_extent(stage, first->outer) * count,
+                                 ga_dtype_bytes(dtype), "a long transform takes several sweeps",
+                                 &memory));
     d->temporary = ga_stage_add_stream(stage, memory, dtype);
 
     if (main != GA_NONE)
@@ -197,7 +207,7 @@ static ga_status add_temporary(ga_planner *planner, ga_stage *stage, digits *d)
     const int64_t stride = stage->streams[d->temporary].strides[points];
     stage->rank--;
     for (int digit = 0; digit < d->chain->digit_count; digit++) {
-        d->axes[digit] = ga_stage_add_axis(stage, d->chain->factors[digit], GA_ROLE_KEPT);
+        d->axes[digit] = ga_stage_add_axis(stage, extent_of(d->chain, digit), GA_ROLE_KEPT);
         stage->streams[d->temporary].strides[d->axes[digit]] =
             stride * weight_of(d->chain, digit, false);
     }
@@ -205,14 +215,12 @@ static ga_status add_temporary(ga_planner *planner, ga_stage *stage, digits *d)
 }
 
 /* Makes every stream that moves along the user's axis move along the digits too. */
-static void spread_over_digits(ga_stage *stage, const digits *d, int axis, bool is_frequency,
-                               int run)
+static void spread_over_digits(ga_stage *stage, const digits *d, int axis, bool is_frequency)
 {
     for (int k = 0; k < stage->stream_count; k++) {
         int64_t *strides = stage->streams[k].strides;
         for (int digit = 0; digit < d->chain->digit_count && k != d->temporary; digit++)
-            strides[d->axes[digit]] =
-                strides[axis] * run * weight_of(d->chain, digit, is_frequency);
+            strides[d->axes[digit]] = strides[axis] * weight_of(d->chain, digit, is_frequency);
     }
 }
 
@@ -250,16 +258,21 @@ static uint64_t serials_of(const ga_stage *stage, const chain *c, int value)
 }
 
 /* Points the transforms at the digit and the temporary, and drops the cores of other sweeps.
- * Returns the axis of the user's phase, or GA_NONE. */
-static int rewire(ga_stage *stage, const digits *d, const sweep_shape *shape, uint64_t *kept)
+ * Returns the axis of the user's phase, or GA_NONE. `users` has the digits' axes in that phase. */
+static int rewire(ga_stage *stage, const digits *d, const digits *users, const sweep_shape *shape,
+                  uint64_t *kept)
 {
     const chain *c = d->chain;
     ga_core *opening = &stage->cores[shape->returning ? c->last : c->first];
     ga_core *closing = shape->meets ? &stage->cores[c->last] : opening;
     const ga_stage_axes digit = GA_BIT(d->axes[shape->digit]);
+    const ga_stage_axes users_digit = GA_BIT(users->axes[shape->digit]);
     const int shuffle = shape->meets ? c->between : shape->stores ? c->after : GA_NONE;
     *kept = GA_BIT(opening - stage->cores) | GA_BIT(closing - stage->cores);
-    opening->length = closing->length = c->factors[shape->digit];
+    const int64_t length = c->factors[shape->digit];
+    const bool is_real = c->is_real && shape->digit == 0;
+    opening->takes_twins = closing->takes_twins = is_real && length % 2;
+    opening->length = closing->length = is_real && length % 2 == 0 ? length / 2 : length;
 
     ga_stage_axes user = shape->loads ? opening->inputs : shape->meets ? closing->inputs : 0;
     if (user)
@@ -288,11 +301,11 @@ static int rewire(ga_stage *stage, const digits *d, const sweep_shape *shape, ui
         ga_core *moved = &stage->cores[shuffle];
         if (!moved->outputs) /* a single element */
             moved->outputs = GA_BIT(ga_stage_add_axis(stage, 1, GA_ROLE_POINT));
-        moved->inputs = opening->outputs = digit;
+        moved->inputs = opening->outputs = users_digit;
         user = moved->outputs;
         *kept |= GA_BIT(shuffle);
     } else if (shape->stores && c->totals) {
-        closing->outputs = digit;
+        closing->outputs = users_digit;
     }
     return ga_first_axis(user);
 }
@@ -301,13 +314,19 @@ static ga_status plan_sweep(ga_planner *planner, ga_stage *stage, const digits *
                             const sweep_shape *shape)
 {
     const chain *c = d->chain;
-    const int64_t length = stage->cores[c->first].length;
-    const int end = shape->loads ? ga_core_operand(stage, &stage->cores[c->first], 0)
-                                 : stage->cores[c->last].value;
-    const int run = !shape->meets && has_pairs(stage, end) ? 2 : 1;
-    ga_sweep sweep = {GA_NONE, length * run, .twiddles_input = shape->returning};
+    const bool is_lowest = shape->digit == c->digit_count - 1;
+    ga_sweep sweep = {GA_NONE, stage->cores[c->first].node->fft.length,
+                      .twiddles_input = shape->returning};
+    digits users = *d;
+    if (c->is_real && shape->digit == 0)
+        users.axes[0] = ga_stage_add_axis(stage, c->factors[0], GA_ROLE_KEPT);
+    if (c->is_real && is_lowest) {
+        sweep.real_length = sweep.elements;
+        sweep.real_factor = c->factors[0];
+        sweep.elements = sweep.real_length / 2 + 1;
+    }
     uint64_t kept;
-    const int user = rewire(stage, d, shape, &kept);
+    const int user = rewire(stage, d, &users, shape, &kept);
     ga_stage_keep_cores(stage, kept);
 
     const bool reduces = shape->stores && c->totals;
@@ -317,10 +336,9 @@ static ga_status plan_sweep(ga_planner *planner, ga_stage *stage, const digits *
         stage->roles[user] = GA_ROLE_ELEMENT;
     }
     if (user != GA_NONE)
-        spread_over_digits(stage, d, user, shape->meets || (shape->stores && !shape->returning),
-                           run);
+        spread_over_digits(stage, &users, user, is_lowest);
     if (reduces)
-        reduce_over_digits(stage, d, user, shape->digit);
+        reduce_over_digits(stage, &users, user, shape->digit);
     else
         ga_stage_set_roles(stage, ga_stage_axes_with(stage, GA_ROLE_REDUCED), GA_ROLE_KEPT);
     for (int axis = 0; axis < stage->rank; axis++) {
@@ -329,9 +347,9 @@ static ga_status plan_sweep(ga_planner *planner, ga_stage *stage, const digits *
             stage->roles[axis] = GA_ROLE_KEPT;
         }
     }
-    stage->roles[d->axes[shape->digit]] = GA_ROLE_POINT;
+    stage->roles[d->axes[shape->digit]] = stage->roles[users.axes[shape->digit]] = GA_ROLE_POINT;
 
-    if (shape->digit < c->digit_count - 1) {
+    if (!is_lowest) {
         sweep.column_stream = ga_stage_add_iota(stage);
         sweep.whole_length = weight_of(c, shape->digit, false) * c->factors[shape->digit];
         for (int lower = shape->digit + 1; lower < c->digit_count; lower++)
@@ -351,11 +369,13 @@ static ga_status plan(ga_planner *planner, ga_stage *stage)
     ga_stage *copy = ga_reallocate(NULL, 1, sizeof *copy);
     ga_status status = copy ? GA_OK : GA_ERR_MEMORY;
     const bool is_twice = c.first != c.last;
-    const int sweeps = is_twice ? 2 * c.digit_count - 1 : c.digit_count;
+    const int lowest = c.digit_count - 1, sweeps = is_twice ? 2 * lowest + 1 : lowest + 1;
+    const bool only_returns =
+        stage->cores[c.first].node->fft.transform == GA_TRANSFORM_REAL_INVERSE;
     for (int k = 0; k < sweeps && status == GA_OK; k++) {
-        const bool returning = k >= c.digit_count;
+        const bool returning = only_returns || k > lowest;
         const sweep_shape shape = {returning ? sweeps - 1 - k : k, returning, k == 0,
-                                   is_twice && k == c.digit_count - 1, k == sweeps - 1};
+                                   is_twice && k == lowest, k == sweeps - 1};
         ga_stage_copy(copy, stage);
         status = plan_sweep(planner, copy, &d, &shape);
     }

@@ -3,31 +3,30 @@
 #include <math.h>
 
 #include "base/integer.h"
+#include "engine/fft/estimate.h"
 #include "engine/hardware.h"
 #include "runtime/device/knobs.h"
 
 /* The sizes in kernels/fft/butterflies.cl, falling. */
-static const int butterflies[] = {32, 30, 28, 25, 24, 21, 20, 18, 16, 15, 14, 13,
-                                  12, 11, 10, 9,  8,  7,  6,  5,  4,  3,  2};
+static const int butterflies[] = {32, 30, 28, 27, 25, 24, 21, 20, 18, 16, 15, 14,
+                                  13, 12, 11, 10, 9,  8,  7,  6,  5,  4,  3,  2};
 static const int small_primes[] = {2, 3, 5, 7, 11, 13};
 
 enum {
-    LONGEST_SWEEP = 16384,
-    GPU_ITEM_BYTES = 256,        /* of points in one work-item's registers */
-    GPU_GROUP_BYTES = 128 << 10, /* and in one group's */
-    CPU_ROW_BYTES = 64 << 10,    /* of which there are eight, twice over */
+    LONGEST_SWEEP = 20480,
+    GPU_ITEM_BYTES = 256, /* of points in one work-item's registers */
+
+    CPU_ROW_BYTES = 64 << 10, /* of which there are eight, twice over */
 };
 
 int64_t ga_fft_input_count(const ga_fft_node *fft)
 {
-    return fft->transform == GA_TRANSFORM_REAL_INVERSE ? fft->length / 2 + !fft->packed
-                                                       : fft->length;
+    return fft->transform == GA_TRANSFORM_REAL_INVERSE ? fft->length / 2 + 1 : fft->length;
 }
 
 int64_t ga_fft_output_count(const ga_fft_node *fft)
 {
-    return fft->transform == GA_TRANSFORM_REAL_FORWARD ? fft->length / 2 + !fft->packed
-                                                       : fft->length;
+    return fft->transform == GA_TRANSFORM_REAL_FORWARD ? fft->length / 2 + 1 : fft->length;
 }
 
 int ga_fft_pass_count(const ga_fft_passes *passes)
@@ -42,10 +41,23 @@ bool ga_fft_rows_fit(const ga_traits *traits, ga_dtype dtype, const ga_fft_passe
                      int64_t rows)
 {
     /* A row's pitch may add a line of padding. */
-    const int64_t size = ga_dtype_bytes(dtype), items = rows * passes->items;
+    const int64_t lines = ga_divide_up(rows, passes->rows);
+    const int64_t size = ga_dtype_bytes(dtype), items = lines * passes->items;
     return items <= traits->max_group_size &&
-           items * ga_larger(passes->points * size, GA_FFT_LIGHT_ITEM_BYTES) <= GPU_GROUP_BYTES &&
-           rows * (passes->places * size + GA_GPU_LINE_BYTES) <= traits->local_bytes;
+           ga_larger(passes->points * size, GA_FFT_LIGHT_ITEM_BYTES) / 4 + GA_FFT_OTHER_REGISTERS <=
+               ga_registers_in_group(items) &&
+           lines * (passes->places * size + GA_GPU_LINE_BYTES) <= traits->local_bytes;
+}
+
+bool ga_fft_loads_flat(const ga_fft_passes *passes)
+{
+    return passes->items == 1 && passes->length >= 8;
+}
+
+bool ga_fft_stores_flat(const ga_fft_passes *passes, ga_dtype dtype, bool has_pairs)
+{
+    const int sectors = has_pairs || passes->rows > 1 ? 2 : 3;
+    return passes->items * ga_dtype_bytes(dtype) < (int64_t)sectors * GA_SECTOR_BYTES;
 }
 
 typedef struct search {
@@ -53,29 +65,39 @@ typedef struct search {
     ga_dtype dtype;
     int most_points;             /* that a GPU's work-item may hold */
     int least_items, most_items; /* both 0, unless the work-items of a row are bounded */
+    int group;                   /* 0, or a multiple of the work-items */
+    const ga_fft_use *use;       /* NULL, unless the estimate decides */
+    int most_passes;
     ga_fft_passes trial, best;
+    int best_lines;
     double least_cost;
 } search;
 
-static search begin_search(const ga_traits *traits, ga_dtype dtype, int length, int item_bytes)
+static search begin_search(const ga_traits *traits, ga_dtype dtype, const ga_fft_passes *like,
+                           int item_bytes)
 {
-    return (search){traits, dtype, item_bytes / (int)ga_dtype_size(dtype), .trial.length = length,
+    return (search){traits,
+                    dtype,
+                    item_bytes / (int)ga_dtype_size(dtype),
+                    .most_passes = GA_MAX_PASSES,
+                    .trial = {like->length, like->rows},
                     .least_cost = INFINITY};
 }
 
-static void offer(search *s, double cost_per_point)
+static void offer(search *s, double cost_per_point, int lines)
 {
     const double cost = cost_per_point * s->trial.size;
     if (cost < s->least_cost) {
         s->least_cost = cost;
         s->best = s->trial;
+        s->best_lines = lines;
     }
 }
 
 /* With the padding of kernels/fft/passes_gpu.cl, in either order of the radices. */
 static int count_places(const ga_fft_passes *passes, int count)
 {
-    int most = passes->size + 1;
+    int most = passes->size + 1 + (passes->rows > 1 ? GA_TWIN_NORMS : 0);
     for (int mirrored = 0; mirrored < 2; mirrored++) {
         for (int k = 0, span = 1; k + 1 < count; k++) {
             const int radix = passes->radices[mirrored ? count - 1 - k : k];
@@ -94,12 +116,34 @@ static double spill_cost(const search *s, ga_knob_id knob, int radix)
     return 0.64 * (double)ga_larger(radix - largest, 0) / largest;
 }
 
-/* The unit is one pass with every work-item busy. Many registers cost occupancy, and few work-items
- * to a row cost coalescing. */
+/* Tries groups around the usual size, or across the rows, accesses around a cache line. */
+static void estimate_groups(search *s)
+{
+    static const int quarters[] = {2, 3, 4, 6, 8};
+    const ga_fft_passes *trial = &s->trial;
+    const int usual = ga_knob_value(s->traits->tuning, GA_KNOB_GPU_FFT_GROUP);
+    const double spills = 0.1 * spill_cost(s, GA_KNOB_GPU_FFT_RADIX, trial->radices[0]);
+    for (int k = 0; k < (s->group ? 1 : GA_LENGTH(quarters)); k++) {
+        const int lines = s->group ? s->group / trial->items
+                          : s->use->strided
+                              ? 4 << k
+                              : (int)ga_larger(usual * quarters[k] / 4 / trial->items, 1);
+        const bool fills_warps = s->group || 8 * lines * trial->items >= 7 * 2 * GA_WARP;
+        if (fills_warps &&
+            ga_fft_rows_fit(s->traits, s->dtype, trial, (int64_t)lines * trial->rows))
+            offer(s, ga_fft_estimate(trial, lines, s->use) + spills, lines);
+    }
+}
+
+/* Without the estimate, the unit is one pass with every work-item busy. Many registers cost
+ * occupancy, and few work-items to a row cost coalescing. */
 static void weigh_gpu(search *s, int count, int items)
 {
     ga_fft_passes *trial = &s->trial;
-    if (s->most_items && (items < s->least_items || items > s->most_items))
+    items = (int)ga_round_up(items, trial->rows);
+    while (items < s->group && s->group % items)
+        items += trial->rows;
+    if (s->group % items || (s->most_items && (items < s->least_items || items > s->most_items)))
         return;
     double cost = 0;
     trial->items = items;
@@ -113,12 +157,16 @@ static void weigh_gpu(search *s, int count, int items)
     }
     if (trial->points > s->most_points || !ga_fft_rows_fit(s->traits, s->dtype, trial, 1))
         return;
+    if (s->use) {
+        estimate_groups(s);
+        return;
+    }
     const int64_t access = items * ga_dtype_bytes(s->dtype);
     cost += 0.015 * (double)ga_larger(trial->points - 16, 0) +
             0.05 * (double)ga_larger(8 - trial->points, 0);
     if (!s->most_items)
         cost += access < GA_SECTOR_BYTES ? 2 : access < GA_GPU_LINE_BYTES / 2 ? 0.7 : 0;
-    offer(s, cost);
+    offer(s, cost, 0);
 }
 
 static void weigh(search *s, int count)
@@ -129,7 +177,7 @@ static void weigh(search *s, int count)
         for (int k = 0; k < count; k++)
             cost += 1 + 0.001 * trial->radices[k] * trial->radices[k] +
                     spill_cost(s, GA_KNOB_CPU_FFT_RADIX, trial->radices[k]);
-        offer(s, cost);
+        offer(s, cost, 0);
         return;
     }
     trial->places = count_places(trial, count);
@@ -146,7 +194,7 @@ static void weigh(search *s, int count)
 static void factor(search *s, int count, int rest, int first)
 {
     /* No pass costs less than 1. */
-    if ((double)(count + (rest > 1)) * s->trial.size >= s->least_cost)
+    if (!s->use && (double)(count + (rest > 1)) * s->trial.size >= s->least_cost)
         return;
     if (rest == 1) {
         for (int k = count; k < GA_MAX_PASSES; k++)
@@ -155,7 +203,7 @@ static void factor(search *s, int count, int rest, int first)
         return;
     }
     const int largest = s->traits->style == GA_STYLE_CPU ? 16 : s->most_points;
-    for (int k = first; k < GA_LENGTH(butterflies) && count < GA_MAX_PASSES; k++) {
+    for (int k = first; k < GA_LENGTH(butterflies) && count < s->most_passes; k++) {
         if (butterflies[k] <= largest && rest % butterflies[k] == 0) {
             s->trial.radices[count] = butterflies[k];
             factor(s, count + 1, rest / butterflies[k], k);
@@ -168,7 +216,7 @@ static void try_size(search *s, int64_t size)
     const int64_t bytes = size * ga_dtype_bytes(s->dtype);
     if (s->traits->style == GA_STYLE_CPU
             ? bytes > CPU_ROW_BYTES
-            : bytes > ga_lesser(s->traits->local_bytes, GPU_GROUP_BYTES) ||
+            : bytes > s->traits->local_bytes ||
                   size > (int64_t)s->traits->max_group_size * s->most_points)
         return;
     s->trial.size = (int)size;
@@ -183,12 +231,13 @@ bool ga_fft_is_smooth(int64_t length)
     return length == 1;
 }
 
-bool ga_fft_choose_passes(const ga_traits *traits, ga_dtype dtype, int64_t length,
+bool ga_fft_choose_passes(const ga_traits *traits, ga_dtype dtype, int64_t length, bool twins,
                           ga_fft_passes *passes)
 {
     if (length > LONGEST_SWEEP)
         return false;
-    search s = begin_search(traits, dtype, (int)length, GPU_ITEM_BYTES);
+    search s = begin_search(traits, dtype, &(ga_fft_passes){(int)length, .rows = 1 + twins},
+                            GPU_ITEM_BYTES);
     if (ga_fft_is_smooth(length)) {
         try_size(&s, length);
     } else {
@@ -200,38 +249,66 @@ bool ga_fft_choose_passes(const ga_traits *traits, ga_dtype dtype, int64_t lengt
     return s.least_cost < INFINITY;
 }
 
-void ga_fft_spare_registers(const ga_traits *traits, ga_dtype dtype, ga_fft_passes *passes)
+void ga_fft_spare_registers(const ga_traits *traits, ga_dtype dtype, int most_items,
+                            ga_fft_passes *passes)
 {
     if (traits->style == GA_STYLE_CPU || dtype != GA_C64 || passes->points <= 16)
         return;
-    search s = begin_search(traits, dtype, passes->length, GA_FFT_LIGHT_ITEM_BYTES);
+    search s = begin_search(traits, dtype, passes, GA_FFT_LIGHT_ITEM_BYTES);
     try_size(&s, passes->size);
-    if (s.least_cost < INFINITY && s.best.items <= GA_GROUP_SIZE)
+    if (s.least_cost < INFINITY && s.best.items <= most_items)
         *passes = s.best;
+}
+
+static bool choose_again(search *s, ga_fft_passes *passes)
+{
+    try_size(s, passes->size);
+    if (s->least_cost < INFINITY)
+        *passes = s->best;
+    return s->least_cost < INFINITY;
+}
+
+ga_fft_choice ga_fft_choose_alone(const ga_traits *traits, ga_dtype dtype, const ga_fft_use *use,
+                                  ga_fft_passes *passes)
+{
+    if (dtype != GA_C64 || passes->size != passes->length)
+        return (ga_fft_choice){0};
+    search s = begin_search(traits, dtype, passes, GPU_ITEM_BYTES);
+    s.use = use;
+    s.group = use->group;
+    s.most_passes = (int)ga_lesser(ga_fft_pass_count(passes) + 1, GA_MAX_PASSES);
+    if (!choose_again(&s, passes))
+        return (ga_fft_choice){0};
+    return (ga_fft_choice){s.best_lines * passes->rows, s.least_cost / passes->size};
 }
 
 bool ga_fft_choose_items(const ga_traits *traits, ga_dtype dtype, int least, int most,
                          ga_fft_passes *passes)
 {
-    search s = begin_search(traits, dtype, passes->length, GPU_ITEM_BYTES);
-    s.least_items = least;
-    s.most_items = most;
-    try_size(&s, passes->size);
-    if (s.least_cost < INFINITY)
-        *passes = s.best;
-    return s.least_cost < INFINITY;
+    search s = begin_search(traits, dtype, passes, GPU_ITEM_BYTES);
+    s.least_items = least * passes->rows;
+    s.most_items = most * passes->rows;
+    return choose_again(&s, passes);
+}
+
+bool ga_fft_divide_group(const ga_traits *traits, ga_dtype dtype, int group, ga_fft_passes *passes)
+{
+    search s = begin_search(traits, dtype, passes, GPU_ITEM_BYTES);
+    s.group = group;
+    return group % passes->items == 0 || choose_again(&s, passes);
 }
 
 /* Whether enough rows fit together for their accesses to be `bytes` wide. */
-static bool fits_strided(const ga_traits *traits, ga_dtype dtype, int64_t length, int64_t bytes)
+static bool fits_strided(const ga_traits *traits, ga_dtype dtype, int64_t length, bool twins,
+                         int64_t bytes)
 {
     ga_fft_passes passes;
-    if (!ga_fft_choose_passes(traits, dtype, length, &passes))
+    if (!ga_fft_choose_passes(traits, dtype, length, twins, &passes))
         return false;
     if (traits->style == GA_STYLE_CPU)
         return passes.size * bytes <= (int64_t)2 * CPU_ROW_BYTES;
     const int64_t rows = ga_lesser(bytes / ga_dtype_bytes(dtype), traits->max_group_size);
-    return ga_fft_rows_fit(traits, dtype, &passes, rows);
+    return ga_fft_rows_fit(traits, dtype, &passes, rows * passes.rows);
 }
 
 /* Deals the primes, largest first, each to the smallest of `count` factors. */
@@ -249,6 +326,17 @@ static void deal_primes(const int64_t *primes, int prime_count, int64_t *factors
     }
 }
 
+/* A real digit needs twice the rows in a group for accesses as wide, so it should be short. */
+static void shorten_real_digit(const ga_traits *traits, ga_dtype dtype, int64_t *factors)
+{
+    enum { MOST_PAIRS = 256 };
+    while (factors[0] > MOST_PAIRS && factors[0] % 2 == 0 &&
+           fits_strided(traits, dtype, 2 * factors[1], false, GA_GPU_LINE_BYTES / 2)) {
+        factors[0] /= 2;
+        factors[1] *= 2;
+    }
+}
+
 static bool is_among(const int64_t *primes, int count, int64_t number)
 {
     while (count > 0 && primes[count - 1] != number)
@@ -256,13 +344,14 @@ static bool is_among(const int64_t *primes, int count, int64_t number)
     return count > 0;
 }
 
-int ga_fft_choose_sweeps(const ga_traits *traits, ga_dtype dtype, int64_t length, bool strided,
-                         int64_t *factors)
+int ga_fft_choose_sweeps(const ga_traits *traits, ga_dtype dtype, const ga_fft_node *fft,
+                         bool strided, int64_t *factors)
 {
+    const int64_t length = factors[0] = ga_fft_point_count(fft);
+    const bool twins = ga_fft_takes_twins(fft);
     ga_fft_passes passes;
-    factors[0] = length;
-    const bool fits = ga_fft_choose_passes(traits, dtype, length, &passes);
-    if (fits && (!strided || fits_strided(traits, dtype, length, GA_SECTOR_BYTES)))
+    const bool fits = ga_fft_choose_passes(traits, dtype, length, twins, &passes);
+    if (fits && (!strided || fits_strided(traits, dtype, length, twins, GA_SECTOR_BYTES)))
         return 1;
 
     int64_t primes[64], rest = length;
@@ -276,11 +365,16 @@ int ga_fft_choose_sweeps(const ga_traits *traits, ga_dtype dtype, int64_t length
         deal_primes(primes, prime_count, factors, count);
         bool all_fit = true;
         for (int k = 0; k < count && all_fit; k++)
-            all_fit = is_among(primes, prime_count, factors[k])
-                          ? ga_fft_choose_passes(traits, dtype, factors[k], &passes)
-                          : fits_strided(traits, dtype, factors[k], GA_GPU_LINE_BYTES / 2);
-        if (all_fit)
-            return count;
+            all_fit =
+                is_among(primes, prime_count, factors[k])
+                    ? ga_fft_choose_passes(traits, dtype, factors[k], twins && k == 0, &passes)
+                    : fits_strided(traits, dtype, factors[k], twins && k == 0,
+                                   GA_GPU_LINE_BYTES / 2);
+        if (!all_fit)
+            continue;
+        if (count == 2 && ga_fft_is_real(fft) && !twins && traits->style == GA_STYLE_GPU)
+            shorten_real_digit(traits, dtype, factors);
+        return count;
     }
     factors[0] = length;
     return fits;

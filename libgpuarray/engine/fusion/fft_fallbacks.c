@@ -4,20 +4,18 @@
 #include "engine/fft/method.h"
 #include "engine/fusion/drafts.h"
 
+/* A complex one. */
 static const ga_view *transform(const drafter *b, const ga_view *input, ga_transform kind,
                                 int64_t length, double scale)
 {
     if (!input)
         return NULL;
-    ga_fft_node fft = {kind, b->axis, length, scale, .by_clfft = b->node->fft.by_clfft};
-    fft.packed = ga_fft_is_real(&fft);
     ga_layout result = input->layout;
-    result.shape[b->axis] = ga_fft_output_count(&fft);
-    const ga_view *view =
-        draft(b->arena, GA_NODE_FFT, kind == GA_TRANSFORM_REAL_INVERSE ? b->real : b->complex_dtype,
-              &result, input, 1);
+    result.shape[b->axis] = length;
+    const ga_view *view = draft(b->arena, GA_NODE_FFT, b->complex_dtype, &result, input, 1);
     if (view)
-        view->node->fft = fft;
+        view->node->fft =
+            (ga_fft_node){kind, b->axis, length, scale, .by_clfft = b->node->fft.by_clfft};
     return view;
 }
 
@@ -64,7 +62,7 @@ static const ga_view *real_where(const drafter *b, const ga_view *condition, con
                  APPLY(b, CAST, b->complex_dtype, APPLY(b, REAL, b->real, z)), z);
 }
 
-/* ---- Real transforms ---- */
+/* ---- Real transforms that the kernels do not do ---- */
 
 static const ga_view *real_forward_by_complex(const drafter *b)
 {
@@ -116,8 +114,11 @@ static const ga_view *real_forward_by_pairs(const drafter *b)
 {
     const ga_fft_node *fft = &b->node->fft;
     const int64_t half = fft->length / 2;
-    const ga_view *pairs = transform(b, scaled(b, cast_input(b, b->real, fft->length), 0.5),
-                                     GA_TRANSFORM_REAL_FORWARD, fft->length, 1);
+    const ga_view *samples = scaled(b, cast_input(b, b->real, fft->length), 0.5);
+    const ga_view *points =
+        APPLY(b, COMPLEX, b->complex_dtype, take_padded(b, samples, range(b, half, 0, 2)),
+              take_padded(b, samples, range(b, half, 1, 2)));
+    const ga_view *pairs = transform(b, points, GA_TRANSFORM_FORWARD, half, 1);
     const ga_view *z = take(b, pairs, wrapped(b, range(b, half + 1, 0, 1), half));
     const ga_view *mirror = take(b, pairs, wrapped(b, range(b, half + 1, half, -1), half));
     return scaled(b, mirror_sum(b, z, mirror, half + 1, false), fft->scale);
@@ -134,8 +135,15 @@ static const ga_view *real_inverse_by_pairs(const drafter *b)
                              take_padded(b, spectrum, range(b, half, half, -1))};
     for (int end = 0; end < 2; end++)
         ends[end] = real_where(b, is_less(b, k, 1), ends[end]);
-    return transform(b, mirror_sum(b, ends[0], ends[1], half, true), GA_TRANSFORM_REAL_INVERSE,
-                     fft->length, 2 * fft->scale);
+    const ga_view *pairs = transform(b, mirror_sum(b, ends[0], ends[1], half, true),
+                                     GA_TRANSFORM_INVERSE, half, 2 * fft->scale);
+
+    const ga_view *n = range(b, fft->length, 0, 1);
+    const ga_view *place = APPLY(b, QUOTIENT, GA_I64, n, number(b, GA_I64, 2));
+    const ga_view *pair = take(b, pairs, place);
+    return APPLY(b, WHERE, b->real,
+                 APPLY(b, EQUAL, GA_BOOL, n, APPLY(b, ADD, GA_I64, place, place)),
+                 APPLY(b, REAL, b->real, pair), APPLY(b, IMAG, b->real, pair));
 }
 
 /* ---- Lengths with a large prime factor ---- */
@@ -177,8 +185,7 @@ static const ga_view *by_convolution(const drafter *b)
 static bool is_spectrum_of_reals(const ga_node *node)
 {
     for (ga_axes later_axes = 0;; node = node->inputs->node) {
-        if (node->kind != GA_NODE_FFT || node->fft.packed ||
-            ga_transform_is_inverse(node->fft.transform) ||
+        if (node->kind != GA_NODE_FFT || ga_transform_is_inverse(node->fft.transform) ||
             later_axes & GA_AXIS_BIT(node->fft.axis))
             return false;
         if (!ga_dtype_is_complex(node->inputs->dtype))
@@ -229,19 +236,16 @@ static const ga_view *swap_axes(const drafter *b, const ga_view *view)
     return swapped;
 }
 
-/* Of a complex transform, or a packed one, whose reals lie in memory as complex numbers do. */
 static const ga_view *by_clfft(const drafter *b)
 {
     const ga_fft_node *fft = &b->node->fft;
-    const ga_dtype taken = fft->transform == GA_TRANSFORM_REAL_FORWARD ? b->real : b->complex_dtype;
-    const int64_t count = ga_fft_input_count(fft);
-    const ga_view *input = cast_input(b, taken, count);
-    if (input && extent_of(b, input) < count)
-        input = take_padded(b, input, range(b, count, 0, 1));
+    const ga_view *input = cast_input(b, b->complex_dtype, fft->length);
+    if (input && extent_of(b, input) < fft->length)
+        input = take_padded(b, input, range(b, fft->length, 0, 1));
 
     drafter last = *b;
     last.axis = b->node->rank - 1;
-    const ga_view *rows = transform(&last, APPLY(b, CAST, taken, swap_axes(b, input)),
+    const ga_view *rows = transform(&last, APPLY(b, CAST, b->complex_dtype, swap_axes(b, input)),
                                     fft->transform, fft->length, 1);
     if (!rows)
         return NULL;
@@ -267,33 +271,34 @@ static const ga_view *single_point(const drafter *b)
 
 typedef const ga_view *rewriter(const drafter *b);
 
+/* Twins cost two exchanges, which is more than they save on short rows. */
+static rewriter *choose_for_real(const ga_fft_node *fft, bool has_kernels)
+{
+    enum { SHORTEST_TWINS = 21 };
+    const bool forward = fft->transform == GA_TRANSFORM_REAL_FORWARD;
+    if (ga_fft_takes_twins(fft) && (!has_kernels || fft->length < SHORTEST_TWINS))
+        return forward ? real_forward_by_complex : real_inverse_by_complex;
+    return has_kernels ? NULL : forward ? real_forward_by_pairs : real_inverse_by_pairs;
+}
+
 static rewriter *choose_rewriter(const ga_traits *traits, const ga_node *node)
 {
     const ga_fft_node *fft = &node->fft;
-    const bool forward = fft->transform == GA_TRANSFORM_REAL_FORWARD;
     if (node->inputs[0].layout.shape[fft->axis] == 0)
         return zeros;
-    if (fft->length == 1 && !ga_fft_is_real(fft))
-        return single_point;
-    if (fft->by_clfft && (fft->packed || !ga_fft_is_real(fft)))
-        return by_clfft;
-    if (fft->by_clfft && fft->length % 2 == 0)
-        return forward ? real_forward_by_pairs : real_inverse_by_pairs;
-    if (fft->packed)
-        return NULL;
-    if (!ga_fft_is_real(fft) && !ga_fft_is_smooth(fft->length) && is_spectrum_of_reals(node))
-        return with_real_ends;
-
     int64_t factors[GA_MAX_SWEEPS];
-    const bool is_odd_real = ga_fft_is_real(fft) && fft->length % 2;
-    const int sweeps = is_odd_real ? 0
-                                   : ga_fft_choose_sweeps(traits, ga_dtype_complex(node->dtype),
-                                                          ga_fft_point_count(fft), false, factors);
-    if (!ga_fft_is_real(fft))
-        return sweeps ? NULL : by_convolution;
-    if (sweeps == 0)
-        return forward ? real_forward_by_complex : real_inverse_by_complex;
-    return sweeps == 1 ? NULL : forward ? real_forward_by_pairs : real_inverse_by_pairs;
+    const bool has_kernels =
+        !fft->by_clfft &&
+        ga_fft_choose_sweeps(traits, ga_dtype_complex(node->dtype), fft, false, factors) > 0;
+    if (ga_fft_is_real(fft))
+        return choose_for_real(fft, has_kernels);
+    if (fft->length == 1)
+        return single_point;
+    if (fft->by_clfft)
+        return by_clfft;
+    if (!ga_fft_is_smooth(fft->length) && is_spectrum_of_reals(node))
+        return with_real_ends;
+    return has_kernels ? NULL : by_convolution;
 }
 
 ga_status ga_replace_fft(ga_arena *arena, const ga_traits *traits, const ga_node *node,

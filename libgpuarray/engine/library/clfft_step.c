@@ -10,9 +10,9 @@ ga_status ga_plan_clfft(ga_plan *plan, const ga_node *node, ga_memory input, ga_
 {
     const ga_fft_node *fft = &node->fft;
     const ga_clfft_rows rows = {
-        .count = ga_layout_size(&node->inputs[0].layout) / ga_fft_input_count(fft),
-        .length = ga_fft_point_count(fft),
-        .dtype = ga_dtype_complex(node->dtype),
+        .count = ga_layout_size(&node->inputs[0].layout) / fft->length,
+        .length = fft->length,
+        .dtype = node->dtype,
         .inverse = ga_transform_is_inverse(fft->transform),
     };
     if (rows.count * rows.length > INT32_MAX)
@@ -33,10 +33,11 @@ ga_status ga_plan_clfft(ga_plan *plan, const ga_node *node, ga_memory input, ga_
                       .memories = {*result, input},
                       .written = GA_BIT(0),
                       .read = GA_BIT(1),
-                      .why = "clFFT writes it"};
+                      .part_count = 1,
+                      .parts = {{.why = "clFFT writes it", .stream_end = 2}}};
     step->library = ga_duplicate(&(ga_clfft_call){.rows = rows}, sizeof *step->library);
     step->bytes = 2 * rows.count * rows.length * ga_dtype_bytes(rows.dtype);
-    snprintf(step->description, sizeof step->description, "clFFT of %" PRId64 " rows of %" PRId64,
-             rows.count, rows.length);
+    snprintf(step->parts->description, sizeof step->parts->description,
+             "clFFT of %" PRId64 " rows of %" PRId64, rows.count, rows.length);
     return step->library ? GA_OK : GA_ERR_MEMORY;
 }

@@ -73,6 +73,17 @@ static bool rereads_lines(const ga_stage *stage)
     return false;
 }
 
+/* Work that is bound by arithmetic gains from sharing its index calculation among more elements. */
+static bool has_several_functions(const ga_stage *stage)
+{
+    int count = 0;
+    for (int value = 0; value < stage->instruction_count; value++) {
+        const ga_op *op = stage->instructions[value].op;
+        count += op && op->rule == ga_op_of(GA_OP_SIN)->rule;
+    }
+    return count > 1;
+}
+
 /* Each work-item needs a widest access's worth of bytes in flight. Misaligned words are best taken
  * one at a time; smaller elements are worth peeling each line for. */
 static traversal choose_traversal(const ga_stage *stage, ga_tuning tuning)
@@ -99,7 +110,9 @@ static traversal choose_traversal(const ga_stage *stage, ga_tuning tuning)
     }
 
     const int lines = ga_knob_value(tuning, GA_KNOB_GPU_MAP_LINES);
-    const int runs = ga_knob_value(tuning, GA_KNOB_GPU_MAP_ACCESSES) * widest / chosen.run;
+    const int accesses = ga_knob_value(tuning, GA_KNOB_GPU_MAP_ACCESSES)
+                         << has_several_functions(stage);
+    const int runs = accesses * widest / chosen.run;
     chosen.stacked = inner > 0 && stage->shape[inner - 1] / lines >= 4 && rereads_lines(stage);
     chosen.items = chosen.stacked ? lines : (int)ga_clamped(runs, 1, 8);
     return chosen;

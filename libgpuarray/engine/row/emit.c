@@ -1,37 +1,16 @@
 /* Writes a row program's kernel. Each statement is an instance of a template in kernels/row/ or
- * kernels/fft/, for the layout that was instantiated last. The kernel's body calls them in turn. */
+ * kernels/fft/, for the layout that was instantiated last. The kernel's body calls them in turn.
+ * A chain's kernel has a branch for each of its programs. */
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "base/error.h"
 #include "base/integer.h"
-#include "engine/fft/table.h"
-
 #include "engine/reduce/reducer.h"
 #include "engine/row/geometry_gpu.h"
+#include "engine/row/writer.h"
 #include "kernels/embedded.h"
 #include "recipe/emit.h"
-
-typedef struct writer {
-    ga_kernel_builder builder;
-    const ga_row_program *program;
-    const ga_stage *stage;
-    bool on_gpu;
-    ga_text body;
-
-    /* The latest instances. */
-    int layout_count, transform_count, transform, pitch;
-    ga_row_layout layout;
-    bool strided;
-
-    int first_elements[GA_MAX_STATEMENTS]; /* the parameters of their layouts, once they have one */
-    bool has_unfenced_reads; /* of memory that the kernel writes, since the last barrier */
-} writer;
-
-static void define(writer *w, const char *name, int64_t value)
-{
-    ga_builder_define(&w->builder, name, value);
-}
 
 static int axis_with(const ga_stage *stage, ga_role role)
 {
@@ -43,7 +22,13 @@ static bool is_swept(const writer *w, const ga_row_layout *layout)
     return layout->axis != GA_NONE && w->stage->roles[layout->axis] == GA_ROLE_ELEMENT;
 }
 
-/* ---- Layouts and transforms ---- */
+/* Among all the kernel's. */
+static int number_of(const writer *w, const ga_statement *statement)
+{
+    return w->first_statement + (int)(statement - w->program->statements);
+}
+
+/* ---- Layouts ---- */
 
 static void define_gpu_layout(writer *w, const ga_row_layout *layout, bool strided)
 {
@@ -52,6 +37,7 @@ static void define_gpu_layout(writer *w, const ga_row_layout *layout, bool strid
                masked = ga_layout_is_masked(program, layout);
     const int items = ga_layout_items(program, layout), lines = ga_layout_lines(program, layout);
     const int slots = ga_layout_slots(program, layout), runs = layout->capacity / layout->run;
+
     const bool lines_masked =
         layout->line_axis != GA_NONE && w->stage->shape[layout->line_axis] < lines;
     const int64_t held =
@@ -65,7 +51,9 @@ static void define_gpu_layout(writer *w, const ga_row_layout *layout, bool strid
     define(w, "LINES_MASKED", lines_masked);
     define(w, "SLOTS", slots);
     define(w, "HAS_NYQUIST", layout->has_nyquist);
-    define(w, "LINE_RUNS", runs - layout->has_nyquist);
+    define(w, "TWINS", ga_layout_has_twins(program, layout));
+    define(w, "SPLITS_PAIRS", layout->splits_pairs);
+    define(w, "LINE_RUNS", (runs >> layout->splits_pairs) - layout->has_nyquist);
     define(w, "SLOT_RADIX", is_fft ? layout->radix : 1);
     define(w, "SLOT_SIZE", is_fft ? program->transforms[layout->transform].passes.size : runs);
     define(w, "RAGGED",
@@ -91,9 +79,9 @@ static void define_first_element(writer *w, const ga_row_layout *layout)
 static void use_layout(writer *w, const ga_row_layout *layout, bool strided)
 {
     strided &= w->on_gpu;
-    if (w->layout_count > 0 && ga_layouts_equal(&w->layout, layout) && w->strided == strided)
+    if (w->layout && ga_layouts_equal(w->layout, layout) && w->strided == strided)
         return;
-    w->layout = *layout;
+    w->layout = layout;
     w->strided = strided;
     define(w, "LAYOUT", w->layout_count++);
     define(w, "AXIS", layout->axis);
@@ -107,6 +95,7 @@ static void use_layout(writer *w, const ga_row_layout *layout, bool strided)
         define_first_element(w, layout);
     ga_builder_reads(&w->builder, "ELEMENT_STREAM",
                      is_swept(w, layout) ? w->program->sweep->element_stream : GA_NONE);
+    define(w, "MIRRORS", is_swept(w, layout) && w->program->sweep->real_length);
     if (w->on_gpu)
         define_gpu_layout(w, layout, strided);
     else
@@ -114,46 +103,6 @@ static void use_layout(writer *w, const ga_row_layout *layout, bool strided)
                layout->kind == GA_LAYOUT_PLAIN && layout->axis != GA_NONE &&
                    (!ga_layout_is_moved(layout) || layout->wraps));
     ga_builder_include_styled(&w->builder, ga_cl_row_layout_gpu, ga_cl_row_layout_cpu);
-}
-
-static ga_fft_table table_of(const ga_row_program *program, const ga_row_transform *transform)
-{
-    return (ga_fft_table){transform->passes, program->complex_dtype, program->traits->style,
-                          transform->is_real};
-}
-
-static void use_transform(writer *w, int index, int pitch)
-{
-    static const char *const names[][GA_MAX_PASSES] = {
-        {"RADIX0", "RADIX1", "RADIX2", "RADIX3", "RADIX4", "RADIX5"},
-        {"MIRROR0", "MIRROR1", "MIRROR2", "MIRROR3", "MIRROR4", "MIRROR5"},
-    };
-    if (w->transform_count > 0 && w->transform == index && w->pitch == pitch)
-        return;
-    const ga_row_transform *transform = &w->program->transforms[w->transform = index];
-    const ga_fft_passes *passes = &transform->passes;
-    const int count = ga_fft_pass_count(passes);
-    define(w, "TRANSFORM", w->transform_count++);
-    for (int k = 0; k < GA_MAX_PASSES; k++) {
-        define(w, names[0][k], passes->radices[k]);
-        define(w, names[1][k], k < count ? passes->radices[count - 1 - k] : 1);
-    }
-    define(w, "LENGTH", passes->length);
-    define(w, "SIZE", passes->size);
-    define(w, "POINTS", w->on_gpu ? passes->points : passes->radices[0]);
-    if (w->on_gpu) {
-        define(w, "ITEMS", passes->items);
-        define(w, "PITCH", w->pitch = pitch);
-    }
-
-    const ga_fft_table table = table_of(w->program, transform);
-    const ga_fft_table_parts parts = ga_fft_table_layout(&table);
-    ga_builder_reads(&w->builder, "TABLE_STREAM", transform->table);
-    define(w, "MIRRORED_AT", parts.mirrored);
-    define(w, "CHIRP_AT", parts.chirp);
-    define(w, "FILTER_AT", parts.filter);
-    define(w, "REAL_WEIGHTS_AT", parts.real_weights);
-    ga_builder_include_styled(&w->builder, ga_cl_fft_passes_gpu, ga_cl_fft_passes_cpu);
 }
 
 /* ---- Statements ---- */
@@ -166,7 +115,7 @@ static bool is_per_row(const writer *w, int array)
 static void use_reducer(writer *w, const ga_statement *statement, bool plain)
 {
     const ga_core *core = &w->stage->cores[statement->subject];
-    ga_reducer_instantiate(&w->builder, core, (int)(statement - w->program->statements), plain);
+    ga_reducer_instantiate(&w->builder, core, number_of(w, statement), plain);
     define(w, "HAS_POSITIONS", w->stage->instructions[core->value].operand_count > 1);
 }
 
@@ -184,7 +133,7 @@ static void choose_cpu_run(const writer *w, const ga_statement *statement, ga_ph
                      : (int)ga_lesser(ga_round_up(layout->capacity, LANES),
                                       lanes == 1 ? LONE_RUN : BLOCK_POINTS * layout->run);
     phase->axis = statement->strided    ? ga_row_axis(w->stage)
-                  : is_swept(w, layout) ? axis_with(w->stage, GA_ROLE_POINT)
+                  : is_swept(w, layout) ? ga_digit_axis(w->stage, w->program->sweep->element_stream)
                                         : layout->axis;
     phase->planar_inputs = lanes > 1 && layout->axis != GA_NONE && (statement->strided || computes);
     phase->planar_outputs = phase->planar_inputs && statement->kind == GA_ROW_KEEP;
@@ -204,7 +153,7 @@ static bool reads_written_memory(const ga_stage *stage, const ga_statement *phas
 static void write_phase(writer *w, const ga_statement *statement)
 {
     char name[16];
-    snprintf(name, sizeof name, "phase_%d", (int)(statement - w->program->statements));
+    snprintf(name, sizeof name, "phase_%d", number_of(w, statement));
     const ga_row_layout *layout = &statement->layout;
     ga_phase phase = {name,
                       "PHASE",
@@ -228,6 +177,9 @@ static void write_phase(writer *w, const ga_statement *statement)
     define(w, "PADS", statement->pads);
     if (w->on_gpu) {
         define(w, "FENCES", w->has_unfenced_reads);
+        const bool is_first = w->chain->count == 1 && statement == w->program->statements;
+        ga_builder_prefetches(&w->builder, ga_stage_main_stream(w->stage, statement->streams),
+                              is_first ? ga_rows_to_prefetch(w->program) : 0);
     } else {
         define(w, "ACROSS", statement->strided);
         define(w, "PLANAR_INPUTS", phase.planar_inputs);
@@ -254,37 +206,10 @@ static void write_finish(writer *w, const ga_statement *statement)
 {
     const ga_fold *fold = &w->program->fold;
     use_layout(w, &statement->layout, statement->strided);
-    define(w, "REDUCER_ID", w->program->arrays[statement->inputs[0]].born);
+    define(w, "REDUCER_ID", w->first_statement + w->program->arrays[statement->inputs[0]].born);
     ga_builder_writes(&w->builder, "STATES_STREAM",
                       fold->is_partial ? fold->states[statement->subject] : GA_NONE);
     ga_builder_include_styled(&w->builder, ga_cl_row_finish_gpu, ga_cl_row_finish_cpu);
-}
-
-static void write_fft(writer *w, const ga_statement *statement)
-{
-    const ga_row_layout *input = &w->program->arrays[statement->inputs[0]].layout;
-    const ga_fft_passes *passes = &w->program->transforms[input->transform].passes;
-    const ga_sweep *sweep = w->program->sweep;
-    const bool twiddles = sweep && sweep->whole_length;
-    use_transform(w, input->transform, statement->pitch);
-    define(w, "PAIRS_IN", input->run == 2);
-    define(w, "PAIRS_OUT", statement->layout.run == 2);
-    define(w, "C2R", input->has_nyquist);
-    define(w, "R2C", statement->layout.has_nyquist);
-    define(w, "TWIDDLES_IN", twiddles && sweep->twiddles_input);
-    define(w, "TWIDDLES_OUT", twiddles && !sweep->twiddles_input);
-    if (twiddles) {
-        define(w, "WHOLE_LENGTH", sweep->whole_length);
-        ga_builder_reads(&w->builder, "COLUMN_STREAM", sweep->column_stream);
-    }
-    if (w->on_gpu) {
-        define(w, "RADIX_IN", input->radix);
-        define(w, "RADIX_OUT", statement->layout.radix);
-        define(w, "STRIDED_IN", statement->strided_input);
-        define(w, "STRIDED_OUT", statement->strided);
-    }
-    ga_builder_include_styled(&w->builder, ga_cl_fft_fft_gpu, ga_cl_fft_fft_cpu);
-    w->has_unfenced_reads &= ga_fft_pass_count(passes) == 1;
 }
 
 static void write_exchange(writer *w, const ga_statement *statement)
@@ -331,12 +256,23 @@ static const struct {
 } statement_kinds[] = {
     [GA_ROW_KEEP] = {"compute", write_phase},         [GA_ROW_STORE] = {"store", write_phase},
     [GA_ROW_SERIAL] = {"serial", write_phase},        [GA_ROW_FOLD] = {"fold", write_phase},
-    [GA_ROW_FINISH] = {"finish_fold", write_finish},  [GA_ROW_FFT] = {"fft", write_fft},
+    [GA_ROW_FINISH] = {"finish_fold", write_finish},  [GA_ROW_FFT] = {"fft", ga_write_fft},
     [GA_ROW_REDUCE] = {"reduce", write_reduce},       [GA_ROW_SCAN] = {"scan", write_scan},
     [GA_ROW_EXCHANGE] = {"exchange", write_exchange},
 };
 
 /* ---- The body ---- */
+
+static void indent(writer *w, int depth)
+{
+    ga_text_format(&w->body, "%*s", 4 * (1 + (w->chain->count > 1) + depth), "");
+}
+
+static void add_line(writer *w, const char *line)
+{
+    indent(w, 0);
+    ga_text_format(&w->body, "%s\n", line);
+}
 
 static void declare_array(writer *w, int index)
 {
@@ -344,15 +280,16 @@ static void declare_array(writer *w, int index)
     const ga_row_array *array = &program->arrays[index];
     const int64_t count = w->on_gpu ? ga_layout_slots(program, &array->layout) * array->layout.run
                                     : array->layout.capacity * program->rows;
+    indent(w, 0);
     if (array->states_of != GA_NONE)
-        ga_text_format(&w->body, "    HOLD_STATES(%d, a%d, %" PRId64 ");\n", array->born, index,
-                       count);
+        ga_text_format(&w->body, "HOLD_STATES(%d, a%d, %" PRId64 ");\n",
+                       w->first_statement + array->born, index, count);
     else if (w->on_gpu || is_per_row(w, index))
-        ga_text_format(&w->body, "    %s a%d[%" PRId64 "];\n", ga_device_name_of(array->dtype),
-                       index, count);
+        ga_text_format(&w->body, "%s a%d[%" PRId64 "];\n", ga_device_name_of(array->dtype), index,
+                       count);
     else
-        ga_text_format(&w->body, "    IN_CELL(%s, a%d, %d);\n", ga_device_name_of(array->dtype),
-                       index, array->cell);
+        ga_text_format(&w->body, "IN_CELL(%s, a%d, %d);\n", ga_device_name_of(array->dtype), index,
+                       array->cell);
 }
 
 static void write_statement(writer *w, int index)
@@ -360,13 +297,13 @@ static void write_statement(writer *w, int index)
     const ga_statement *statement = &w->program->statements[index];
     const char *name = statement_kinds[statement->kind].name;
     ga_text_format(&w->builder.body.text, "#undef STATEMENT\n#define STATEMENT %s_%d\n", name,
-                   index);
-    define(w, "STATEMENT_ID", index);
+                   number_of(w, statement));
+    define(w, "STATEMENT_ID", number_of(w, statement));
     statement_kinds[statement->kind].write(w, statement);
 
     /* A phase takes the arrays that have one value for each row after the others. */
-    ga_text_format(&w->body, "    %s%s_%d(s, at", index < w->program->loop_end ? "    " : "", name,
-                   index);
+    indent(w, index < w->program->loop_end);
+    ga_text_format(&w->body, "%s_%d(s, at", name, number_of(w, statement));
     for (int round = 0; round < 2; round++)
         for (int k = 0; k < statement->input_count; k++)
             if (is_per_row(w, statement->inputs[k]) == round)
@@ -376,48 +313,29 @@ static void write_statement(writer *w, int index)
     ga_text_add(&w->body, ");\n");
 }
 
-static void write_body(writer *w)
+/* `waits_for_room` if the part must do so before it writes to memory. */
+static void write_statements(writer *w, bool waits_for_room)
 {
     const ga_row_program *program = w->program;
-    ga_text_format(&w->body, "STAGE_KERNEL(%s)\n{\n    OPEN_STAGE(s);\n    OPEN_ROWS(at);\n",
-                   w->builder.entry);
     for (int k = 0; k < program->array_count; k++)
         declare_array(w, k);
-    ga_text_add(&w->body, program->loop_end ? "    EACH_FOLD_STEP(at) {\n" : "");
+    if (program->loop_end)
+        add_line(w, "EACH_FOLD_STEP(at) {");
     for (int k = 0; k < program->statement_count; k++) {
+        if (waits_for_room && program->statements[k].kind == GA_ROW_STORE) {
+            add_line(w, "wait_for_room(s, t);");
+            waits_for_room = false;
+        }
         write_statement(w, k);
-        ga_text_add(&w->body, k + 1 == program->loop_end ? "    }\n    at.fold_step = 0;\n" : "");
+        if (k + 1 == program->loop_end) {
+            add_line(w, "}");
+            add_line(w, "at.fold_step = 0;");
+        }
     }
-    ga_text_add(&w->body, "}\n");
-    ga_source_append(&w->builder.body, &(ga_source_text){.text = w->body});
-    ga_text_free(&w->body);
+    w->first_statement += program->statement_count;
 }
 
 /* ---- The kernel ---- */
-
-static void include_butterflies(writer *w)
-{
-    const ga_row_program *program = w->program;
-    int64_t radices = 0, points = 0, size = 0;
-    for (int k = 0; k < program->transform_count; k++) {
-        const ga_fft_passes *passes = &program->transforms[k].passes;
-        for (int pass = 0; pass < GA_MAX_PASSES; pass++)
-            radices |= (int64_t)1 << passes->radices[pass];
-        points = ga_larger(points, w->on_gpu ? passes->points : passes->radices[0]);
-        size = ga_larger(size, passes->size);
-    }
-    define(w, "MOST_SIZE", size);
-    if (program->transform_count == 0)
-        return;
-    w->builder.dtypes |= GA_DTYPE_BIT(program->complex_dtype);
-    define(w, "DOUBLE_POINTS", program->complex_dtype == GA_C128);
-    define(w, "VECTORS", !w->on_gpu);
-    define(w, "RADICES", radices);
-    define(w, "MOST_POINTS", points);
-    ga_builder_include(&w->builder, ga_cl_fft_roots);
-    ga_builder_include(&w->builder, ga_cl_fft_butterflies);
-    ga_builder_include_styled(&w->builder, ga_cl_fft_shared_gpu, ga_cl_fft_shared_cpu);
-}
 
 /* Only consecutive elements of whole rows are fetched ahead. */
 static void define_prefetch(writer *w)
@@ -436,7 +354,7 @@ static void define_prefetch(writer *w)
     define(w, "PREFETCH_BYTES", bytes * load->layout.run);
 }
 
-static void define_rows(writer *w)
+static void define_rows(writer *w, int part)
 {
     const ga_row_program *program = w->program;
     const ga_stage *stage = w->stage;
@@ -446,23 +364,29 @@ static void define_rows(writer *w)
     ga_builder_specialise_strides(builder, (int)ga_larger(last, fold_axis) + 1, stage->rank - 1);
     define(w, "ROW_AXIS", last);
     define(w, "FOLD_AXIS", fold_axis);
-    define(w, "DIGIT_AXIS", axis_with(stage, GA_ROLE_POINT));
+    const ga_sweep *sweep = program->sweep;
+    if (sweep && sweep->element_stream != GA_NONE)
+        define(w, "DIGIT_AXIS", ga_digit_axis(stage, sweep->element_stream));
+    if (sweep && sweep->real_length) {
+        define(w, "REAL_LENGTH", sweep->real_length);
+        define(w, "REAL_FACTOR", sweep->real_factor);
+    }
     define(w, "ROWS", program->rows);
     ga_builder_reads(builder, "FOLD_STREAM",
                      program->fold.is_partial ? program->fold.row_stream : GA_NONE);
     if (program->fold.is_partial)
         ga_builder_parameter(builder, "FOLD_LIMIT", program->fold.limit);
-    if (w->on_gpu && !program->stacks_rows)
+    if (w->on_gpu)
         ga_builder_parameter(builder, "ROW_COUNT", ga_stage_size(stage, GA_ROLE_KEPT));
-    else
+    if (!w->on_gpu || program->stacks_rows)
         ga_builder_parameter(builder, "ROW_BLOCKS",
                              ga_divide_up(stage->shape[last], program->rows));
     if (w->on_gpu) {
+        define(w, "PART_ID", part);
         define(w, "STACKS_ROWS", program->stacks_rows);
         define(w, "PLANES", program->is_plane);
         define(w, "TILE_ITEMS", program->is_plane ? program->items : program->group);
-        define(w, "SCRATCH_BYTES", program->scratch_bytes);
-        ga_cap_registers(program, builder);
+
     } else {
         define(w, "LANES", program->lanes);
         define(w, "CELLS", ga_larger(program->cells, 1));
@@ -470,81 +394,98 @@ static void define_rows(writer *w)
         define_prefetch(w);
     }
 }
-
-static const char *core_name(const ga_row_program *program, const ga_statement *statement)
+static void write_part(writer *w, int part)
 {
-    const ga_core *core = &program->stage->cores[ga_larger(statement->subject, 0)];
-    if (statement->kind == GA_ROW_FFT)
-        return statement->layout.has_nyquist ||
-                       program->arrays[statement->inputs[0]].layout.has_nyquist
-                   ? "real fft"
-                   : "fft";
-    if (statement->kind == GA_ROW_EXCHANGE)
-        return statement->input_count > 1 ? "shuffle" : NULL;
-    return statement->kind == GA_ROW_KEEP || statement->kind == GA_ROW_STORE ||
-                   statement->kind == GA_ROW_FINISH
-               ? NULL
-               : ga_reducer_name(core);
+    w->program = w->chain->programs[part];
+    w->stage = w->program->stage;
+    w->layout = NULL;
+    w->transform = GA_NONE;
+    w->has_unfenced_reads = false;
+    memset(w->first_elements, 0, sizeof w->first_elements);
+    define_rows(w, part);
+    if (part == 0) {
+        ga_write_butterflies(w);
+        ga_builder_include(&w->builder, ga_cl_row_row);
+        ga_builder_include_styled(&w->builder, ga_cl_row_row_gpu, ga_cl_row_row_cpu);
+    }
+    if (w->on_gpu)
+        ga_builder_include(&w->builder, ga_cl_row_group_gpu);
+
+    const bool is_chain = w->chain->count > 1;
+    if (is_chain)
+        ga_text_format(&w->body,
+                       "    %sif (t.part == %d) {\n        enter_part(&bound, &at, t, %d, %d);\n",
+                       part > 0 ? "} else " : "", part, part, w->program->rows);
+    write_statements(w, part == 0 && w->chain->has_ring);
 }
 
-/* As in "real fft, mean, real fft of 64 rows of 128 pairs, radices 16 x 8". */
-static void describe(const ga_row_program *program, ga_text *text)
+/* The defines of kernels/row/chain_gpu.cl, once the parts have listed their streams. */
+static void include_chain(writer *w, int signals)
 {
-    const ga_stage *stage = program->stage;
-    const ga_statement *longest = program->statements;
-    for (const ga_statement *s = program->statements;
-         s < program->statements + program->statement_count; s++) {
-        const char *name = core_name(program, s);
-        if (name)
-            ga_text_format(text, "%s%s%s%s", text->length ? ", " : "",
-                           s->kind == GA_ROW_SCAN ? "cumulative " : "", name,
-                           s->kind == GA_ROW_FOLD ? " over rows" : "");
-        if (longest->kind != GA_ROW_FFT &&
-            (s->kind == GA_ROW_FFT || longest->layout.axis == GA_NONE))
-            longest = s;
+    const ga_chain *chain = w->chain;
+    ga_kernel_builder *builder = &w->builder;
+    const int rank = w->stage->rank;
+    int64_t first_tiles[GA_MAX_PARTS + 1] = {0}, extents[GA_MAX_PARAMETERS];
+    for (int k = 0; k < chain->count; k++) {
+        first_tiles[k + 1] = first_tiles[k] + ga_count_tiles(chain, k);
+        memcpy(extents + (ptrdiff_t)k * rank, chain->programs[k]->stage->shape,
+               (size_t)rank * sizeof *extents);
     }
-
-    const ga_row_layout *layout = &longest->layout;
-    const ga_row_transform *transform = &program->transforms[layout->transform];
-    ga_text_format(text, " of %" PRId64 " %s of ", program->fold.rows,
-                   program->is_plane ? "planes" : "rows");
-    if (program->is_plane)
-        ga_text_format(text, "%" PRId64 " x ", stage->shape[layout->line_axis]);
-    if (longest->kind != GA_ROW_FFT) {
-        ga_text_format(text, "%" PRId64, stage->shape[layout->axis]);
-        return;
-    }
-    const ga_fft_passes *passes = &transform->passes;
-    ga_text_format(text, "%d%s, %s", passes->length, transform->is_real ? " pairs" : "",
-                   passes->size > passes->length ? "Bluestein" : "radices");
-    for (int k = 0; k < ga_fft_pass_count(passes); k++)
-        ga_text_format(text, k ? " x %d" : " %d", passes->radices[k]);
+    define(w, "PARTS", chain->count);
+    ga_builder_parameters(builder, "FIRST_TILE", first_tiles, chain->count + 1);
+    ga_builder_parameters(builder, "BLOCK_ROWS", chain->block_rows, chain->count);
+    ga_builder_parameters(builder, "PART_EXTENTS", extents, chain->count * rank);
+    ga_builder_parameter(builder, "CHAIN_BLOCKS", chain->blocks);
+    ga_builder_parameter(builder, "CHAIN_LAG", chain->lag);
+    ga_builder_parameter(builder, "RING_BLOCKS", chain->ring_blocks);
+    ga_builder_parameter(builder, "RING_BLOCK_BYTES", chain->ring_block_bytes);
+    ga_builder_define_streams(builder, "RING_STREAMS", chain->ring);
+    ga_builder_signals(builder, signals);
+    ga_builder_include(builder, ga_cl_row_chain_gpu);
 }
 
-ga_status ga_emit_rows(ga_planner *planner, ga_row_program *program)
+static void write_kernel(writer *w, int signals)
 {
-    for (int k = 0; k < program->transform_count; k++) {
-        const ga_fft_table table = table_of(program, &program->transforms[k]);
-        ga_memory memory;
-        GA_TRY(ga_plan_add_table(planner->plan, &table, &memory));
-        program->transforms[k].table = ga_stage_add_stream(program->stage, memory, table.dtype);
+    const ga_chain *chain = w->chain;
+    int64_t scratch_bytes = 0;
+    for (int k = 0; k < chain->count; k++)
+        scratch_bytes = ga_larger(scratch_bytes, chain->programs[k]->scratch_bytes);
+    if (w->on_gpu) {
+        ga_plan *plan = w->builder.planner->plan;
+        plan->local_bytes =
+            ga_larger(plan->local_bytes, scratch_bytes + (chain->count > 1 ? GA_TICKET_BYTES : 0));
+        define(w, "SCRATCH_BYTES", scratch_bytes);
+        w->builder.max_registers = ga_cap_registers(chain);
     }
+    if (chain->count > 1)
+        include_chain(w, signals);
+    ga_text_format(&w->builder.body.text,
+                   "STAGE_KERNEL(%s)\n{\n    OPEN_STAGE(s);\n    OPEN_ROWS(at);\n%s",
+                   w->builder.entry, chain->count > 1 ? "    OPEN_CHAIN(t);\n" : "");
+    ga_text_add(&w->body, chain->count > 1 ? "    }\n    end_turn(s, t);\n}\n" : "}\n");
+    ga_source_append(&w->builder.body, &(ga_source_text){.text = w->body});
+    ga_text_free(&w->body);
+}
 
-    writer w = {.program = program,
-                .stage = program->stage,
-                .on_gpu = planner->traits->style == GA_STYLE_GPU};
-    GA_TRY(ga_builder_begin(&w.builder, planner, program->stage,
-                            program->transform_count ? "fft" : "row"));
-    if (w.on_gpu)
-        planner->plan->local_bytes = ga_larger(planner->plan->local_bytes, program->scratch_bytes);
-    define_rows(&w);
-    include_butterflies(&w);
-    ga_builder_include(&w.builder, ga_cl_row_row);
-    ga_builder_include_styled(&w.builder, ga_cl_row_row_gpu, ga_cl_row_row_cpu);
-    write_body(&w);
+ga_status ga_emit_rows(const ga_planner *planner, const ga_chain *chain)
+{
+    const ga_row_program *first = chain->programs[0], *last = chain->programs[chain->count - 1];
+    for (int k = 0; k < chain->count; k++)
+        GA_TRY(ga_add_fft_tables(planner->plan, chain->programs[k]));
+    const int signals = chain->count > 1 ? ga_stage_add_signals(last->stage) : GA_NONE;
 
+    ga_planner of_part = *planner;
+    writer w = {.chain = chain, .on_gpu = planner->traits->style == GA_STYLE_GPU};
+    GA_TRY(ga_builder_begin(&w.builder, &of_part, first->stage,
+                            first->transform_count ? "fft" : "row"));
     char room[32 * GA_MAX_CORES];
-    ga_text description = GA_TEXT_IN(room);
-    describe(program, &description);
-    return ga_builder_finish(&w.builder, program->groups, program->group, "%s", room);
+    for (int k = 0; k < chain->count; k++) {
+        if (k > 0)
+            ga_builder_next_part(&w.builder, room, chain->programs[k]->stage);
+        of_part.why = chain->programs[k]->why;
+        write_part(&w, k);
+        ga_describe_rows(w.program, &GA_TEXT_IN(room));
+    }
+    write_kernel(&w, signals);
+    return ga_builder_finish(&w.builder, ga_count_groups(chain), first->group, "%s", room);
 }

@@ -23,10 +23,8 @@ static bool runs_across(const ga_row_program *program, const ga_statement *phase
     if (program->lanes == 1)
         return false;
 
-    /* In a long transform, the elements of consecutive pairs are not consecutive. */
     const int stream = ga_stage_main_stream(stage, phase->streams);
-    if (ga_stream_is_strided(stage, stream, layout->axis, GA_NONE) ||
-        (stage->roles[layout->axis] == GA_ROLE_ELEMENT && layout->run > 1))
+    if (ga_stream_is_strided(stage, stream, layout->axis, GA_NONE))
         return true;
     const bool has_rows = stream != GA_NONE && ga_stream_axes(stage, stream) & ~ga_line_axes(stage);
     return phase->kind == GA_ROW_KEEP && phase->input_count > 0 && !has_rows;
@@ -46,11 +44,11 @@ static int choose_lanes(const ga_row_program *program)
 static int64_t bundle_bytes(const ga_row_program *program, const ga_row_array *array)
 {
     const ga_row_layout *layout = &array->layout;
-    const int64_t elements =
-        layout->kind == GA_LAYOUT_FFT
-            ? (int64_t)program->transforms[layout->transform].passes.size * layout->run
-            : layout->capacity;
-    return (elements + (int64_t)(LANES + 1) * layout->run) * program->lanes *
+    const ga_fft_passes *passes = &program->transforms[layout->transform].passes;
+    const bool is_transformed = layout->kind == GA_LAYOUT_FFT && passes->rows == 1;
+    const int parts = layout->run * (1 + layout->splits_pairs);
+    const int64_t elements = is_transformed ? (int64_t)passes->size * parts : layout->capacity;
+    return (elements + (int64_t)(LANES + 1) * parts) * program->lanes *
            ga_element_bytes(program, array);
 }
 
@@ -124,8 +122,9 @@ const char *ga_fit_rows_to_cpu(ga_row_program *program)
     }
     const int64_t state_bytes = assign_cells(program);
     const int64_t cell_bytes = ga_larger(program->scratch_bytes, 1);
+    const int together = ga_rows_together(program);
     if (cell_bytes > MOST_CELL_BYTES ||
-        program->cells * cell_bytes + state_bytes > MOST_PRIVATE_BYTES)
+        together * (program->cells * cell_bytes + state_bytes) > MOST_PRIVATE_BYTES)
         return "its rows do not fit the cache";
 
     /* More bundles make longer runs across the rows. The cells' padding does not count. */
@@ -134,7 +133,7 @@ const char *ga_fit_rows_to_cpu(ga_row_program *program)
     const int64_t bundles =
         walks_across && !program->fold.cores ? ga_pow2_below(ga_lesser(fitting, most)) : 1;
 
-    program->rows = (int)bundles * program->lanes;
+    program->rows = (int)ga_larger(bundles, together) * program->lanes;
     program->group = 1;
     program->groups = ga_count_row_blocks(program);
     return NULL;

@@ -31,9 +31,9 @@ static bool can_turn(const ga_row_program *program, const ga_statement *statemen
 {
     if (program->transform_count == 0 || (program->fold.cores && !program->is_plane))
         return false;
+    const ga_fft_passes *passes = &program->transforms[statement->layout.transform].passes;
     return statement->kind == GA_ROW_EXCHANGE ||
-           (statement->kind == GA_ROW_FFT &&
-            ga_fft_pass_count(&program->transforms[statement->layout.transform].passes) > 1);
+           (statement->kind == GA_ROW_FFT && ga_fft_pass_count(passes) > 1 && passes->rows == 1);
 }
 
 /* Statement k is member k, and array k is member GA_MAX_STATEMENTS + k. */
@@ -92,8 +92,11 @@ static bool choose_facings(ga_row_program *program)
 
 static int64_t item_bytes(const ga_row_program *program, const ga_row_array *array)
 {
-    return (int64_t)ga_layout_slots(program, &array->layout) * array->layout.run *
-           ga_element_bytes(program, array);
+    const ga_row_layout *layout = &array->layout;
+    const int64_t slots = ga_layout_has_twins(program, layout) /* their bins fill half of them */
+                              ? ga_divide_up(layout->capacity, ga_layout_items(program, layout))
+                              : ga_layout_slots(program, layout);
+    return slots * layout->run * ga_element_bytes(program, array);
 }
 
 /* The most that a work-item holds between two statements, with or without a fold's states. */
@@ -127,7 +130,7 @@ static int skewed(int64_t elements, int64_t skew, ga_dtype dtype)
 static int fft_pitch(const ga_row_program *program, const ga_statement *fft, bool any_strided)
 {
     const ga_fft_passes *passes = &program->transforms[fft->layout.transform].passes;
-    const int lines = ga_layout_lines(program, &fft->layout);
+    const int lines = ga_layout_lines(program, &fft->layout) / passes->rows;
     const bool strided = program->is_plane ? fft->strided || fft->strided_input : any_strided;
     const int64_t banks = GA_GPU_LINE_BYTES / ga_dtype_bytes(program->complex_dtype);
     return lines == 1
@@ -185,8 +188,9 @@ static int64_t scratch_of(const ga_row_program *program, const ga_statement *sta
     switch (statement->kind) {
     case GA_ROW_FFT: {
         const ga_row_transform *transform = &program->transforms[statement->layout.transform];
-        const bool stays_in_registers =
-            ga_fft_pass_count(&transform->passes) == 1 && !transform->is_real;
+        const bool stays_in_registers = ga_fft_pass_count(&transform->passes) == 1 &&
+                                        !ga_core_is_real(program->stage, core) &&
+                                        !transform->has_pairs;
         return stays_in_registers ? 0
                                   : (int64_t)program->group / transform->passes.items *
                                         statement->pitch * ga_dtype_bytes(program->complex_dtype);
@@ -206,17 +210,20 @@ static int64_t scratch_of(const ga_row_program *program, const ga_statement *sta
     }
 }
 
-/* Takes so many rows or planes in a group, and says whether they fit. A sweep has no other way to
- * run, so it may spill registers. */
+/* Takes so many rows or planes in a group, and says whether they fit. A sweep or a lone transform
+ * has no other way to run, so it may spill registers. */
 static bool try_rows(ga_row_program *program, int64_t rows, bool strided)
 {
     const ga_traits *traits = program->traits;
-    if (rows * program->items > traits->max_group_size)
+    if (rows * program->items > traits->max_group_size ||
+        (program->set_group && rows * program->items != program->set_group))
         return false;
     program->rows = (int)rows;
     program->group = program->rows * program->items;
-    bool fits = program->sweep || (program->group * live_bytes(program, true) <= MOST_GROUP_BYTES &&
-                                   program->group * live_bytes(program, false) <= MOST_ARRAY_BYTES);
+    const bool only_transforms = program->transform_count == 1 && ga_has_one_core(program->stage);
+    bool fits = program->sweep || only_transforms ||
+                (program->group * live_bytes(program, true) <= MOST_GROUP_BYTES &&
+                 program->group * live_bytes(program, false) <= MOST_ARRAY_BYTES);
     for (int k = 0; k < program->transform_count && !program->is_plane; k++)
         fits &=
             ga_fft_rows_fit(traits, program->complex_dtype, &program->transforms[k].passes, rows);
@@ -229,7 +236,8 @@ static bool try_rows(ga_row_program *program, int64_t rows, bool strided)
             statement->pitch = exchange_pitch(program, statement);
         program->scratch_bytes = ga_larger(program->scratch_bytes, scratch_of(program, statement));
     }
-    return fits && program->scratch_bytes <= traits->local_bytes;
+    return fits && program->scratch_bytes + (program->set_group ? GA_TICKET_BYTES : 0) <=
+                       traits->local_bytes;
 }
 
 /* ---- Rows in a group ---- */
@@ -254,8 +262,8 @@ static int64_t strided_rows(const ga_row_program *program)
             stride = ga_larger(stride, ga_magnitude(stage->streams[out].strides[axis]));
     const int64_t row_bytes = transforms ? program->transforms->passes.size * size
                                          : program->items * live_bytes(program, false);
-    const bool halves =
-        rows == line && rows * row_bytes > HALF_UNIT_BYTES && stride * size < PAGE_BYTES;
+    const bool halves = rows == line && !(transforms && program->transforms->has_pairs) &&
+                        rows * row_bytes > HALF_UNIT_BYTES && stride * size < PAGE_BYTES;
     return halves ? rows / 2 : rows;
 }
 
@@ -271,6 +279,10 @@ static int64_t stacked_rows(const ga_row_program *program)
 
 static int64_t wanted_rows(const ga_row_program *program, bool strided)
 {
+    if (program->set_group)
+        return program->set_group / program->items;
+    if (program->alone.rows)
+        return program->alone.rows;
     if (program->stacks_rows)
         return stacked_rows(program);
     if (strided && !program->is_plane)
@@ -309,9 +321,10 @@ const char *ga_fit_rows_to_gpu(ga_row_program *program)
     if (has_interleaved_planes(program))
         return "its planes are interleaved in memory";
 
-    int64_t rows = wanted_rows(program, strided);
+    const int together = program->is_plane ? 1 : ga_rows_together(program);
+    int64_t rows = ga_round_up(wanted_rows(program, strided), together);
     while (rows > 0 && !try_rows(program, rows, strided))
-        rows /= 2;
+        rows = rows / 2 / together * together;
     if (rows == 0 || (!program->sweep && live_bytes(program, true) > MOST_ITEM_BYTES))
         return program->is_plane ? "its planes do not fit a work-group"
                                  : "its rows do not fit a work-group";
@@ -319,6 +332,26 @@ const char *ga_fit_rows_to_gpu(ga_row_program *program)
                           ? ga_count_row_blocks(program)
                           : ga_divide_up(ga_stage_size(program->stage, GA_ROLE_KEPT), rows);
     return NULL;
+}
+
+/* Where a compute unit has room for few groups, memory would idle while they compute. Strided rows
+ * gain nothing, and further ahead the cache drops too much. */
+int64_t ga_rows_to_prefetch(const ga_row_program *program)
+{
+    enum { LEAST_GROUP_BYTES = 33 << 10, AHEAD_BYTES_PER_UNIT = 64 << 10 };
+    const int64_t bytes = program->transform_count
+                              ? program->rows * (int64_t)program->transforms->passes.length *
+                                    ga_larger(program->transforms->lines, 1) *
+                                    ga_dtype_bytes(program->complex_dtype) /
+                                    program->transforms->passes.rows
+                              : 0;
+    const ga_statement *load = program->statements;
+    if (program->fold.cores || program->stacks_rows || load->kind != GA_ROW_KEEP || load->strided ||
+        load[program->statement_count - 1].strided || bytes < LEAST_GROUP_BYTES)
+        return 0;
+    const int64_t groups = program->traits->compute_units * AHEAD_BYTES_PER_UNIT /
+                           ga_larger(bytes, AHEAD_BYTES_PER_UNIT);
+    return groups * program->rows;
 }
 
 /* ---- Registers ----
@@ -348,14 +381,15 @@ static int cap_for_loop(const ga_row_program *program)
     return is_light && is_smooth_c64(program) ? AMPLE : 0;
 }
 
-/* Two large groups can share a unit, if they leave room in its cache for the twiddles. */
+/* Lets two large groups share a unit, where that leaves enough beside the points. */
 static int cap_for_complex(const ga_row_program *program)
 {
-    enum { LARGE_GROUP = 384, MOST_POINT_BYTES = 200, MOST_LOCAL_BYTES = 88 << 10 };
-    const int64_t bytes = bytes_of_points(program);
-    const bool can_pair = program->group > LARGE_GROUP && bytes > GA_FFT_LIGHT_ITEM_BYTES &&
-                          bytes <= MOST_POINT_BYTES && program->scratch_bytes <= MOST_LOCAL_BYTES;
-    return can_pair && is_smooth_c64(program) && program->stage->core_count == 1 ? LEAN : 0;
+    enum { FEWEST_OTHERS = 16, MOST_LOCAL_BYTES = 100 << 10 };
+    const int64_t cap = ga_registers_in_group(2 * ga_round_up(program->group, GA_WARP));
+    const bool can_pair = program->group > GA_GROUP_SIZE &&
+                          program->scratch_bytes <= MOST_LOCAL_BYTES &&
+                          cap >= bytes_of_points(program) / 4 + FEWEST_OTHERS;
+    return can_pair && program->alone.rows && ga_rows_together(program) == 1 ? (int)cap : 0;
 }
 
 static int cap_for_real(const ga_row_program *program)
@@ -375,23 +409,28 @@ static int cap_for_real(const ga_row_program *program)
     }
     if (!holds_one_row)
         return 0;
-    const bool is_single = stage->core_count - ga_stage_count_cores(stage, GA_DO_SHUFFLE) == 1;
-    return is_heavy ? HEAVY : is_single && passes->size == passes->length ? LEAN : AMPLE;
+    return is_heavy                                                   ? HEAVY
+           : ga_has_one_core(stage) && passes->size == passes->length ? LEAN
+                                                                      : AMPLE;
 }
 
-void ga_cap_registers(const ga_row_program *program, ga_kernel_builder *builder)
+static int cap_for_program(const ga_row_program *program)
 {
-    if (!program->traits->is_nvidia || program->transform_count != 1 || program->is_plane ||
-        program->stacks_rows)
-        return;
+    if (program->transform_count != 1 || program->is_plane || program->stacks_rows)
+        return 0;
     const bool loops =
         program->fold.cores || ga_stage_count_axes(program->stage, GA_ROLE_SERIAL) > 0;
-    const int wanted = loops                          ? cap_for_loop(program)
-                       : program->transforms->is_real ? cap_for_real(program)
-                                                      : cap_for_complex(program);
+    return loops                            ? cap_for_loop(program)
+           : program->transforms->has_pairs ? cap_for_real(program)
+                                            : cap_for_complex(program);
+}
 
-    /* Registers are dealt to four warps at a time, in eights. */
-    const int64_t available =
-        GA_GROUP_REGISTERS / ga_round_up(program->group, (int64_t)4 * GA_WARP);
-    builder->max_registers = (int)ga_lesser(wanted, available / 8 * 8);
+int ga_cap_registers(const ga_chain *chain)
+{
+    const ga_row_program *first = chain->programs[0];
+    if (!first->traits->is_nvidia)
+        return 0;
+    const int wanted = chain->count > 1 ? 0 : cap_for_program(first);
+
+    return (int)ga_lesser(wanted, ga_registers_in_group(first->group));
 }

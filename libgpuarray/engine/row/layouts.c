@@ -23,27 +23,34 @@ static int last_radix(const ga_fft_passes *passes)
     return passes->radices[ga_fft_pass_count(passes) - 1];
 }
 
-/* One side of an FFT, whose values are real if they are pairs of a point's parts. */
+/* One side of an FFT. */
 static ga_row_layout fft_layout(const ga_row_program *program, const ga_core *fft, int value,
-                                ga_stage_axes axis, ga_transform with_nyquist)
+                                ga_stage_axes axis)
 {
     const ga_stage *stage = program->stage;
-    const int run = ga_dtype_is_complex(ga_stage_dtype(stage, value)) ? 1 : 2;
-    const bool has_nyquist = fft->node->fft.transform == with_nyquist && !fft->node->fft.packed;
-    ga_row_layout layout = layout_of(GA_LAYOUT_FFT, ga_first_axis(axis),
-                                     ga_first_axis(fft->outer & ga_line_axes(stage)),
-                                     fft->length * run + has_nyquist, run);
-    layout.has_nyquist = has_nyquist;
-    while (program->transforms[layout.transform].passes.length != fft->length)
-        layout.transform++;
+    const bool are_samples = !ga_dtype_is_complex(ga_stage_dtype(stage, value));
+    ga_row_layout layout =
+        layout_of(GA_LAYOUT_FFT, ga_first_axis(axis),
+                  ga_first_axis(fft->outer & ga_line_axes(stage)), fft->length, 1);
+    layout.transform = ga_find_transform(program, fft);
+    if (fft->takes_twins) {
+        layout.capacity = are_samples ? layout.capacity : layout.capacity / 2 + 1;
+    } else if (are_samples) {
+        layout.capacity *= 2;
+        layout.splits_pairs = program->sweep != NULL;
+        layout.run = layout.splits_pairs ? 1 : 2;
+    } else {
+        layout.has_nyquist = ga_core_is_real(stage, fft);
+        layout.capacity += layout.has_nyquist;
+    }
     return layout;
 }
 
 /* The passes can run in either order, except for Bluestein's, which run in both. */
 ga_row_layout ga_fft_input_layout(const ga_row_program *program, const ga_core *fft, int radix)
 {
-    ga_row_layout layout = fft_layout(program, fft, ga_core_operand(program->stage, fft, 0),
-                                      fft->inputs, GA_TRANSFORM_REAL_INVERSE);
+    ga_row_layout layout =
+        fft_layout(program, fft, ga_core_operand(program->stage, fft, 0), fft->inputs);
     const ga_fft_passes *passes = &program->transforms[layout.transform].passes;
     const bool mirrors = passes->size == passes->length && radix == last_radix(passes);
     layout.radix = mirrors ? radix : passes->radices[0];
@@ -53,8 +60,7 @@ ga_row_layout ga_fft_input_layout(const ga_row_program *program, const ga_core *
 ga_row_layout ga_fft_output_layout(const ga_row_program *program, const ga_core *fft,
                                    const ga_row_layout *input)
 {
-    ga_row_layout layout =
-        fft_layout(program, fft, fft->value, fft->outputs, GA_TRANSFORM_REAL_FORWARD);
+    ga_row_layout layout = fft_layout(program, fft, fft->value, fft->outputs);
     const ga_fft_passes *passes = &program->transforms[layout.transform].passes;
     const bool turns = program->traits->style == GA_STYLE_GPU && passes->size == passes->length &&
                        input->radix == passes->radices[0];
@@ -74,6 +80,19 @@ static ga_row_layout plain_layout(const ga_row_program *program, int axis)
     const int64_t granule = ga_larger(run, ga_pow2_above(ga_divide_up(extent, program->items)) / 4);
     return layout_of(GA_LAYOUT_PLAIN, axis, GA_NONE,
                      ga_round_up(extent, ga_larger(granule * program->items, 1)), run);
+}
+
+bool ga_layout_has_twins(const ga_row_program *program, const ga_row_layout *layout)
+{
+    return program->traits->style == GA_STYLE_GPU && layout->kind == GA_LAYOUT_FFT &&
+           program->transforms[layout->transform].passes.rows > 1;
+}
+
+ga_row_layout ga_layout_by_rows(const ga_row_program *program, const ga_row_layout *layout)
+{
+    return ga_layout_has_twins(program, layout) && !program->is_plane
+               ? plain_layout(program, layout->axis)
+               : *layout;
 }
 
 static ga_row_layout flat_plane(const ga_row_program *program, ga_stage_axes domain, int stream)
@@ -130,7 +149,14 @@ bool ga_coalescing_layout(const ga_row_program *program, const ga_row_layout *la
     const int items = ga_layout_items(program, layout);
     if (!program->is_plane) {
         *flat = layout_of(GA_LAYOUT_FLAT, layout->axis, GA_NONE, layout->capacity, layout->run);
-        return items == 1 && layout->capacity > 2 * layout->run + layout->has_nyquist;
+        const ga_row_transform *transform = &program->transforms[layout->transform];
+        const ga_fft_passes *passes = &transform->passes;
+        if (!stage->streams[stream].is_written)
+            return ga_fft_loads_flat(passes);
+        if (passes->items == 1)
+            return layout->capacity > 2 * layout->run + layout->has_nyquist;
+        return !ga_layout_is_masked(program, layout) &&
+               ga_fft_stores_flat(passes, program->complex_dtype, transform->has_pairs);
     }
     *flat = flat_plane(program, GA_BIT(layout->axis) | GA_BIT(layout->line_axis), stream);
     return items * layout->run * ga_dtype_bytes(stage->streams[stream].dtype) <
@@ -144,8 +170,9 @@ bool ga_stacked_layout(const ga_row_program *program, const ga_row_layout *layou
     const uint64_t behind = ga_stage_cores_behind(stage, value);
     const ga_core *serial = &stage->cores[behind ? __builtin_ctzll(behind) : 0];
     if (program->traits->style == GA_STYLE_CPU || program->is_plane || program->sweep ||
-        program->fold.cores || !ga_is_pow2((int64_t)behind) || !ga_core_is_serial(stage, serial) ||
-        layout->has_nyquist || layout->capacity < 2 * GA_WARP * layout->run)
+        program->fold.cores || ga_rows_together(program) > 1 || !ga_is_pow2((int64_t)behind) ||
+        !ga_core_is_serial(stage, serial) || layout->has_nyquist ||
+        layout->capacity < 2 * GA_WARP * layout->run)
         return false;
     const int term = ga_core_operand(stage, serial, 0), row_axis = ga_row_axis(stage);
     const int stream = ga_stage_main_stream(stage, ga_stage_streams_of(stage, GA_NONE, term));
@@ -171,8 +198,8 @@ bool ga_layout_is_masked(const ga_row_program *program, const ga_row_layout *lay
 
 int ga_layout_items(const ga_row_program *program, const ga_row_layout *layout)
 {
-    return layout->kind == GA_LAYOUT_FFT ? program->transforms[layout->transform].passes.items
-                                         : program->items;
+    const ga_fft_passes *passes = &program->transforms[layout->transform].passes;
+    return layout->kind == GA_LAYOUT_FFT ? passes->items / passes->rows : program->items;
 }
 
 int ga_layout_lines(const ga_row_program *program, const ga_row_layout *layout)
@@ -185,8 +212,9 @@ int ga_layout_lines(const ga_row_program *program, const ga_row_layout *layout)
 
 int ga_layout_slots(const ga_row_program *program, const ga_row_layout *layout)
 {
+    const ga_fft_passes *passes = &program->transforms[layout->transform].passes;
     if (layout->kind == GA_LAYOUT_FFT)
-        return program->transforms[layout->transform].passes.points + layout->has_nyquist;
+        return passes->points * (passes->rows + layout->splits_pairs) + layout->has_nyquist;
     if (layout->kind == GA_LAYOUT_STACKED)
         return program->rows * (int)ga_divide_up(layout->capacity / layout->run, program->group);
     const int64_t lines =

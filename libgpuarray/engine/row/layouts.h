@@ -11,6 +11,12 @@ ga_row_layout ga_fft_input_layout(const ga_row_program *program, const ga_core *
 ga_row_layout ga_fft_output_layout(const ga_row_program *program, const ga_core *fft,
                                    const ga_row_layout *input);
 
+/* Whether a GPU's work-item holds elements of two lines. It then has no value for its row. */
+bool ga_layout_has_twins(const ga_row_program *program, const ga_row_layout *layout);
+
+/* The layout itself, or else one for the same axis in which each work-item keeps to one row. */
+ga_row_layout ga_layout_by_rows(const ga_row_program *program, const ga_row_layout *layout);
+
 /* For work along these axes that has no core's result to follow. `stream` may be GA_NONE. */
 ga_row_layout ga_default_layout(const ga_row_program *program, ga_stage_axes domain, int stream);
 

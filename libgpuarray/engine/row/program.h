@@ -37,8 +37,9 @@ typedef struct ga_row_layout {
     int capacity, run;
     int transform, radix; /* of an FFT's layout */
     int has_nyquist;
+    int splits_pairs; /* the two samples of a point are not neighbours, so each has a slot */
+    int wraps;
     int64_t first, step;
-    int64_t wraps;
 } ga_row_layout;
 
 typedef struct ga_row_array {
@@ -84,8 +85,8 @@ typedef struct ga_statement {
 
 typedef struct ga_row_transform {
     ga_fft_passes passes;
-    bool is_real; /* for some of its uses */
-    int lines;    /* the most that a plane has of it */
+    bool has_pairs; /* for some of its uses */
+    int lines;      /* the most that a plane has of it */
 
     int table; /* a stream */
 } ga_row_transform;
@@ -102,6 +103,10 @@ typedef struct ga_sweep {
     int column_stream;
     int64_t whole_length;
     bool twiddles_input;
+
+    /* If not 0, the elements are frequencies of a real signal of this length, and those past the
+     * middle stand for their mirror images. The signal's high digit has `real_factor` values. */
+    int64_t real_length, real_factor;
 } ga_sweep;
 
 /* Reductions over rows. A work-group takes rows `chunk + step * chunks` in turn. */
@@ -118,17 +123,20 @@ typedef struct ga_row_program {
     const ga_traits *traits;
     ga_stage *stage;
     const ga_sweep *sweep; /* or NULL */
+    const char *why;       /* as the planner's */
     ga_fold fold;
     bool is_plane;
 
     /* Chosen before the statements. */
-    int dilution; /* on a GPU, a row has this many times its usual work-items */
+    int set_group; /* on a GPU, the size that the group must have; or 0 */
+    int dilution;  /* on a GPU, a row has this many times its usual work-items */
     ga_dtype complex_dtype;
     int transform_count;
     ga_row_transform transforms[GA_MAX_TRANSFORMS];
-    int items;       /* on a GPU: the work-items of a row, or of a plane */
-    int plain_run;   /* the elements in a plain layout's run */
-    bool is_strided; /* with no FFT: the rows lie side by side in memory */
+    int items;           /* on a GPU: the work-items of a row, or of a plane */
+    ga_fft_choice alone; /* on a GPU, if the kernel has one transform */
+    int plain_run;       /* the elements in a plain layout's run */
+    bool is_strided;     /* with no FFT: the rows lie side by side in memory */
 
     int statement_count, array_count, loop_end; /* the statements before that are a fold's loop */
     ga_statement statements[GA_MAX_STATEMENTS];
@@ -153,7 +161,9 @@ const char *ga_choose_transforms(ga_row_program *program);
 const char *ga_schedule_rows(ga_row_program *program);
 const char *ga_fit_rows_to_gpu(ga_row_program *program);
 const char *ga_fit_rows_to_cpu(ga_row_program *program);
-ga_status ga_emit_rows(ga_planner *planner, ga_row_program *program);
+
+/* Those three for the device's style, with as many work-items to a row as it needs. */
+const char *ga_choose_geometry(ga_row_program *program);
 
 /* Whether a GPU's work-items would hold so much that a row should have more of them. */
 bool ga_rows_are_crowded(const ga_row_program *program);
@@ -186,8 +196,33 @@ ga_stage_axes ga_core_domain(const ga_stage *stage, const ga_core *core);
 
 bool ga_stage_is_plane(const ga_stage *stage);
 
+/* In a sweep, the axis of the digit along which a stream of the user's moves, or GA_NONE. */
+static inline int ga_digit_axis(const ga_stage *stage, int stream)
+{
+    return ga_first_axis(ga_stream_axes(stage, stream) & ga_stage_axes_with(stage, GA_ROLE_POINT));
+}
+
+/* Whether an FFT takes real samples or gives them. */
+static inline bool ga_core_is_real(const ga_stage *stage, const ga_core *fft)
+{
+    return !ga_dtype_is_complex(ga_stage_dtype(stage, fft->value)) ||
+           !ga_dtype_is_complex(ga_stage_dtype(stage, ga_core_operand(stage, fft, 0)));
+}
+
+/* The index of an FFT's transform, or their count if it has none yet. */
+int ga_find_transform(const ga_row_program *program, const ga_core *fft);
+
+/* 2 if some transform takes twins, and else 1. */
+int ga_rows_together(const ga_row_program *program);
+
 /* Whether a stream is faster from line to line than along `axis`. */
 bool ga_stream_is_strided(const ga_stage *stage, int stream, int axis, int line_axis);
+
+/* Apart from shuffles, such as a crop of its result. */
+static inline bool ga_has_one_core(const ga_stage *stage)
+{
+    return stage->core_count - ga_stage_count_cores(stage, GA_DO_SHUFFLE) == 1;
+}
 
 static inline bool ga_layout_is_moved(const ga_row_layout *layout)
 {
@@ -207,6 +242,9 @@ static inline int64_t ga_count_row_blocks(const ga_row_program *program)
     return ga_stage_size(stage, GA_ROLE_KEPT) / side_by_side *
            ga_divide_up(side_by_side, program->rows);
 }
+
+/* A sweep's stage still has the streams of the others. */
+ga_streams ga_used_streams(const ga_row_program *program);
 
 /* Whether some of the layout's room holds no element of its axis. */
 bool ga_layout_is_masked(const ga_row_program *program, const ga_row_layout *layout);

@@ -34,10 +34,10 @@ bool ga_stage_is_plane(const ga_stage *stage)
 
 bool ga_stream_is_strided(const ga_stage *stage, int stream, int axis, int line_axis)
 {
+    if (stream != GA_NONE && axis != GA_NONE && stage->roles[axis] == GA_ROLE_ELEMENT)
+        axis = ga_digit_axis(stage, stream);
     if (stream == GA_NONE || axis == GA_NONE)
         return false;
-    if (stage->roles[axis] == GA_ROLE_ELEMENT)
-        axis = ga_first_axis(ga_stage_axes_with(stage, GA_ROLE_POINT));
     const int64_t *strides = stage->streams[stream].strides;
     for (int other = 0; other < stage->rank; other++) {
         const bool counts_lines =

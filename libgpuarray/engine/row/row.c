@@ -7,7 +7,7 @@
 #include "base/integer.h"
 #include "base/memory.h"
 #include "engine/reduce/reducer.h"
-#include "engine/row/program.h"
+#include "engine/row/chain.h"
 
 /* How the states of a partial fold lie in memory, in the stage's axes before they are split. */
 typedef struct partials {
@@ -71,6 +71,7 @@ static void prepare_fold(ga_row_program *program, partials *p)
                 continue;
             fold->states[k] = ga_stage_add_stream(stage, (ga_memory){GA_MEMORY_TEMPORARY, GA_NONE},
                                                   stage->cores[k].node->reduce.accumulator);
+
             int64_t *strides = stage->streams[fold->states[k]].strides;
             memcpy(strides, p->strides, sizeof p->strides);
             strides[chunk_axis] = strides[p->axis];
@@ -82,7 +83,7 @@ static void prepare_fold(ga_row_program *program, partials *p)
     stage->roles[p->axis] = GA_ROLE_FOLD;
 }
 
-static ga_streams used_streams(const ga_row_program *program)
+ga_streams ga_used_streams(const ga_row_program *program)
 {
     const ga_stage *stage = program->stage;
     ga_streams used = ga_stage_store_streams(stage);
@@ -123,7 +124,7 @@ static void arrange_axes(ga_row_program *program)
 {
     enum { LANES = 8 };
     ga_stage *stage = program->stage;
-    ga_stage_keep_streams(stage, used_streams(program));
+    ga_stage_keep_streams(stage, ga_used_streams(program));
 
     /* Flipping the rows would make the iotas of masks and columns run backwards. */
     const int leading = find_leading_stream(stage), order = ga_stage_add_iota(stage);
@@ -153,7 +154,7 @@ static const char *try_dilution(ga_row_program *program, int dilution)
 }
 
 /* On a GPU, a row whose work-items would hold too much is shared among more of them. */
-static const char *choose_geometry(ga_row_program *program)
+const char *ga_choose_geometry(ga_row_program *program)
 {
     enum { MOST_DILUTION = 16 };
     const char *why = try_dilution(program, 1);
@@ -183,7 +184,7 @@ static const char *make_program(ga_row_program *program, const ga_traits *traits
     prepare_fold(program, p);
     arrange_axes(program);
 
-    return stage->full ? "one kernel would be too large" : choose_geometry(program);
+    return stage->full ? "one kernel would be too large" : ga_choose_geometry(program);
 }
 
 /* Leaves `merge`, a copy of the stage from before its fold, as the reduction of the states. */
@@ -228,10 +229,11 @@ static ga_status plan_in(workspace *w, ga_planner *planner, ga_stage *stage, con
     const char *why = make_program(&w->program, planner->traits, stage, sweep, &p);
     if (why)
         return ga_fail(GA_ERR_LIMIT, "no kernel can run one of the operations: %s", why);
+    w->program.why = planner->why;
     if (!w->program.fold.is_partial)
-        return ga_emit_rows(planner, &w->program);
+        return ga_add_rows(planner, &w->program);
     GA_TRY(add_partials(planner->plan, &w->program, &p, &w->merge));
-    GA_TRY(ga_emit_rows(planner, &w->program));
+    GA_TRY(ga_add_rows(planner, &w->program));
     return ga_reduce_emitter.plan(planner, &w->merge);
 }
 

@@ -217,6 +217,21 @@ static int main_stream_of(const ga_stage *stage, int value)
     return ga_stage_main_stream(stage, ga_stage_streams_of(stage, GA_NONE, value));
 }
 
+static bool reads_cores(const ga_stage *stage, int value, bool per_row)
+{
+    const uint64_t behind = ga_stage_cores_behind(stage, value);
+    for (int k = 0; k < stage->core_count; k++)
+        if (behind & GA_BIT(k) && is_per_row(stage, &stage->cores[k]) == per_row)
+            return true;
+    return false;
+}
+
+/* A value that follows from its row's own is computed where each work-item has one row. */
+static ga_row_layout layout_for(const scheduler *s, int value, const ga_row_layout *wanted)
+{
+    return reads_cores(s->stage, value, true) ? ga_layout_by_rows(s->program, wanted) : *wanted;
+}
+
 /* Follows the results that a value is computed from. A moved layout is taken only if it suits all
  * of them, and if the consumer does not mind the order of the elements. */
 static ga_row_layout choose_layout(const scheduler *s, int value, ga_stage_axes domain,
@@ -238,15 +253,6 @@ static ga_row_layout choose_layout(const scheduler *s, int value, ga_stage_axes 
     return may_move && moved.step != 0 ? moved : ga_default_layout(s->program, domain, stream);
 }
 
-static bool reads_cores(const ga_stage *stage, int value, bool per_row)
-{
-    const uint64_t behind = ga_stage_cores_behind(stage, value);
-    for (int k = 0; k < stage->core_count; k++)
-        if (behind & GA_BIT(k) && is_per_row(stage, &stage->cores[k]) == per_row)
-            return true;
-    return false;
-}
-
 /* ---- Cores and stores ---- */
 
 static void schedule_fft(scheduler *s, const ga_core *core)
@@ -258,10 +264,12 @@ static void schedule_fft(scheduler *s, const ga_core *core)
         choose_layout(s, operand, ga_core_domain(s->stage, core), true, stream);
     const ga_row_layout input = ga_fft_input_layout(program, core, found.radix);
 
-    ga_row_layout layout = input, other;
+    ga_row_layout layout = layout_for(s, operand, &input), other;
     if (program->is_plane && found.kind == GA_LAYOUT_FFT && found.axis != input.axis)
         layout = found; /* the operand is computed where it lies, and only then transposed */
-    else if ((program->is_plane && !reads_cores(s->stage, operand, false) &&
+    else if (((program->is_plane ||
+               (!program->fold.cores && !reads_cores(s->stage, operand, true))) &&
+              !reads_cores(s->stage, operand, false) &&
               ga_coalescing_layout(program, &input, stream, &other)) ||
              ga_stacked_layout(program, &input, operand, &other))
         layout = other;
@@ -291,8 +299,9 @@ static void schedule_core(scheduler *s, int index)
     }
     const int operand = ga_core_operand(s->stage, core, 0);
     const bool is_scan = core->kind == GA_DO_SCAN, is_fold = program->fold.cores & GA_BIT(index);
-    const ga_row_layout layout = choose_layout(s, operand, ga_core_domain(s->stage, core), is_scan,
-                                               main_stream_of(s->stage, operand));
+    const ga_row_layout found = choose_layout(s, operand, ga_core_domain(s->stage, core), is_scan,
+                                              main_stream_of(s->stage, operand));
+    const ga_row_layout layout = ga_layout_by_rows(program, &found);
     ga_statement *phase = add_operand_phase(s, is_fold ? GA_ROW_FOLD : GA_ROW_KEEP, &layout, core);
     if (is_fold) {
         ga_row_array *states = &program->arrays[add_output(program, phase, &layout, operand)];
@@ -316,6 +325,8 @@ static void schedule_store(scheduler *s, int index)
     const bool follows_fold = s->program->fold.cores != 0;
     ga_row_layout flat, layout = choose_layout(s, store->value, ga_store_domain(s->stage, store),
                                                false, store->stream);
+
+    layout = layout_for(s, store->value, &layout);
 
     /* A flat layout of rows spreads a work-item over several, so it has no value for its row. */
     if (!follows_fold && ga_coalescing_layout(s->program, &layout, store->stream, &flat) &&

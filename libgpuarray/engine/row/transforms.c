@@ -12,6 +12,24 @@ enum {
 
 static const char too_long[] = "its rows do not fit a work-group";
 
+int ga_find_transform(const ga_row_program *program, const ga_core *fft)
+{
+    int index = 0;
+    while (index < program->transform_count &&
+           (program->transforms[index].passes.length != fft->length ||
+            program->transforms[index].passes.rows != 1 + fft->takes_twins))
+        index++;
+    return index;
+}
+
+int ga_rows_together(const ga_row_program *program)
+{
+    int rows = 1;
+    for (int k = 0; k < program->transform_count; k++)
+        rows = (int)ga_larger(rows, program->transforms[k].passes.rows);
+    return rows;
+}
+
 static const char *list_transforms(ga_row_program *program)
 {
     const ga_stage *stage = program->stage;
@@ -21,10 +39,7 @@ static const char *list_transforms(ga_row_program *program)
         if (fft->kind != GA_DO_FFT)
             continue;
         const ga_dtype dtype = ga_dtype_complex(fft->node->dtype);
-        int index = 0;
-        while (index < program->transform_count &&
-               program->transforms[index].passes.length != fft->length)
-            index++;
+        const int index = ga_find_transform(program, fft);
         if (program->transform_count > 0 && dtype != program->complex_dtype)
             return "a kernel's transforms have one precision";
         if (index == GA_MAX_TRANSFORMS)
@@ -35,14 +50,42 @@ static const char *list_transforms(ga_row_program *program)
         if (index == program->transform_count) {
             *transform = (ga_row_transform){0};
             program->transform_count++;
-            if (!ga_fft_choose_passes(program->traits, dtype, fft->length, &transform->passes))
+            if (!ga_fft_choose_passes(program->traits, dtype, fft->length, fft->takes_twins,
+                                      &transform->passes))
                 return too_long;
         }
-        transform->is_real |= ga_fft_is_real(&fft->node->fft) && !fft->node->fft.packed;
-        const int64_t lines = ga_stage_extent(stage, fft->outer & ga_line_axes(stage));
+        transform->has_pairs |= ga_core_is_real(stage, fft) && !fft->takes_twins;
+        const int64_t lines = ga_divide_up(ga_stage_extent(stage, fft->outer & ga_line_axes(stage)),
+                                           transform->passes.rows);
         transform->lines = (int)ga_clamped(lines, transform->lines, 1 << 20);
     }
     return NULL;
+}
+
+static bool has_strided_side(const ga_stage *stage, const ga_core *fft)
+{
+    const ga_streams loads = ga_stage_streams_of(stage, GA_NONE, ga_core_operand(stage, fft, 0));
+    return ga_stream_is_strided(stage, ga_stage_main_stream(stage, loads),
+                                ga_first_axis(fft->inputs), GA_NONE) ||
+           ga_stream_is_strided(stage, ga_stage_out(stage),
+                                ga_first_axis(ga_store_domain(stage, stage->stores)), GA_NONE);
+}
+
+/* Powers of two keep every work-item busy, so the fewest passes are best wherever a kernel has more
+ * to do than a plain complex transform. */
+static ga_fft_choice choose_alone(ga_row_program *program)
+{
+    const ga_stage *stage = program->stage;
+    const bool has_more = program->sweep || program->set_group || program->transforms->has_pairs;
+    if (program->dilution > 1 || (has_more && ga_is_pow2(program->transforms->passes.size)))
+        return (ga_fft_choice){0};
+    const ga_core *fft = stage->cores;
+    while (fft->kind != GA_DO_FFT)
+        fft++;
+    const ga_fft_use use = {program->transforms->has_pairs, has_strided_side(stage, fft),
+                            program->set_group};
+    return ga_fft_choose_alone(program->traits, program->complex_dtype, &use,
+                               &program->transforms->passes);
 }
 
 /* The longest transform sets the work-items of a row, and the others make do with as many. */
@@ -51,13 +94,24 @@ static const char *share_items(ga_row_program *program)
     const ga_stage *stage = program->stage;
     ga_row_transform *longest = program->transforms, *end = longest + program->transform_count;
     for (ga_row_transform *transform = program->transforms; transform < end; transform++)
-        longest = transform->passes.size > longest->passes.size ? transform : longest;
-    if (longest->is_real || stage->core_count - ga_stage_count_cores(stage, GA_DO_SHUFFLE) > 1)
-        ga_fft_spare_registers(program->traits, program->complex_dtype, &longest->passes);
+        if (transform->passes.size * longest->passes.rows >
+            longest->passes.size * transform->passes.rows)
+            longest = transform;
+    const bool is_alone = ga_has_one_core(stage);
+    program->alone = is_alone ? choose_alone(program) : (ga_fft_choice){0};
 
-    program->items = longest->passes.items * program->dilution;
+    /* Several real transforms build far sooner with small butterflies. */
+    const bool has_several = longest->has_pairs && ga_stage_count_cores(stage, GA_DO_FFT) > 1;
+    if (!is_alone || (longest->has_pairs && !program->alone.rows && !program->sweep))
+        ga_fft_spare_registers(program->traits, program->complex_dtype,
+                               GA_GROUP_SIZE << has_several, &longest->passes);
+    if (!ga_fft_divide_group(program->traits, program->complex_dtype, program->set_group,
+                             &longest->passes))
+        return too_long;
+
+    program->items = longest->passes.items / longest->passes.rows * program->dilution;
     for (ga_row_transform *transform = program->transforms; transform < end; transform++)
-        if (transform->passes.items != program->items &&
+        if (transform->passes.items != program->items * transform->passes.rows &&
             !ga_fft_choose_items(program->traits, program->complex_dtype, program->items,
                                  program->items, &transform->passes))
             return too_long;
@@ -74,7 +128,8 @@ static const char *choose_plane_items(ga_row_program *program)
         const int64_t points = PLANE_ITEM_POINTS * 8 / ga_dtype_bytes(program->complex_dtype);
         const int64_t most =
             ga_lesser(ga_divide_up(transform->passes.size, points) * program->dilution,
-                      program->traits->max_group_size / transform->lines);
+                      program->traits->max_group_size / transform->lines) /
+            transform->passes.rows;
         ga_fft_choose_items(program->traits, program->complex_dtype,
                             program->dilution > 1 ? (int)most : 1, (int)ga_larger(most, 1),
                             &transform->passes);

@@ -1,8 +1,11 @@
-/* The scan emitter: one launch, after one that totals the splits where lines are few and long. */
+/* The scan emitter. Where lines are few and long they are split, and each split needs the totals of
+ * those before it. If groups can wait, they pass those on as they go. Otherwise a launch finds them
+ * first. */
 #include <inttypes.h>
 
 #include "base/error.h"
 #include "base/integer.h"
+#include "base/memory.h"
 #include "engine/codegen/phase.h"
 #include "engine/hardware.h"
 #include "engine/reduce/reducer.h"
@@ -15,6 +18,9 @@ typedef struct scan {
     int64_t lines, per_line, lines_per_group, blocks, split_length;
 
     int totals; /* a stream, or GA_NONE if lines are not split */
+
+    bool looks_back; /* the splits are then tiles, and the totals their records */
+    int record_words, signals;
 } scan;
 
 /* Each split adds up the totals before it, so there must not be too many. */
@@ -104,7 +110,9 @@ static ga_status add_launch(ga_planner *planner, const ga_stage *stage, const sc
     ga_builder_define(&builder, "BATCH", splitting ? s->totals_batch : s->batch);
     ga_builder_define(&builder, "SPLITTING", splitting);
     ga_builder_define(&builder, "FOLLOWS_SPLITS", s->totals != GA_NONE && !splitting);
-    (splitting ? ga_builder_writes : ga_builder_reads)(&builder, "TOTALS_STREAM", s->totals);
+    ga_builder_define(&builder, "LOOKS_BACK", s->looks_back);
+    (splitting || s->looks_back ? ga_builder_writes : ga_builder_reads)(&builder, "TOTALS_STREAM",
+                                                                        s->totals);
     ga_builder_parameter(&builder, "LINE_COUNT", s->lines);
     ga_builder_parameter(&builder, "LINES_PER_GROUP", s->lines_per_group);
     ga_builder_parameter(&builder, "LINE_BLOCKS", s->blocks);
@@ -119,7 +127,20 @@ static ga_status add_launch(ga_planner *planner, const ga_stage *stage, const sc
     ga_builder_define(&builder, "STRETCH", ga_lesser(s->run, 8));
     ga_builder_include(&builder, ga_cl_scan_partials);
     ga_builder_include(&builder, ga_cl_scan_scan);
-    ga_builder_include_styled(&builder, ga_cl_scan_scan_gpu, ga_cl_scan_scan_cpu);
+    if (ga_builder_is_for_gpu(&builder))
+        ga_builder_include(&builder, ga_cl_scan_steps_gpu);
+    if (s->looks_back) {
+        ga_builder_define(&builder, "RECORD_WORDS", s->record_words);
+        ga_builder_signals(&builder, s->signals);
+        const ga_streams terms =
+            ga_stage_streams_of(stage, GA_NONE, ga_core_operand(stage, core, 0));
+        ga_builder_prefetches(&builder, ga_stage_main_stream(stage, terms),
+                              ga_divide_up(planner->traits->compute_units, s->lines) *
+                                  s->split_length);
+    }
+    ga_builder_include_styled(&builder,
+                              s->looks_back ? ga_cl_scan_look_back_gpu : ga_cl_scan_scan_gpu,
+                              ga_cl_scan_scan_cpu);
     return ga_builder_finish(&builder, s->blocks * splits, s->group,
                              "cumulative %s of %" PRId64 " lines of %" PRId64 "%s",
                              ga_reducer_name(core), s->lines, length,
@@ -142,6 +163,39 @@ static ga_status plan_totals(ga_planner *planner, ga_stage *stage, scan *s)
     const ga_status status = add_launch(planner, stage, s);
     stage->store_count = 1;
     return status;
+}
+
+static ga_status plan_zeros(ga_planner *planner, ga_memory memory, int64_t count)
+{
+    ga_stage *stage = ga_allocate(1, sizeof *stage);
+    if (!stage)
+        return GA_ERR_MEMORY;
+    const int axis = ga_stage_add_axis(stage, count, GA_ROLE_KEPT);
+    const int stream = ga_stage_add_stream(stage, memory, GA_U64);
+    stage->streams[stream].strides[axis] = 1;
+    stage->streams[stream].is_written = true;
+    stage->stores[stage->store_count++] =
+        (ga_store){stream, .value = ga_stage_constant(stage, GA_U64, ga_value_signed(0))};
+    const ga_status status = ga_map_emitter.plan(planner, stage);
+    free(stage);
+    return status;
+}
+
+/* Each tile has two records, which a small launch clears. */
+static ga_status plan_records(ga_planner *planner, ga_stage *stage, scan *s)
+{
+    s->run = (int)ga_larger(
+        GA_ACCESS_BYTES / ga_dtype_bytes(stage->cores[0].node->reduce.accumulator), 1);
+    s->batch = 2 * s->totals_batch;
+    s->split_length = (int64_t)s->group * s->run * s->batch;
+    s->record_words = (int)ga_divide_up(ga_reducer_state_bytes(&stage->cores[0]), 4);
+    s->signals = ga_stage_add_signals(stage);
+    const int64_t words =
+        2 * s->record_words * ga_divide_up(stage->shape[stage->rank - 1], s->split_length);
+    GA_TRY(ga_plan_add_lines(planner->plan, stage, GA_U64, words,
+                             "a long scan's groups pass their totals on", &s->totals));
+    stage->streams[s->totals].strides[stage->rank - 1] = 0;
+    return plan_zeros(planner, stage->streams[s->totals].memory, words * s->lines);
 }
 
 static const char *refuses(const ga_traits *traits, ga_stage *stage)
@@ -169,8 +223,11 @@ static ga_status plan(ga_planner *planner, ga_stage *stage)
     else
         choose_cpu(planner->traits, stage, &s);
 
-    if (stage->shape[along] > s.split_length)
-        GA_TRY(plan_totals(planner, stage, &s));
+    const bool is_split = stage->shape[along] > s.split_length;
+    s.looks_back = is_split && planner->traits->groups_wait && s.line_lanes == 1 && !s.columns &&
+                   s.group == GA_GROUP_SIZE && !ga_reducer_multiplies_floats(&stage->cores[0]);
+    if (is_split)
+        GA_TRY((s.looks_back ? plan_records : plan_totals)(planner, stage, &s));
     return add_launch(planner, stage, &s);
 }
 

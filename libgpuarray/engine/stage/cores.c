@@ -128,6 +128,7 @@ static int open_fft(ga_lowering *lowering, ga_frame *frame, ga_core *core, ga_po
                                             ga_position_only_axis(lowering->stage, frame->along));
     const int input_axis = find_point_axis(lowering, core, taken, output_axis);
     core->length = ga_fft_point_count(fft);
+    core->takes_twins = ga_fft_takes_twins(fft);
     core->inputs = GA_BIT(input_axis);
     core->outputs = GA_BIT(output_axis);
     offsets->strides[input_axis] = taken > 1 ? input->strides[fft->axis] : 0;
@@ -152,7 +153,7 @@ static int fft_result(ga_stage *stage, const ga_fft_node *fft, int value)
         value = ga_stage_apply(stage, GA_OP_CONJ, value, GA_NONE);
 
     /* c2r_pre gives the spectrum of the pairs, whose inverse sums only half as many points. */
-    const bool is_halved = fft->transform == GA_TRANSFORM_REAL_INVERSE && !fft->packed;
+    const bool is_halved = fft->transform == GA_TRANSFORM_REAL_INVERSE && !ga_fft_takes_twins(fft);
     const double factor = fft->scale * (is_halved ? 2 : 1);
     return factor == 1 ? value : scale(stage, GA_OP_MULTIPLY, value, factor);
 }

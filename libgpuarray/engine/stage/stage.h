@@ -31,6 +31,7 @@ typedef enum ga_memory_kind {
     GA_MEMORY_TEMPORARY,
     GA_MEMORY_TABLE,
     GA_MEMORY_FAULT,
+    GA_MEMORY_SIGNALS,
 } ga_memory_kind;
 
 /* Names a buffer without holding it. The index is among those of its kind. */
@@ -139,7 +140,8 @@ typedef struct ga_core {
     int64_t first, step;
     bool wraps;
 
-    bool merges; /* a reduction's operand stands for a stream of reducers' states */
+    bool takes_twins; /* a real FFT transforms two rows as one */
+    bool merges;      /* a reduction's operand stands for a stream of reducers' states */
 
     ga_filtered_axis filtered[GA_MAX_FIR_AXES];
 } ga_core;

@@ -127,8 +127,17 @@ ga_status ga_check_device_fits(const ga_device *device)
                    device->platform_name, device->lack);
 }
 
+/* From Volta on, NVIDIA's devices have a memory model that orders one group's accesses after
+ * another's. The query is CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV. */
+static bool is_volta_or_later(survey *asking)
+{
+    return query_uint(asking, 0x4000) >= 7;
+}
+
 static ga_traits traits_of(survey *asking, bool is_pocl, bool is_mesa)
 {
+    /* PoCL can drive NVIDIA's hardware too, but with a compiler of its own. */
+    const bool is_nvidia = query_uint(asking, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID && !is_pocl;
     return (ga_traits){
         .style = type_of(asking) == GA_DEVICE_CPU && !is_mesa ? GA_STYLE_CPU : GA_STYLE_GPU,
         .compute_units = (int)query_uint(asking, CL_DEVICE_MAX_COMPUTE_UNITS),
@@ -138,8 +147,8 @@ static ga_traits traits_of(survey *asking, bool is_pocl, bool is_mesa)
         .local_bytes = query_ulong(asking, CL_DEVICE_LOCAL_MEM_SIZE),
         .max_buffer_bytes = query_ulong(asking, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
         .has_fp64 = query_ulong(asking, CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
-        /* PoCL can drive NVIDIA's hardware too, but with a compiler of its own. */
-        .is_nvidia = query_uint(asking, CL_DEVICE_VENDOR_ID) == NVIDIA_VENDOR_ID && !is_pocl,
+        .is_nvidia = is_nvidia,
+        .groups_wait = is_nvidia && is_volta_or_later(asking),
     };
 }
 

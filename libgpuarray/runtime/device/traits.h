@@ -21,6 +21,7 @@ typedef struct ga_traits {
     int64_t local_bytes;
     int64_t max_buffer_bytes;
     bool has_fp64;
-    bool is_nvidia; /* takes inline PTX, and static local arrays past `local_bytes` */
+    bool is_nvidia;   /* takes inline PTX, and static local arrays past `local_bytes` */
+    bool groups_wait; /* a started group keeps running, so later ones may wait for it */
     ga_tuning tuning;
 } ga_traits;

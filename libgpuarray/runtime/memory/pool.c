@@ -272,6 +272,22 @@ cl_int ga_pool_adopt(ga_pool *pool, cl_mem memory, int64_t bytes, ga_buffer **bu
     return CL_SUCCESS;
 }
 
+cl_int ga_pool_adopt_zeros(ga_pool *pool, cl_context context, size_t bytes, ga_buffer **buffer)
+{
+    void *zeros = calloc(1, bytes);
+    if (!zeros)
+        return CL_OUT_OF_HOST_MEMORY;
+    cl_int code;
+    cl_mem memory =
+        clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, bytes, zeros, &code);
+    free(zeros);
+    if (code != CL_SUCCESS)
+        return code;
+    code = ga_pool_adopt(pool, memory, (int64_t)bytes, buffer);
+    clReleaseMemObject(memory);
+    return code;
+}
+
 bool ga_buffer_is_adopted(const ga_buffer *buffer)
 {
     return entry_of(buffer)->is_adopted;

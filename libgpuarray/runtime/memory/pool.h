@@ -53,6 +53,10 @@ ga_buffer *ga_pool_take(ga_pool *pool, int64_t bytes, uint64_t queue, ga_bypass 
  * with CL_INVALID_MEM_OBJECT if the memory is idle in the pool, or with CL_OUT_OF_HOST_MEMORY. */
 cl_int ga_pool_adopt(ga_pool *pool, cl_mem memory, int64_t bytes, ga_buffer **buffer);
 
+/* New memory that holds zeros, for the library's own signals. As it is adopted, it does not count
+ * as memory in use. */
+cl_int ga_pool_adopt_zeros(ga_pool *pool, cl_context context, size_t bytes, ga_buffer **buffer);
+
 /* Returns all idle buffers to the driver. */
 void ga_pool_empty(ga_pool *pool);
 

@@ -81,3 +81,24 @@ ga_buffer *ga_queue_fault_buffer(ga_queue *queue)
         return NULL;
     return ga_faults_buffer(&queue->faults);
 }
+
+/* If two threads race, the first to finish installs its buffer. */
+ga_buffer *ga_queue_signals(ga_queue *queue)
+{
+    ga_buffer *made, *known = queue->signals;
+    if (known || ga_refuse_forked_child() != GA_OK)
+        return known;
+
+    ga_context_count(queue->context, GA_COUNT_ALLOCATIONS, 1);
+    cl_int code;
+    bool retried = false;
+    do
+        code = ga_pool_adopt_zeros(ga_context_pool(queue->context), queue->bypass.context,
+                                   GA_SIGNALS * sizeof(cl_uint), &made);
+    while (ga_should_retry(queue, code, &retried));
+    if (ga_driver_status(code, "allocate a buffer") != GA_OK)
+        return NULL;
+    if (!atomic_compare_exchange_strong(&queue->signals, &known, made))
+        ga_buffer_release(made);
+    return queue->signals;
+}

@@ -11,6 +11,11 @@ ga_buffer *ga_buffer_new(ga_queue *queue, int64_t bytes);
  * its next wait turns a raised fault into GA_ERR_BOUNDS. NULL with the failure recorded. */
 ga_buffer *ga_queue_fault_buffer(ga_queue *queue);
 
+/* GA_SIGNALS counters of 32 bits, by which one kernel's groups wait for one another. They are all 0
+ * between the queue's launches. The queue lends them. NULL with the failure recorded. */
+enum { GA_SIGNALS = 1 << 15 };
+ga_buffer *ga_queue_signals(ga_queue *queue);
+
 /* Call it, with no lock held, when the driver is out of memory. It trims the context, and waits for
  * the work that still holds the released memory, unless a user event might block that work. */
 void ga_queue_make_room(ga_queue *queue);

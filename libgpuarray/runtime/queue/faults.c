@@ -48,18 +48,6 @@ static void free_log(fault_log *log, ga_bypass *bypass)
     free(log);
 }
 
-static cl_int allocate_buffer(fault_log *log, ga_pool *pool, cl_context context)
-{
-    cl_int code;
-    cl_mem memory = clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, sizeof(fault),
-                                   &(fault){0}, &code);
-    if (code != CL_SUCCESS)
-        return code;
-    code = ga_pool_adopt(pool, memory, sizeof(fault), &log->buffer);
-    clReleaseMemObject(memory);
-    return code;
-}
-
 /* Pinning waits for a queue, so it uses the bypass. */
 static cl_int allocate_copies(fault_log *log, ga_bypass *bypass)
 {
@@ -84,7 +72,7 @@ cl_int ga_faults_allocate(ga_faults *faults, ga_pool *pool)
     for (int i = 0; i < BATCHES; i++)
         ga_list_push(&log->spare, &log->batches[i].link);
 
-    cl_int code = allocate_buffer(log, pool, faults->bypass->context);
+    cl_int code = ga_pool_adopt_zeros(pool, faults->bypass->context, sizeof(fault), &log->buffer);
     if (code == CL_SUCCESS)
         code = allocate_copies(log, faults->bypass);
     if (code != CL_SUCCESS || !atomic_compare_exchange_strong(&faults->log, &none, log))

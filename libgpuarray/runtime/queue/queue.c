@@ -21,6 +21,16 @@ static ga_status override_style(const ga_device *device, ga_kernel_style *style)
     return GA_OK;
 }
 
+static ga_status override_waiting(ga_traits *traits)
+{
+    ga_setting setting;
+    ga_read_setting("GPUARRAY_GROUPS_WAIT", &setting);
+    if (setting.kind != GA_SETTING_UNSET)
+        GA_TRY(ga_read_switch("GPUARRAY_GROUPS_WAIT", &traits->groups_wait));
+    traits->groups_wait &= traits->style == GA_STYLE_GPU;
+    return GA_OK;
+}
+
 bool ga_queue_verifies(const ga_queue *queue)
 {
     return queue->verifies;
@@ -39,7 +49,7 @@ ga_queue *ga_queue_around(ga_context *context, const ga_device *device, cl_comma
     traits.tuning = ga_tuned_load(device);
     bool verifies;
     if (ga_check_cache_folder() != GA_OK || override_style(device, &traits.style) != GA_OK ||
-        ga_read_switch("GPUARRAY_VERIFY", &verifies) != GA_OK)
+        override_waiting(&traits) != GA_OK || ga_read_switch("GPUARRAY_VERIFY", &verifies) != GA_OK)
         return NULL;
     ga_queue *queue = ga_allocate(1, sizeof *queue);
     if (!queue)
@@ -77,6 +87,7 @@ static void destroy(ga_queue *queue)
         ga_report_faults(queue, last, NULL);
     ga_timeline_leave(&queue->timeline);
     ga_faults_leave(&queue->faults);
+    ga_buffer_release(queue->signals);
 
     ga_profiler_destroy(&queue->profiler);
     ga_throttle_destroy(&queue->throttle);
@@ -133,6 +144,7 @@ ga_queue *ga_queue_new_aside(const ga_queue *like)
     if (!queue)
         return NULL;
     queue->traits.style = like->traits.style;
+    queue->traits.groups_wait = like->traits.groups_wait;
     queue->traits.tuning = GA_DEFAULT_TUNING;
     queue->verifies = false;
     queue->trusts_driver = true;

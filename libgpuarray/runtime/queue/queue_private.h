@@ -23,5 +23,6 @@ struct ga_queue {
     ga_profiler profiler;
     ga_throttle throttle;
     ga_faults faults;
+    _Atomic(ga_buffer *) signals; /* once a kernel has needed them */
     ga_timeline timeline;
 };
