@@ -55,6 +55,7 @@ INLINE value_t sum_terms(const stage *s, cursor line, const index_t *result)
     for (index_t row = count_rows(s, MAIN, result) - 1; row >= 0; row--) {
         cursor samples = line, taps = line;
         enter_row(s, MAIN, result, row, &samples, &taps);
+        NO_UNROLL
         for (index_t first = 0; first < t.count; first += 4) {
             EACH(k, 4) {
                 const index_t term = LESSER(first + k, t.count - 1);

@@ -48,7 +48,7 @@ INLINE SELF OF_SELF(first_octant)(PART t)
     return (SELF)(fma(cosine, square, (PART)1), fma(t, PART_HALF_PI, t * sine));
 }
 
-INLINE SELF OF_SELF(unit_root)(long k, long n)
+CALLED SELF OF_SELF(unit_root)(long k, long n)
 {
     long angle = 4 * k; /* a quarter turn is n */
     const bool past_half = angle > 2 * n;

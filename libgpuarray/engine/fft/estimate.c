@@ -1,7 +1,6 @@
 /* A length such as 4374 = 27 x 27 x 6 cannot keep every work-item busy in every pass, nor access
  * whole sectors, and its choices of passes differ in speed by a factor of two. This model ranks
- * them. Its weights are a least-squares fit to timings of many such choices on an H200. There, the
- * choice that it ranks first is on average 1.7% slower than the fastest. */
+ * them. Its weights are a least-squares fit to about 1900 timings of such choices on an H200. */
 #include "engine/fft/estimate.h"
 
 #include <math.h>
@@ -55,8 +54,9 @@ static double memory_time(const ga_fft_passes *passes, int lines, const ga_fft_u
 
     const int last = passes->size / passes->radices[ga_fft_pass_count(passes) - 1];
     const bool splits_sectors = passes->items % SECTOR || last % SECTOR;
-    if (splits_sectors && count_flat_sides(passes, use) == 0)
-        time += 0.0157 * GA_WARP / (double)ga_lesser(passes->items, last);
+    const bool is_eased = count_flat_sides(passes, use) > 0 && passes->items >= SECTOR;
+    if (splits_sectors && (passes->items > 1 || count_flat_sides(passes, use) == 0))
+        time += (is_eased ? 0.005 : 0.0157) * GA_WARP / (double)ga_lesser(passes->items, last);
 
     /* A warp that takes many such rows finds them all in the same sets of the cache. */
     const bool shares_sets =

@@ -140,7 +140,10 @@ static void estimate_groups(search *s)
 static void weigh_gpu(search *s, int count, int items)
 {
     ga_fft_passes *trial = &s->trial;
-    items = (int)ga_round_up(items, trial->rows);
+
+    /* Each of two long twins is best read in whole sectors. */
+    const bool aligns = s->use && !s->use->strided && trial->rows > 1 && items > GA_WARP;
+    items = (int)ga_round_up(items, aligns ? GA_WARP / 2 : trial->rows);
     while (items < s->group && s->group % items)
         items += trial->rows;
     if (s->group % items || (s->most_items && (items < s->least_items || items > s->most_items)))
@@ -277,6 +280,10 @@ ga_fft_choice ga_fft_choose_alone(const ga_traits *traits, ga_dtype dtype, const
     s.use = use;
     s.group = use->group;
     s.most_passes = (int)ga_lesser(ga_fft_pass_count(passes) + 1, GA_MAX_PASSES);
+
+    /* A complex row that is one large butterfly needs no other exchange than its flat accesses. */
+    for (int k = 0; butterflies[k] > 16 && !use->has_pairs && passes->rows == 1; k++)
+        s.most_passes = butterflies[k] == passes->size ? 1 : s.most_passes;
     if (!choose_again(&s, passes))
         return (ga_fft_choice){0};
     return (ga_fft_choice){s.best_lines * passes->rows, s.least_cost / passes->size};

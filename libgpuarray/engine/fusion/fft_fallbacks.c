@@ -274,7 +274,7 @@ typedef const ga_view *rewriter(const drafter *b);
 /* Twins cost two exchanges, which is more than they save on short rows. */
 static rewriter *choose_for_real(const ga_fft_node *fft, bool has_kernels)
 {
-    enum { SHORTEST_TWINS = 21 };
+    enum { SHORTEST_TWINS = 15 };
     const bool forward = fft->transform == GA_TRANSFORM_REAL_FORWARD;
     if (ga_fft_takes_twins(fft) && (!has_kernels || fft->length < SHORTEST_TWINS))
         return forward ? real_forward_by_complex : real_inverse_by_complex;

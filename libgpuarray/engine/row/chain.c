@@ -242,7 +242,9 @@ static bool fit_one_kernel(const ga_traits *traits, const ga_chain *chain)
         const int own = ga_stage_count_cores(program->stage, GA_DO_FFT);
         ffts += own + (program->transforms->has_pairs || ga_rows_together(program) > 1);
         agree &= program->complex_dtype == chain->programs[0]->complex_dtype;
-        agree &= own == 1 || program->is_plane || (k == 1 && chain->count == 3);
+        const bool is_light_meeting =
+            k == 1 && chain->count == 3 && ga_is_pow2(program->transforms->passes.size);
+        agree &= own == 1 || program->is_plane || is_light_meeting;
     }
     parameters += chain->count * rank;
     const int64_t bytes = 8 * (streams * (2 + rank) + 2 * (scalars + rank + parameters + 1));

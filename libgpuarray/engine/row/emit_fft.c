@@ -70,8 +70,10 @@ static bool shares_passes(const ga_row_program *program, const ga_statement *fft
     }
     const bool is_heavy =
         passes->points * ga_dtype_bytes(program->complex_dtype) > GA_FFT_LIGHT_ITEM_BYTES;
-    const bool two_gain =
-        program->transforms->has_pairs ? !is_heavy : is_heavy && passes->size == passes->length;
+    const bool is_long = copies > 2 || ga_fft_pass_count(passes) > 3;
+    const bool two_gain = program->transforms->has_pairs
+                              ? !is_heavy && is_long
+                              : is_heavy && passes->size == passes->length;
     return copies >= (two_gain ? 2 : 4);
 }
 

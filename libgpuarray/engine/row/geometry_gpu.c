@@ -381,14 +381,15 @@ static int cap_for_loop(const ga_row_program *program)
     return is_light && is_smooth_c64(program) ? AMPLE : 0;
 }
 
-/* Lets two large groups share a unit, where that leaves enough beside the points. */
+/* With many points, two large groups share a unit only under a cap. */
 static int cap_for_complex(const ga_row_program *program)
 {
-    enum { FEWEST_OTHERS = 16, MOST_LOCAL_BYTES = 100 << 10 };
+    enum { FEWEST_POINTS = 25, MOST_POINTS = 30, FEWEST_OTHERS = 16, MOST_LOCAL_BYTES = 88 << 10 };
+    const int points = program->transforms->passes.points;
     const int64_t cap = ga_registers_in_group(2 * ga_round_up(program->group, GA_WARP));
     const bool can_pair = program->group > GA_GROUP_SIZE &&
-                          program->scratch_bytes <= MOST_LOCAL_BYTES &&
-                          cap >= bytes_of_points(program) / 4 + FEWEST_OTHERS;
+                          program->scratch_bytes <= MOST_LOCAL_BYTES && points >= FEWEST_POINTS &&
+                          points <= MOST_POINTS && cap >= 2 * points + FEWEST_OTHERS;
     return can_pair && program->alone.rows && ga_rows_together(program) == 1 ? (int)cap : 0;
 }
 

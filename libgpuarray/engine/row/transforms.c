@@ -97,14 +97,17 @@ static const char *share_items(ga_row_program *program)
         if (transform->passes.size * longest->passes.rows >
             longest->passes.size * transform->passes.rows)
             longest = transform;
-    const bool is_alone = ga_has_one_core(stage);
-    program->alone = is_alone ? choose_alone(program) : (ga_fft_choice){0};
 
-    /* Several real transforms build far sooner with small butterflies. */
-    const bool has_several = longest->has_pairs && ga_stage_count_cores(stage, GA_DO_FFT) > 1;
-    if (!is_alone || (longest->has_pairs && !program->alone.rows && !program->sweep))
+    /* Small butterflies build far sooner. That matters most for a single row, such as a filter, and
+     * for several real transforms. */
+    const bool is_alone = ga_has_one_core(stage), is_one_row = program->fold.rows == 1;
+    const bool prefers_small =
+        is_one_row || (longest->has_pairs && ga_stage_count_cores(stage, GA_DO_FFT) > 1);
+    program->alone = is_alone && !is_one_row ? choose_alone(program) : (ga_fft_choice){0};
+    if (!is_alone || is_one_row || (longest->has_pairs && !program->alone.rows && !program->sweep))
         ga_fft_spare_registers(program->traits, program->complex_dtype,
-                               GA_GROUP_SIZE << has_several, &longest->passes);
+                               GA_GROUP_SIZE << prefers_small, &longest->passes);
+
     if (!ga_fft_divide_group(program->traits, program->complex_dtype, program->set_group,
                              &longest->passes))
         return too_long;
