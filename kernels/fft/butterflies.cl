@@ -1,4 +1,4 @@
-/* Forward DFTs of up to 32 points, in place and in natural order.
+/* Forward DFTs of up to 35 points, in place and in natural order.
  *
  *   VECTORS      a point holds eight transforms' values, not one's
  *   RADICES      the sizes that are used, as bits
@@ -182,6 +182,7 @@ DEFINE_COPRIME(21, 3, 7)
 DEFINE_COPRIME(24, 8, 3)
 DEFINE_COPRIME(28, 4, 7)
 DEFINE_COPRIME(30, 6, 5)
+DEFINE_COPRIME(35, 5, 7)
 
 /* Transforms `count` consecutive sets of `radix` points, among the first MOST_POINTS. Both are
  * constants, but the loops' bounds are literal: a compiler would otherwise unroll every size before
@@ -196,7 +197,7 @@ INLINE void butterflies_of(point *v, const int radix, const int count)
     // clang-format off
     CASE(2) CASE(3) CASE(4) CASE(5) CASE(6) CASE(7) CASE(8) CASE(9) CASE(10) CASE(11) CASE(12)
     CASE(13) CASE(14) CASE(15) CASE(16) CASE(18) CASE(20) CASE(21) CASE(24) CASE(25) CASE(27)
-    CASE(28) CASE(30) CASE(32)
+    CASE(28) CASE(30) CASE(32) CASE(35)
     // clang-format on
 }
 

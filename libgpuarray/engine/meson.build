@@ -9,6 +9,7 @@ library_sources += files(
   'engine.c',
   'fft/estimate.c',
   'fft/four_step.c',
+  'fft/lengths.c',
   'fft/method.c',
   'fft/table.c',
   'filter/fir.c',

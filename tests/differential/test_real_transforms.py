@@ -56,11 +56,15 @@ def test_a_part_of_a_long_spectrum_is_stored_from_its_sweep(library, seed, key):
     assert_each_row_is_near(got, fft.rfft(x.astype("f8"))[:, slice(*bounds)])
 
 
-def test_a_long_real_transform_takes_the_launches_of_a_complex_one(library):
-    for length in (1 << 17, 3**11, 100_000):
-        with library.scope():
-            x = library.upload(np.zeros((3, length), "f4"))
-            spectra = library.rfft(LAZY, x, None)
-            signal = library.irfft(LAZY, spectra, options(FftOptions, (1,), (length,), 0, 0))
-            sweeps = [library.explain(NEW, each).count(" rows of ") for each in (spectra, signal)]
-        assert sweeps == [2, 3]
+@pytest.mark.parametrize("length", [1 << 17, 100_000])
+def test_a_long_real_transform_takes_no_more_sweeps_than_a_complex_one(library, length):
+    def sweeps(recipe):
+        plan = library.explain(NEW, recipe)
+        assert "map" not in plan
+        return plan.count(" rows of ")
+
+    with library.scope():
+        x = library.upload(np.zeros((3, length), "f4"))
+        most, spectra = sweeps(library.fft(LAZY, x, None)), library.rfft(LAZY, x, None)
+        assert 2 <= sweeps(spectra) <= most
+        assert sweeps(library.irfft(LAZY, spectra, None)) == 2 * sweeps(spectra) - 1

@@ -130,3 +130,8 @@ def test_a_long_products_exponent_does_not_wrap(library, exponent):
     assert np.all(running[1:-2] == far)
     assert running[-1] == run(library, "prod", terms, (0,)) == 1
     assert run(library, "prod", terms[:3_000_000], (0,)) == far
+
+
+def test_a_sum_of_no_integers_keeps_nothing_of_an_earlier_one(library):
+    assert run(library, "sum", np.full((40, 300_000), 7), (0,))[0] == 280
+    assert run(library, "sum", np.zeros(0, "i8"), (0,)) == 0

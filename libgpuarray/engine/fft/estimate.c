@@ -53,10 +53,12 @@ static double memory_time(const ga_fft_passes *passes, int lines, const ga_fft_u
     }
 
     const int last = passes->size / passes->radices[ga_fft_pass_count(passes) - 1];
-    const bool splits_sectors = passes->items % SECTOR || last % SECTOR;
-    const bool is_eased = count_flat_sides(passes, use) > 0 && passes->items >= SECTOR;
-    if (splits_sectors && (passes->items > 1 || count_flat_sides(passes, use) == 0))
-        time += (is_eased ? 0.005 : 0.0157) * GA_WARP / (double)ga_lesser(passes->items, last);
+    const bool is_narrow = ga_lesser(passes->items, passes->size / passes->radices[0]) < SECTOR;
+    const bool splits_sectors = is_narrow || passes->items % SECTOR || last % SECTOR;
+    const bool is_flat = count_flat_sides(passes, use) > 0;
+    if (splits_sectors && (passes->items > 1 || !is_flat))
+        time += (is_flat && !is_narrow ? 0.005 : 0.0157) * GA_WARP /
+                (double)ga_lesser(passes->items, last);
 
     /* A warp that takes many such rows finds them all in the same sets of the cache. */
     const bool shares_sets =

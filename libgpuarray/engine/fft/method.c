@@ -1,3 +1,4 @@
+/* The search for the passes of one sweep. */
 #include "engine/fft/method.h"
 
 #include <math.h>
@@ -8,16 +9,10 @@
 #include "runtime/device/knobs.h"
 
 /* The sizes in kernels/fft/butterflies.cl, falling. */
-static const int butterflies[] = {32, 30, 28, 27, 25, 24, 21, 20, 18, 16, 15, 14,
+static const int butterflies[] = {35, 32, 30, 28, 27, 25, 24, 21, 20, 18, 16, 15, 14,
                                   13, 12, 11, 10, 9,  8,  7,  6,  5,  4,  3,  2};
-static const int small_primes[] = {2, 3, 5, 7, 11, 13};
 
-enum {
-    LONGEST_SWEEP = 20480,
-    GPU_ITEM_BYTES = 256, /* of points in one work-item's registers */
-
-    CPU_ROW_BYTES = 64 << 10, /* of which there are eight, twice over */
-};
+enum { GPU_ITEM_BYTES = 256 }; /* of points in one work-item's registers */
 
 int64_t ga_fft_input_count(const ga_fft_node *fft)
 {
@@ -68,6 +63,7 @@ typedef struct search {
     int group;                   /* 0, or a multiple of the work-items */
     const ga_fft_use *use;       /* NULL, unless the estimate decides */
     int most_passes;
+    int to_beat; /* the passes without the largest butterfly, or 0 if that is not to be used */
     ga_fft_passes trial, best;
     int best_lines;
     double least_cost;
@@ -116,9 +112,19 @@ static double spill_cost(const search *s, ga_knob_id knob, int radix)
     return 0.64 * (double)ga_larger(radix - largest, 0) / largest;
 }
 
+/* The largest butterfly takes more registers than a work-item should, so it must save a pass. */
+static bool has_room(const search *s, int count)
+{
+    const ga_fft_passes *trial = &s->trial;
+    const bool saves_a_pass = trial->radices[0] == butterflies[0] && count < s->to_beat;
+    return trial->points <= (saves_a_pass ? butterflies[0] : s->most_points) &&
+           ga_fft_rows_fit(s->traits, s->dtype, trial, 1);
+}
+
 /* Tries groups around the usual size, or across the rows, accesses around a cache line. */
 static void estimate_groups(search *s)
 {
+    enum { FEWEST_ITEMS = 56 };
     static const int quarters[] = {2, 3, 4, 6, 8};
     const ga_fft_passes *trial = &s->trial;
     const int usual = ga_knob_value(s->traits->tuning, GA_KNOB_GPU_FFT_GROUP);
@@ -128,7 +134,7 @@ static void estimate_groups(search *s)
                           : s->use->strided
                               ? 4 << k
                               : (int)ga_larger(usual * quarters[k] / 4 / trial->items, 1);
-        const bool fills_warps = s->group || 8 * lines * trial->items >= 7 * 2 * GA_WARP;
+        const bool fills_warps = s->group || lines * trial->items >= FEWEST_ITEMS;
         if (fills_warps &&
             ga_fft_rows_fit(s->traits, s->dtype, trial, (int64_t)lines * trial->rows))
             offer(s, ga_fft_estimate(trial, lines, s->use) + spills, lines);
@@ -158,7 +164,7 @@ static void weigh_gpu(search *s, int count, int items)
         cost += (double)points * items / trial->size + 0.0002 * radix * radix +
                 spill_cost(s, GA_KNOB_GPU_FFT_RADIX, radix);
     }
-    if (trial->points > s->most_points || !ga_fft_rows_fit(s->traits, s->dtype, trial, 1))
+    if (!has_room(s, count))
         return;
     if (s->use) {
         estimate_groups(s);
@@ -205,7 +211,9 @@ static void factor(search *s, int count, int rest, int first)
         weigh(s, (int)ga_larger(count, 1));
         return;
     }
-    const int largest = s->traits->style == GA_STYLE_CPU ? 16 : s->most_points;
+    const int largest = s->traits->style == GA_STYLE_CPU ? 16
+                        : s->to_beat                     ? butterflies[0]
+                                                         : s->most_points;
     for (int k = first; k < GA_LENGTH(butterflies) && count < s->most_passes; k++) {
         if (butterflies[k] <= largest && rest % butterflies[k] == 0) {
             s->trial.radices[count] = butterflies[k];
@@ -218,7 +226,7 @@ static void try_size(search *s, int64_t size)
 {
     const int64_t bytes = size * ga_dtype_bytes(s->dtype);
     if (s->traits->style == GA_STYLE_CPU
-            ? bytes > CPU_ROW_BYTES
+            ? bytes > GA_CPU_ROW_BYTES
             : bytes > s->traits->local_bytes ||
                   size > (int64_t)s->traits->max_group_size * s->most_points)
         return;
@@ -226,18 +234,10 @@ static void try_size(search *s, int64_t size)
     factor(s, 0, (int)size, 0);
 }
 
-bool ga_fft_is_smooth(int64_t length)
-{
-    for (int k = 0; k < GA_LENGTH(small_primes); k++)
-        while (length % small_primes[k] == 0)
-            length /= small_primes[k];
-    return length == 1;
-}
-
 bool ga_fft_choose_passes(const ga_traits *traits, ga_dtype dtype, int64_t length, bool twins,
                           ga_fft_passes *passes)
 {
-    if (length > LONGEST_SWEEP)
+    if (length > GA_LONGEST_SWEEP)
         return false;
     search s = begin_search(traits, dtype, &(ga_fft_passes){(int)length, .rows = 1 + twins},
                             GPU_ITEM_BYTES);
@@ -282,8 +282,11 @@ ga_fft_choice ga_fft_choose_alone(const ga_traits *traits, ga_dtype dtype, const
     s.most_passes = (int)ga_lesser(ga_fft_pass_count(passes) + 1, GA_MAX_PASSES);
 
     /* A complex row that is one large butterfly needs no other exchange than its flat accesses. */
-    for (int k = 0; butterflies[k] > 16 && !use->has_pairs && passes->rows == 1; k++)
-        s.most_passes = butterflies[k] == passes->size ? 1 : s.most_passes;
+    if (!use->has_pairs && passes->rows == 1) {
+        for (int k = 1; butterflies[k] > 16; k++)
+            s.most_passes = butterflies[k] == passes->size ? 1 : s.most_passes;
+        s.to_beat = use->strided || use->group ? 0 : ga_fft_pass_count(passes);
+    }
     if (!choose_again(&s, passes))
         return (ga_fft_choice){0};
     return (ga_fft_choice){s.best_lines * passes->rows, s.least_cost / passes->size};
@@ -303,104 +306,4 @@ bool ga_fft_divide_group(const ga_traits *traits, ga_dtype dtype, int group, ga_
     search s = begin_search(traits, dtype, passes, GPU_ITEM_BYTES);
     s.group = group;
     return group % passes->items == 0 || choose_again(&s, passes);
-}
-
-/* Whether enough rows fit together for their accesses to be `bytes` wide. */
-static bool fits_strided(const ga_traits *traits, ga_dtype dtype, int64_t length, bool twins,
-                         int64_t bytes)
-{
-    ga_fft_passes passes;
-    if (!ga_fft_choose_passes(traits, dtype, length, twins, &passes))
-        return false;
-    if (traits->style == GA_STYLE_CPU)
-        return passes.size * bytes <= (int64_t)2 * CPU_ROW_BYTES;
-    const int64_t rows = ga_lesser(bytes / ga_dtype_bytes(dtype), traits->max_group_size);
-    return ga_fft_rows_fit(traits, dtype, &passes, rows * passes.rows);
-}
-
-/* Deals the primes, largest first, each to the smallest of `count` factors. */
-static void deal_primes(const int64_t *primes, int prime_count, int64_t *factors, int count)
-{
-    for (int k = 0; k < count; k++)
-        factors[k] = 1;
-    for (int p = prime_count - 1; p >= 0; p--) {
-        factors[0] *= primes[p];
-        for (int k = 1; k < count && factors[k] < factors[k - 1]; k++) {
-            const int64_t lesser = factors[k];
-            factors[k] = factors[k - 1];
-            factors[k - 1] = lesser;
-        }
-    }
-}
-
-/* A real digit needs twice the rows in a group for accesses as wide, so it should be short. */
-static void shorten_real_digit(const ga_traits *traits, ga_dtype dtype, int64_t *factors)
-{
-    enum { MOST_PAIRS = 256 };
-    while (factors[0] > MOST_PAIRS && factors[0] % 2 == 0 &&
-           fits_strided(traits, dtype, 2 * factors[1], false, GA_GPU_LINE_BYTES / 2)) {
-        factors[0] /= 2;
-        factors[1] *= 2;
-    }
-}
-
-static bool is_among(const int64_t *primes, int count, int64_t number)
-{
-    while (count > 0 && primes[count - 1] != number)
-        count--;
-    return count > 0;
-}
-
-int ga_fft_choose_sweeps(const ga_traits *traits, ga_dtype dtype, const ga_fft_node *fft,
-                         bool strided, int64_t *factors)
-{
-    const int64_t length = factors[0] = ga_fft_point_count(fft);
-    const bool twins = ga_fft_takes_twins(fft);
-    ga_fft_passes passes;
-    const bool fits = ga_fft_choose_passes(traits, dtype, length, twins, &passes);
-    if (fits && (!strided || fits_strided(traits, dtype, length, twins, GA_SECTOR_BYTES)))
-        return 1;
-
-    int64_t primes[64], rest = length;
-    int prime_count = 0;
-    for (int64_t prime = 2; prime <= LONGEST_SWEEP && rest > 1; prime++)
-        for (; rest % prime == 0; rest /= prime)
-            primes[prime_count++] = prime;
-
-    /* A lone prime cannot be made shorter, so it need only fit. */
-    for (int count = 2; rest == 1 && count <= ga_lesser(prime_count, GA_MAX_SWEEPS); count++) {
-        deal_primes(primes, prime_count, factors, count);
-        bool all_fit = true;
-        for (int k = 0; k < count && all_fit; k++)
-            all_fit =
-                is_among(primes, prime_count, factors[k])
-                    ? ga_fft_choose_passes(traits, dtype, factors[k], twins && k == 0, &passes)
-                    : fits_strided(traits, dtype, factors[k], twins && k == 0,
-                                   GA_GPU_LINE_BYTES / 2);
-        if (!all_fit)
-            continue;
-        if (count == 2 && ga_fft_is_real(fft) && !twins && traits->style == GA_STYLE_GPU)
-            shorten_real_digit(traits, dtype, factors);
-        return count;
-    }
-    factors[0] = length;
-    return fits;
-}
-
-/* The least `product` x (powers of the first `count` small primes) from `least` up. */
-static int64_t least_multiple(int64_t product, int64_t least, int count)
-{
-    int64_t best = product * ga_pow2_above(ga_divide_up(least, product));
-    for (int k = 1; k < count && product < least; k++)
-        if (product <= best / small_primes[k])
-            best = ga_lesser(best, least_multiple(product * small_primes[k], least, k + 1));
-    return best;
-}
-
-int64_t ga_fft_smooth_length(int64_t least, int greatest_prime)
-{
-    int count = 1;
-    while (count < GA_LENGTH(small_primes) && small_primes[count] <= greatest_prime)
-        count++;
-    return least_multiple(1, least, count);
 }

@@ -8,6 +8,8 @@
 enum {
     GA_MAX_PASSES = 6,
     GA_MAX_SWEEPS = 12,
+    GA_LONGEST_SWEEP = 20480,
+    GA_CPU_ROW_BYTES = 64 << 10,   /* of which there are eight, twice over */
     GA_TWIN_NORMS = 8,             /* partial norms of a row, in a GPU's local memory */
     GA_FFT_OTHER_REGISTERS = 24,   /* that a work-item needs beside its points */
     GA_FFT_LIGHT_ITEM_BYTES = 128, /* of points in a GPU's work-item that leave it full occupancy */

@@ -114,8 +114,8 @@ static void choose_cpu(const ga_traits *traits, const ga_stage *stage, reduction
 
     /* Strided runs beat short ones, as long as a work-item stays within the cache. */
     const int64_t kept = stage->shape[r->kept_axes - 1], reduced = stage->shape[stage->rank - 1];
-    const bool turned =
-        r->columns ? kept < SHORT && reduced > kept : reduced < SHORT && kept > reduced;
+    const bool turned = r->columns ? kept < SHORT && reduced > kept
+                                   : reduced < SHORT && kept > ga_larger(reduced, 1);
     r->columns ^= turned;
     r->run = r->columns ? COLUMNS_RUN : ga_knob_value(traits->tuning, GA_KNOB_CPU_REDUCE_RUN);
     r->group = r->items = r->kept_lanes = 1;

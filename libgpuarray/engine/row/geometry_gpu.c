@@ -338,7 +338,8 @@ const char *ga_fit_rows_to_gpu(ga_row_program *program)
  * gain nothing, and further ahead the cache drops too much. */
 int64_t ga_rows_to_prefetch(const ga_row_program *program)
 {
-    enum { LEAST_GROUP_BYTES = 33 << 10, AHEAD_BYTES_PER_UNIT = 64 << 10 };
+    enum { AHEAD_BYTES_PER_UNIT = 64 << 10 };
+    const int least_bytes = (program->transforms->passes.points > 32 ? 24 : 33) << 10;
     const int64_t bytes = program->transform_count
                               ? program->rows * (int64_t)program->transforms->passes.length *
                                     ga_larger(program->transforms->lines, 1) *
@@ -347,7 +348,7 @@ int64_t ga_rows_to_prefetch(const ga_row_program *program)
                               : 0;
     const ga_statement *load = program->statements;
     if (program->fold.cores || program->stacks_rows || load->kind != GA_ROW_KEEP || load->strided ||
-        load[program->statement_count - 1].strided || bytes < LEAST_GROUP_BYTES)
+        load[program->statement_count - 1].strided || bytes < least_bytes)
         return 0;
     const int64_t groups = program->traits->compute_units * AHEAD_BYTES_PER_UNIT /
                            ga_larger(bytes, AHEAD_BYTES_PER_UNIT);
