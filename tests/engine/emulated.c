@@ -302,6 +302,8 @@ static void run_fft_lengths(void)
     for (int k = 0; k < GA_LENGTH(lengths); k++)
         check_transform((ga_transform)(k % 4), k % 5 == 2 ? GA_F64 : GA_F32, lengths[k],
                         k % 3 != 2);
+    check_transform(GA_TRANSFORM_REAL_FORWARD, GA_F32, 75, 1);
+    check_transform(GA_TRANSFORM_REAL_INVERSE, GA_F64, 17, 0);
 }
 
 /* With the input padded by an odd count, and the output cut at both ends. */

@@ -104,6 +104,11 @@ static int64_t temporary_points(const problem *p, const ga_plan *plan)
     return bytes / ga_dtype_bytes(p->dtype);
 }
 
+static int count_sweeps(const problem *p, const ga_fft_node *fft)
+{
+    return ga_fft_choose_sweeps(p->traits, p->dtype, fft, false, (int64_t[GA_MAX_SWEEPS]){0});
+}
+
 static void check_problem(const problem *p)
 {
     ga_plan *plan = NULL;
@@ -112,8 +117,9 @@ static void check_problem(const problem *p)
 
     const int64_t points = ga_fft_point_count(&p->fft);
     int64_t product = 1;
-    const int sweeps =
-        ga_fft_choose_sweeps(p->traits, p->dtype, &p->fft, false, (int64_t[GA_MAX_SWEEPS]){0});
+    int sweeps = count_sweeps(p, &p->fft);
+    if (sweeps == 0) /* twins may not fit where a complex row does */
+        sweeps = count_sweeps(p, &(ga_fft_node){GA_TRANSFORM_FORWARD, .length = points});
     if (sweeps == 0) {
         /* Bluestein's rows are padded, and its filter is a row more. */
         REQUIRE(p, !has_small_primes_only(points));

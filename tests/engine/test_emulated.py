@@ -14,7 +14,7 @@ BYTES = ("--build-options", "-O1")
 CPU = ("--build-options", "-O1 -Drestrict=")
 
 FFT = "row roots butterflies unit_root sine twins"
-LENGTHS = "DOUBLE_POINTS !DOUBLE_POINTS R2C C2R PAIRS_IN PAIRS_OUT"
+LENGTHS = "DOUBLE_POINTS !DOUBLE_POINTS R2C C2R"
 PIPELINES = "FOLD_AXIS MASKED MOVED PADS"
 ROWS = "INDEXED SERIAL_AXIS PARTIAL_STREAM STRETCH"
 SWEEPS = "TWIDDLES_IN TWIDDLES_OUT"
@@ -47,7 +47,7 @@ GPU_RUNS = [
         f"{ROWS} STACKS_ROWS row_gpu group_gpu layout_gpu phase_gpu exchange_gpu finish_gpu",
     ),
     ("real-pipelines", ("--max-wgsize", "1"), "fft_gpu"),
-    ("long-ffts", ("--max-wgsize", "32", "--local-mem-size", "4096"), f"{SWEEPS} twiddles_gpu"),
+    ("long-ffts", ("--max-wgsize", "32", "--local-mem-size", "4096"), f"{SWEEPS} twiddles_gpu MIRRORS"),
     ("networks", BYTES, f"{NETWORKS} network_gpu COLUMNS !COLUMNS INNER_LENGTH"),
     ("radix-sorts", (*BYTES, "--max-wgsize", "64"), f"{RADIX} radix_gpu"),
     ("bins", BYTES, f"{BINS} !COPIES"),
