@@ -9,6 +9,7 @@ kernel_files += files(
   'random.cl',
   'real.cl',
   'scalar.cl',
+  'logarithm.cl',
   'sine.cl',
   'unit_root.cl',
 )

@@ -111,10 +111,7 @@ INLINE SELF OF_SELF(reciprocal)(SELF a) { return OF_SELF(fit)(1 / a); }
 INLINE SELF OF_SELF(sqrt)(SELF a) { return OF_SELF(fit)(sqrt(a)); }
 INLINE SELF OF_SELF(exp)(SELF a) { return OF_SELF(fit)(exp(a)); }
 INLINE SELF OF_SELF(expm1)(SELF a) { return OF_SELF(fit)(expm1(a)); }
-INLINE SELF OF_SELF(log)(SELF a) { return OF_SELF(fit)(log(a)); }
 INLINE SELF OF_SELF(log1p)(SELF a) { return OF_SELF(fit)(log1p(a)); }
-INLINE SELF OF_SELF(log2)(SELF a) { return OF_SELF(fit)(log2(a)); }
-INLINE SELF OF_SELF(log10)(SELF a) { return OF_SELF(fit)(log10(a)); }
 INLINE SELF OF_SELF(tan)(SELF a) { return OF_SELF(fit)(tan(a)); }
 INLINE SELF OF_SELF(asin)(SELF a) { return OF_SELF(fit)(asin(a)); }
 INLINE SELF OF_SELF(acos)(SELF a) { return OF_SELF(fit)(acos(a)); }

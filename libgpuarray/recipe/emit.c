@@ -19,6 +19,7 @@ static const struct {
 } templates[] = {
     {ga_cl_ops_integer, INTEGERS},
     {ga_cl_ops_real, REALS},
+    {ga_cl_ops_logarithm, REALS},
     {ga_cl_ops_sine, REALS},
     {ga_cl_ops_scalar, INTEGERS | REALS},
     {ga_cl_ops_complex, COMPLEXES},

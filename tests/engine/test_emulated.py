@@ -13,7 +13,7 @@ pytestmark = pytest.mark.unsanitized("the time goes to Oclgrind, and ASan would 
 BYTES = ("--build-options", "-O1")
 CPU = ("--build-options", "-O1 -Drestrict=")
 
-FFT = "row roots butterflies unit_root sine twins"
+FFT = "row roots butterflies unit_root sine logarithm twins"
 LENGTHS = "DOUBLE_POINTS !DOUBLE_POINTS R2C C2R"
 PIPELINES = "FOLD_AXIS MASKED MOVED PADS"
 ROWS = "INDEXED SERIAL_AXIS PARTIAL_STREAM STRETCH"
