@@ -91,6 +91,22 @@ INLINE void compute_run(const stage *s, cursor c, const bool whole ARRAYS)
 INLINE void compute_mirrored(const stage *s, cursor start, long element ARRAYS)
 {
     RESULTS(CLEAR_RUN)
+#if !MASKED && !MOVED
+    /* Most runs are mirror images throughout. A lane that is its own can only be at an end. */
+    const long step = stride_of(s, ELEMENT_STREAM, PHASE_AXIS);
+    const long least = iota_at(s, advance(s, start, DIGIT_AXIS, element), ELEMENT_STREAM);
+    if (least > REAL_LENGTH / 2 && !is_own_mirror(least, REAL_FACTOR) &&
+        !is_own_mirror(least + (start.end - 1) * step, REAL_FACTOR)) {
+        cursor c = start;
+        enter_elements(s, &c, element, PHASE_AXIS, 0);
+        c.end = 1;
+        for (int first = 0; first < start.end; first++)
+            compute_run(s, advance(s, advance(s, c, PHASE_AXIS, first), AXIS, -2 * step * first),
+                        false PHASE_INPUTS(FROM_FIRST) PHASE_ROW_INPUTS(AS_GIVEN)
+                            RESULTS(TO_FIRST));
+        return;
+    }
+#endif
     for (int first = 0; first < start.end; first++) {
         cursor lane = advance(s, start, PHASE_AXIS, first);
         const long number = iota_at(s, advance(s, lane, DIGIT_AXIS, element), ELEMENT_STREAM);

@@ -224,3 +224,11 @@ def test_sines_are_accurate_at_any_angle(library):
         wanted = getattr(np, name)(angles.astype("f8"))
         assert np.all(abs(got - wanted) <= 4 * np.spacing(abs(wanted).astype("f4")))
         assert abs(got).max() == 1
+
+
+def test_logarithms_are_accurate_over_the_whole_range(library):
+    x = np.concatenate([np.geomspace(2e-38, 3e38, 50000), np.linspace(0.5, 2, 50001)]).astype("f4")
+    for name in ("log", "log2", "log10"):
+        wanted = getattr(np, name)(x.astype("f8"))
+        error = abs(library.run(name, x) - wanted)
+        assert np.all(error <= 3 * np.spacing(abs(wanted).astype("f4")))
