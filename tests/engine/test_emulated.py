@@ -12,6 +12,7 @@ pytestmark = pytest.mark.unsanitized("the time goes to Oclgrind, and ASan would 
 # intrinsic that comes of inlining the CPU style's restricted pointers.
 BYTES = ("--build-options", "-O1")
 CPU = ("--build-options", "-O1 -Drestrict=")
+SMALL_DEVICE = ("--max-wgsize", "32", "--local-mem-size", "4096")
 
 FFT = "row roots butterflies unit_root sine logarithm twins"
 LENGTHS = "DOUBLE_POINTS !DOUBLE_POINTS R2C C2R"
@@ -47,7 +48,7 @@ GPU_RUNS = [
         f"{ROWS} STACKS_ROWS row_gpu group_gpu layout_gpu phase_gpu exchange_gpu finish_gpu",
     ),
     ("real-pipelines", ("--max-wgsize", "1"), "fft_gpu"),
-    ("long-ffts", ("--max-wgsize", "32", "--local-mem-size", "4096"), f"{SWEEPS} twiddles_gpu MIRRORS"),
+    ("long-ffts", SMALL_DEVICE, f"{SWEEPS} twiddles_gpu MIRRORS"),
     ("networks", BYTES, f"{NETWORKS} network_gpu COLUMNS !COLUMNS INNER_LENGTH"),
     ("radix-sorts", (*BYTES, "--max-wgsize", "64"), f"{RADIX} radix_gpu"),
     ("bins", BYTES, f"{BINS} !COPIES"),

@@ -76,7 +76,7 @@ static search begin_search(const ga_traits *traits, ga_dtype dtype, const ga_fft
                     dtype,
                     item_bytes / (int)ga_dtype_size(dtype),
                     .most_passes = GA_MAX_PASSES,
-                    .trial = {like->length, like->rows},
+                    .trial = {.length = like->length, .rows = like->rows},
                     .least_cost = INFINITY};
 }
 

@@ -172,24 +172,28 @@ static bool choose_blocks(ga_chain *chain, int64_t lag_bytes, footprints *all)
 {
     list_footprints(chain, 1, all);
     const int64_t bytes = passed_bytes(all, chain->count);
+    if (bytes == 0)
+        return false;
     int64_t units = 0;
     for (int k = 0; k < chain->count; k++)
         units = ga_greatest_common_divisor(units, chain->programs[k]->stage->shape[0]);
 
-    chain->blocks = 1;
+    int64_t blocks = 1;
     if (largest_bytes(all) > lag_bytes) {
-        chain->blocks = ga_clamped(bytes / LEAST_BLOCK_BYTES, 1, ga_lesser(units, MOST_BLOCKS));
-        while (units % chain->blocks)
-            chain->blocks--;
-        if (chain->blocks == 1 || bytes / chain->blocks > MOST_BLOCK_BYTES)
+        blocks = ga_lesser(bytes / LEAST_BLOCK_BYTES, ga_lesser(units, MOST_BLOCKS));
+        while (blocks > 1 && units % blocks)
+            blocks--;
+        if (blocks <= 1 || bytes / blocks > MOST_BLOCK_BYTES)
             return false;
-        chain->lag = ga_divide_up(lag_bytes / (chain->count - 1), bytes / chain->blocks);
-        list_footprints(chain, chain->blocks, all);
+        chain->lag =
+            ga_divide_up(lag_bytes / ga_larger(chain->count - 1, 1), ga_larger(bytes / blocks, 1));
+        list_footprints(chain, blocks, all);
     }
+    chain->blocks = blocks;
     for (int k = 0; k < chain->count; k++)
         chain->block_rows[k] =
             ga_stage_size(chain->programs[k]->stage, GA_ROLE_KEPT) / chain->blocks;
-    return bytes > 0 && are_blocks_apart(all, chain->blocks);
+    return are_blocks_apart(all, chain->blocks);
 }
 
 static bool uses_memory(const ga_step *step, ga_memory memory)
