@@ -1,5 +1,5 @@
-/* Sines and cosines of real floats. A driver's own inline the long reduction that huge angles need,
- * at each use, which takes most of a kernel's build. So only such angles get them. */
+/* Sines and cosines of real floats. Huge angles need a long reduction. A driver's own functions
+ * inline it at each use, which takes most of a kernel's build, so only such angles call them. */
 
 #define SELF_PAIR OP_JOIN(SELF, _pair)
 typedef OP_JOIN(SELF_BUILTIN, 2) SELF_PAIR;
