@@ -59,6 +59,14 @@ bool dtype_is_integer(ga_dtype dtype)
     return dtype >= GA_I8 && dtype <= GA_U64;
 }
 
+bool is_smooth(int64_t length, int greatest_prime)
+{
+    for (int factor = 2; factor <= greatest_prime; factor++)
+        while (length % factor == 0)
+            length /= factor;
+    return length == 1;
+}
+
 int64_t type_stride(const array_type *type, int64_t axis)
 {
     int64_t stride = 1;

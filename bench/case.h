@@ -81,6 +81,8 @@ bool dtype_is_complex(ga_dtype dtype);
 bool dtype_is_double(ga_dtype dtype);
 bool dtype_is_integer(ga_dtype dtype);
 
+bool is_smooth(int64_t length, int greatest_prime);
+
 array_type vector_type(ga_dtype dtype, int64_t length);
 int64_t type_size(const array_type *type);
 size_t type_bytes(const array_type *type);

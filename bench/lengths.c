@@ -11,21 +11,13 @@ static const char *const other_shapes[] = {
     "4096x4096", "64x64x64", "100x100x100", "128x128x128", "256x256x256",
 };
 
-static bool has_no_prime_above_7(int length)
-{
-    for (int factor = 2; factor <= 7; factor++)
-        while (length % factor == 0)
-            length /= factor;
-    return length == 1;
-}
-
 bool length_case(int index, int64_t bytes, bench_case *c)
 {
     const char *transform = index % 2 ? "rfft" : "fft";
     size_t left = (size_t)index / 2;
     char id[sizeof c->id];
     for (int length = 2; length <= LONGEST_SCANNED; length++) {
-        if (has_no_prime_above_7(length) && left-- == 0) {
+        if (is_smooth(length, 7) && left-- == 0) {
             snprintf(id, sizeof id, "%s-%d", transform, length);
             return family_case(id, bytes, c);
         }

@@ -10,19 +10,11 @@ static struct clfft_state {
     cl_mem scratch;
 } state;
 
-static bool has_small_factors(int64_t length)
-{
-    for (int factor = 2; factor <= 13; factor++)
-        while (length % factor == 0)
-            length /= factor;
-    return length == 1;
-}
-
 static bool accepts(const rig *on, const bench_case *c)
 {
     (void)on;
     for (int i = 0; i < c->axis_count; i++)
-        if (!has_small_factors(c->x.shape[c->axes[i]]))
+        if (!is_smooth(c->x.shape[c->axes[i]], 13))
             return false;
     return c->work == WORK_FFT || c->work == WORK_RFFT;
 }

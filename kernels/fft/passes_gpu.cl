@@ -170,11 +170,14 @@ INLINE void mirrored_passes(PASS_PARAMETERS)
 
 #else
 
-INLINE void fft_passes(PASS_PARAMETERS){FFT_PASSES(TABLE)}
+INLINE void fft_passes(PASS_PARAMETERS)
+{
+    FFT_PASSES(TABLE);
+}
 
 INLINE void mirrored_passes(PASS_PARAMETERS)
 {
-    MIRRORED_PASSES(TABLE)
+    MIRRORED_PASSES(TABLE);
 }
 
 #endif

@@ -23,15 +23,14 @@
 INLINE real sum_squares(const point *v, int item, real unit)
 {
     real of_butterflies[POINTS] = {0}, sum = 0;
-    EACH_AMONG(GIVEN, slot, RADIX_IN)
-    {
+    EACH_AMONG(GIVEN, slot, RADIX_IN) {
         const real x = v[slot].x * unit, y = C2R ? v[slot].y * unit : 0;
         if (GIVEN == SIZE || item_holds(item, GIVEN, PASS_SLOT(RADIX_IN)))
             of_butterflies[slot / RADIX_IN] += C2R ? x * x + y * y : x * x;
     }
     EACH_AMONG(GIVEN, slot, RADIX_IN)
-    if (slot % RADIX_IN == 0 && in_use_by(item, PASS_SLOT(RADIX_IN)))
-        sum += of_butterflies[slot / RADIX_IN];
+        if (slot % RADIX_IN == 0 && in_use_by(item, PASS_SLOT(RADIX_IN)))
+            sum += of_butterflies[slot / RADIX_IN];
     return sum;
 }
 
@@ -72,8 +71,7 @@ INLINE complex_t balance(local complex_t *line, int item, point (*twins)[POINTS 
         totals[twin] = joined_norm(norms, SHARES);
         const complex_t scales = twin_scales(totals[twin], totals[0]);
         const bool is_finite = scales.y == scales.y;
-        EACH_AMONG(GIVEN, slot, RADIX_IN)
-        {
+        EACH_AMONG(GIVEN, slot, RADIX_IN) {
             const point p = twins[twin][slot];
             twins[twin][slot] =
                 point_of(is_finite ? p.x * scales.x : 0, is_finite ? p.y * scales.x : 0);
@@ -97,12 +95,12 @@ INLINE void twiddle_twins(const stage *s, row_context rows, thread_coord at, con
 INLINE void STATEMENT(const stage *s, row_context at, const complex_t *input, real *output)
 {
     const thread_coord mine = coord_of(STRIDED_OUT, ITEMS);
-    local complex_t *const lines = (local complex_t *)at.scratch, *const line =
-                                                                      lines + mine.line * PITCH;
+    local complex_t *const lines = (local complex_t *)at.scratch;
+    local complex_t *const line = lines + mine.line * PITCH;
     point twins[2][POINTS + 1], v[POINTS + 1];
     EACH(twin, 2)
         EACH_AMONG(BINS, slot, RADIX_IN)
-    twins[twin][slot] = splat(input[2 * slot + twin]);
+            twins[twin][slot] = splat(input[2 * slot + twin]);
 #if TWIDDLES_IN
     twiddle_twins(s, at, mine, RADIX_IN, twins);
 #endif
@@ -111,24 +109,21 @@ INLINE void STATEMENT(const stage *s, row_context at, const complex_t *input, re
     const complex_t scales = balance(line, mine.item, twins);
 
     /* Bins a and b give the point a + ib, and their conjugates its mirror image. */
-    EACH_AMONG(BINS, slot, RADIX_IN)
-    {
+    EACH_AMONG(BINS, slot, RADIX_IN) {
         const point a = twins[0][slot], b = twins[1][slot];
         v[slot] = point_of(a.x - b.y, b.x + a.y);
         if (item_holds(mine.item, BINS, PASS_SLOT(RADIX_IN)))
             line[point_index(mine, RADIX_IN, slot)] = (complex_t)(a.x + b.y, b.x - a.y);
     }
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    EACH_AMONG(LENGTH, slot, RADIX_IN)
-    {
+    EACH_AMONG(LENGTH, slot, RADIX_IN) {
         const int k = point_index(mine, RADIX_IN, slot);
         if (!any_holds(BINS, PASS_SLOT(RADIX_IN)) || (PASSES_BINS(RADIX_IN) && k >= BINS))
             v[slot] = splat(line[LENGTH - k]);
     }
 
     transform_points(s, v, lines, mine, mine, RADIX_IN);
-    EACH_AMONG(LENGTH, slot, RADIX_OUT)
-    {
+    EACH_AMONG(LENGTH, slot, RADIX_OUT) {
         output[2 * slot] = v[slot].x * scales.x;
         output[2 * slot + 1] = v[slot].y * scales.y;
     }
@@ -139,20 +134,19 @@ INLINE void STATEMENT(const stage *s, row_context at, const complex_t *input, re
 INLINE void STATEMENT(const stage *s, row_context at, const real *input, complex_t *output)
 {
     const thread_coord mine = coord_of(STRIDED_OUT, ITEMS);
-    local complex_t *const lines = (local complex_t *)at.scratch, *const line =
-                                                                      lines + mine.line * PITCH;
+    local complex_t *const lines = (local complex_t *)at.scratch;
+    local complex_t *const line = lines + mine.line * PITCH;
     point twins[2][POINTS + 1], v[POINTS + 1];
     EACH(twin, 2)
         EACH_AMONG(LENGTH, slot, RADIX_IN)
-    twins[twin][slot] = point_of(input[2 * slot + twin], 0);
+            twins[twin][slot] = point_of(input[2 * slot + twin], 0);
     const complex_t halves = balance(line, mine.item, twins) / 2;
     EACH_AMONG(LENGTH, slot, RADIX_IN)
-    v[slot] = point_of(twins[0][slot].x, twins[1][slot].x);
+        v[slot] = point_of(twins[0][slot].x, twins[1][slot].x);
     transform_points(s, v, lines, mine, mine, RADIX_IN);
 
     barrier(CLK_LOCAL_MEM_FENCE);
-    EACH_AMONG(LENGTH, slot, RADIX_OUT)
-    {
+    EACH_AMONG(LENGTH, slot, RADIX_OUT) {
         const int k = point_index(mine, RADIX_OUT, slot);
         if (PASSES_BINS(RADIX_OUT) && holds_point(mine, RADIX_OUT, slot) && k >= BINS)
             line[LENGTH - k] = complex_of(v[slot]);
@@ -162,8 +156,7 @@ INLINE void STATEMENT(const stage *s, row_context at, const real *input, complex
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
     /* With m the conjugate of its mirror image, a point z gives (z + m) / 2 and (z - m) / 2i. */
-    EACH_AMONG(BINS, slot, RADIX_OUT)
-    {
+    EACH_AMONG(BINS, slot, RADIX_OUT) {
         const point z = v[slot],
                     image = splat(line[run_in_slot(mine.item, BINS, PASS_SLOT(RADIX_OUT))]);
         twins[0][slot] = point_of((z.x + image.x) * halves.x, (z.y - image.y) * halves.x);
@@ -176,7 +169,7 @@ INLINE void STATEMENT(const stage *s, row_context at, const real *input, complex
 #endif
     EACH(twin, 2)
         EACH_AMONG(BINS, slot, RADIX_OUT)
-    output[2 * slot + twin] = complex_of(twins[twin][slot]);
+            output[2 * slot + twin] = complex_of(twins[twin][slot]);
 }
 
 #endif

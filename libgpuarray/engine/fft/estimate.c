@@ -1,6 +1,7 @@
 /* A length such as 4374 = 27 x 27 x 6 cannot keep every work-item busy in every pass, nor access
  * whole sectors, and its choices of passes differ in speed by a factor of two. This model ranks
- * them. Its weights are a least-squares fit to about 1900 timings of such choices on an H200. */
+ * them. Its weights are a least-squares fit to about 1900 timings of such choices on an H200, but
+ * for those of strided pairs and of flat rows that split sectors, which were set by hand. */
 #include "engine/fft/estimate.h"
 
 #include <math.h>

@@ -129,25 +129,15 @@ static bool can_chain(const ga_traits *traits, const ga_stage *stage, const chai
     return can_move(traits, stage, c);
 }
 
-static bool has_strided_end(const ga_stage *stage, const chain *c)
-{
-    const ga_core *first = &stage->cores[c->first];
-    const ga_streams loads = ga_stage_streams_of(stage, GA_NONE, ga_core_operand(stage, first, 0));
-    return ga_stream_is_strided(stage, ga_stage_main_stream(stage, loads),
-                                ga_first_axis(first->inputs), GA_NONE) ||
-           (!c->totals &&
-            ga_stream_is_strided(stage, ga_stage_out(stage),
-                                 ga_first_axis(ga_store_domain(stage, stage->stores)), GA_NONE));
-}
-
 static bool analyse(const ga_traits *traits, ga_stage *stage, chain *c)
 {
     if (ga_stage_count_cores(stage, GA_DO_FFT) == 0 || ga_find_rows(stage) ||
         ga_stage_is_plane(stage) || !find_chain(stage, c) || !can_chain(traits, stage, c))
         return false;
     const ga_node *first = stage->cores[c->first].node;
-    c->digit_count = ga_fft_choose_sweeps(traits, ga_dtype_complex(first->dtype), &first->fft,
-                                          !c->totals && has_strided_end(stage, c), c->factors);
+    c->digit_count = ga_fft_choose_sweeps(
+        traits, ga_dtype_complex(first->dtype), &first->fft,
+        !c->totals && ga_has_strided_end(stage, &stage->cores[c->first]), c->factors);
     c->factors[0] *= first->fft.length / ga_fft_point_count(&first->fft);
     c->is_real = ga_fft_is_real(&first->fft);
     return c->digit_count > 1;

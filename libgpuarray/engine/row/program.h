@@ -218,6 +218,9 @@ int ga_rows_together(const ga_row_program *program);
 /* Whether a stream is faster from line to line than along `axis`. */
 bool ga_stream_is_strided(const ga_stage *stage, int stream, int axis, int line_axis);
 
+/* Whether that holds of a transform's main input, or of the stage's output. */
+bool ga_has_strided_end(const ga_stage *stage, const ga_core *fft);
+
 /* Apart from shuffles, such as a crop of its result. */
 static inline bool ga_has_one_core(const ga_stage *stage)
 {

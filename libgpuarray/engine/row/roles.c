@@ -49,6 +49,15 @@ bool ga_stream_is_strided(const ga_stage *stage, int stream, int axis, int line_
     return false;
 }
 
+bool ga_has_strided_end(const ga_stage *stage, const ga_core *fft)
+{
+    const ga_streams loads = ga_stage_streams_of(stage, GA_NONE, ga_core_operand(stage, fft, 0));
+    return ga_stream_is_strided(stage, ga_stage_main_stream(stage, loads),
+                                ga_first_axis(fft->inputs), GA_NONE) ||
+           ga_stream_is_strided(stage, ga_stage_out(stage),
+                                ga_first_axis(ga_store_domain(stage, stage->stores)), GA_NONE);
+}
+
 static uint64_t cores_in_operand(const ga_stage *stage, const ga_core *core)
 {
     return ga_stage_cores_behind(stage, ga_core_operand(stage, core, 0));

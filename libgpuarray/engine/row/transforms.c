@@ -62,15 +62,6 @@ static const char *list_transforms(ga_row_program *program)
     return NULL;
 }
 
-static bool has_strided_side(const ga_stage *stage, const ga_core *fft)
-{
-    const ga_streams loads = ga_stage_streams_of(stage, GA_NONE, ga_core_operand(stage, fft, 0));
-    return ga_stream_is_strided(stage, ga_stage_main_stream(stage, loads),
-                                ga_first_axis(fft->inputs), GA_NONE) ||
-           ga_stream_is_strided(stage, ga_stage_out(stage),
-                                ga_first_axis(ga_store_domain(stage, stage->stores)), GA_NONE);
-}
-
 /* Powers of two keep every work-item busy, so the fewest passes are best wherever a kernel has more
  * to do than a plain complex transform. */
 static ga_fft_choice choose_alone(ga_row_program *program)
@@ -82,7 +73,7 @@ static ga_fft_choice choose_alone(ga_row_program *program)
     const ga_core *fft = stage->cores;
     while (fft->kind != GA_DO_FFT)
         fft++;
-    const ga_fft_use use = {program->transforms->has_pairs, has_strided_side(stage, fft),
+    const ga_fft_use use = {program->transforms->has_pairs, ga_has_strided_end(stage, fft),
                             program->set_group};
     return ga_fft_choose_alone(program->traits, program->complex_dtype, &use,
                                &program->transforms->passes);
