@@ -21,7 +21,7 @@ if not get_option('examples').disabled()
 endif
 
 sndfile = dependency('sndfile', required: get_option('examples'))
-libpng = dependency('libpng', required: get_option('examples'))
+cairo = dependency('cairo-png', required: get_option('examples'))
 
 if sndfile.found()
   foreach name : ['fm_radio', 'log_mel']
@@ -32,16 +32,14 @@ if sndfile.found()
   endforeach
 endif
 
-if sndfile.found() and libpng.found()
+if sndfile.found() and cairo.found()
   executable('spectrogram',
     'spectrogram/audio.c',
-    'spectrogram/canvas.c',
     'spectrogram/colours.c',
-    'spectrogram/font.c',
     'spectrogram/main.c',
     'spectrogram/picture.c',
     'spectrogram/pipeline.c',
     c_args: strict_args,
-    dependencies: [gpuarray, libm, libpng, sndfile],
+    dependencies: [gpuarray, libm, cairo, sndfile],
   )
 endif

@@ -31,6 +31,7 @@ has_package() {
     python3-venv) "$python" -c 'import ensurepip, venv' ;;
     ocl-icd-opencl-dev) pkg-config --exists OpenCL ;;
     pocl-opencl-icd) grep -rq pocl /etc/OpenCL/vendors || [[ ${OCL_ICD_FILENAMES-} == *pocl* ]] ;;
+    libcairo2-dev) pkg-config --exists cairo-png ;;
     libclang-rt-dev) compgen -G "$(clang -print-runtime-dir)/libclang_rt.fuzzer*" ;;
     libclblast-dev) pkg-config --exists clblast ;;
     libclfft-dev) pkg-config --exists clFFT ;;
@@ -40,9 +41,9 @@ has_package() {
     libfftw3-mpi-dev) [[ -e /usr/include/fftw3-mpi.h ]] ;;
     libmpich-dev) pkg-config --exists mpich ;;
     libopenmpi-dev) pkg-config --exists ompi-c ;;
-    libpng-dev) pkg-config --exists libpng ;;
     libsndfile1-dev) pkg-config --exists sndfile ;;
     libvkfft-dev) [[ -e /usr/include/vkFFT.h ]] ;;
+    libzip-dev) pkg-config --exists libzip ;;
     locales) [[ -e /usr/share/i18n/locales/de_DE ]] ;;
     llvm) has_command llvm-symbolizer ;;
     mpich) has_command mpiexec.mpich ;;
@@ -78,7 +79,7 @@ need_packages() {
 
 need_build_packages() {
     need_packages gcc libc6-dev meson ninja-build pkg-config ocl-icd-opencl-dev pocl-opencl-icd \
-        libclfft-dev libpng-dev libsndfile1-dev "$@"
+        libclfft-dev libzip-dev libcairo2-dev libsndfile1-dev "$@"
 }
 
 # With these, every C file of the project is built.

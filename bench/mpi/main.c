@@ -1,11 +1,11 @@
 /* Times a distributed FFT, in turns with FFTW's where it is built in, and checks both results. */
 #include <mpi.h>
 
+#include <getopt.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "contender.h"
 
@@ -28,16 +28,25 @@ static bool read_number(const char *text, int64_t least, int64_t most, int64_t *
     return end != text && !*end && *number >= least && *number <= most;
 }
 
-static bool read_option(const char *name, const char *value, problem *p, int64_t *repeats)
+static bool read_options(int argc, char **argv, problem *p, int64_t *repeats)
 {
-    if (strcmp(name, "--side") == 0)
-        return read_number(value, 2, MAX_SIDE, &p->side);
-    if (strcmp(name, "--repeats") == 0)
-        return read_number(value, 1, MAX_REPEATS, repeats);
-    if (strcmp(name, "--chunk") == 0)
-        return read_number(value, 0, INT64_MAX, &p->chunk_bytes);
-    p->wisdom = value;
-    return strcmp(name, "--wisdom") == 0;
+    static const struct option known[] = {
+        {"side", required_argument, NULL, 's'},
+        {"repeats", required_argument, NULL, 'r'},
+        {"chunk", required_argument, NULL, 'c'},
+        {"wisdom", required_argument, NULL, 'w'},
+        {0},
+    };
+    opterr = rank == 0;
+    for (int letter; (letter = getopt_long(argc, argv, "", known, NULL)) != -1;) {
+        if (letter == '?' || (letter == 's' && !read_number(optarg, 2, MAX_SIDE, &p->side)) ||
+            (letter == 'r' && !read_number(optarg, 1, MAX_REPEATS, repeats)) ||
+            (letter == 'c' && !read_number(optarg, 0, INT64_MAX, &p->chunk_bytes)))
+            return false;
+        if (letter == 'w')
+            p->wisdom = optarg;
+    }
+    return optind == argc;
 }
 
 /* The time is the slowest rank's. */
@@ -110,9 +119,7 @@ int main(int argc, char **argv)
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     problem p = {.side = 256};
     int64_t repeats = 9;
-    bool understood = argc % 2 == 1;
-    for (int i = 1; i < argc && understood; i += 2)
-        understood = read_option(argv[i], argv[i + 1], &p, &repeats);
+    const bool understood = read_options(argc, argv, &p, &repeats);
 
     bool sound = understood;
     if (understood)

@@ -2,6 +2,7 @@
 #include "colours.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 /* Returns whether the colour is within sRGB's gamut. */
 static bool oklab_to_linear(double lightness, double chroma, double hue, double rgb[3])

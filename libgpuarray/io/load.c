@@ -1,4 +1,5 @@
-#include <gpuarray/npy.h>
+#include "io/load.h"
+
 #include <gpuarray/scope.h>
 
 #include <unistd.h>
@@ -7,7 +8,6 @@
 #include "base/error.h"
 #include "base/integer.h"
 #include "base/memory.h"
-#include "io/npy_source.h"
 #include "layout/rearrange.h"
 #include "runtime/queue/transfer.h"
 
@@ -16,7 +16,7 @@ static ga_status upload(const ga_npy_source *file, const ga_array *a, unsigned c
     for (int64_t done = 0; done < file->bytes; done += GA_PIECE_BYTES) {
         const int64_t wanted = ga_lesser(file->bytes - done, GA_PIECE_BYTES);
         size_t size;
-        GA_TRY(ga_npy_read(file, piece, (size_t)wanted, &size));
+        GA_TRY(file->read(file, piece, (size_t)wanted, &size));
         if ((int64_t)size < wanted)
             return ga_npy_fail_cut_short(file, done + (int64_t)size);
         ga_npy_make_native(piece, size, &file->header);
@@ -25,7 +25,7 @@ static ga_status upload(const ga_npy_source *file, const ga_array *a, unsigned c
     return GA_OK;
 }
 
-static ga_array *read_array(ga_queue *queue, const ga_npy_source *file)
+ga_array *ga_npy_upload(ga_queue *queue, const ga_npy_source *file)
 {
     ga_array *a =
         ga_handle_allocate(queue, file->header.dtype, file->stored.rank, file->stored.shape);
@@ -51,7 +51,7 @@ ga_array *ga_load(ga_queue *q, const char *npy_path)
     ga_npy_source file;
     if (ga_npy_open(&file, npy_path) != GA_OK)
         return NULL;
-    ga_array *a = read_array(q, &file);
+    ga_array *a = ga_npy_upload(q, &file);
     close(file.descriptor);
     return a;
 }

@@ -217,7 +217,7 @@ static ga_status fail_cut_short(const char *name, size_t size)
 ga_status ga_npy_header_size(const char *bytes, size_t size, const char *name, size_t *header_size)
 {
     if (size >= 2 && memcmp(bytes, "PK", 2) == 0)
-        return ga_fail(GA_ERR_FORMAT, "\"%s\" is a zip archive, as .npz files are: unzip it", name);
+        return ga_fail(GA_ERR_FORMAT, "\"%s\" is a .npz archive, which ga_load_npz reads", name);
     if (memcmp(bytes, MAGIC, size < VERSION_AT ? size : VERSION_AT) != 0)
         return ga_fail(GA_ERR_FORMAT, "\"%s\" is not a .npy file", name);
     if (size < GA_NPY_OPENING_BYTES)

@@ -9,21 +9,21 @@
 #include "base/files.h"
 #include "layout/dtype.h"
 
-ga_status ga_npy_read(const ga_npy_source *file, void *bytes, size_t wanted, size_t *size)
+static ga_status read_file(const ga_npy_source *file, void *bytes, size_t wanted, size_t *size)
 {
     const ssize_t count = ga_read_up_to(file->descriptor, bytes, wanted);
     *size = count < 0 ? 0 : (size_t)count;
     return count < 0 ? ga_fail_on_file("cannot read", file->path) : GA_OK;
 }
 
-static ga_status read_header(ga_npy_source *file)
+ga_status ga_npy_read_header(ga_npy_source *file)
 {
     char bytes[GA_NPY_MAX_HEADER_BYTES];
     size_t size, header_size, rest = 0;
-    GA_TRY(ga_npy_read(file, bytes, GA_NPY_OPENING_BYTES, &size));
+    GA_TRY(file->read(file, bytes, GA_NPY_OPENING_BYTES, &size));
     GA_TRY(ga_npy_header_size(bytes, size, file->path, &header_size));
     if (header_size > size)
-        GA_TRY(ga_npy_read(file, bytes + size, header_size - size, &rest));
+        GA_TRY(file->read(file, bytes + size, header_size - size, &rest));
 
     ga_npy_header *header = &file->header;
     GA_TRY(ga_npy_header_parse(bytes, size + rest, file->path, header));
@@ -61,10 +61,11 @@ ga_status ga_npy_open(ga_npy_source *file, const char *path)
     if (!path)
         return ga_fail(GA_ERR_ARGUMENT, "the path is NULL");
     *file = (ga_npy_source){.path = path,
+                            .read = read_file,
                             .descriptor = GA_UNINTERRUPTED(open(path, O_RDONLY | O_CLOEXEC))};
     if (file->descriptor < 0)
         return ga_fail_on_file("cannot open", path);
-    ga_status status = read_header(file);
+    ga_status status = ga_npy_read_header(file);
     if (status == GA_OK)
         status = check_length(file);
     if (status != GA_OK)

@@ -3,7 +3,8 @@ import os
 import re
 import struct
 import subprocess
-import unicodedata
+
+
 import zlib
 
 import numpy as np
@@ -11,7 +12,7 @@ import pytest
 from scipy.io import wavfile
 
 RATE = 16000
-PLOT = np.s_[104:616, 92:1292]
+PLOT, WELCH = np.s_[104:616, 92:1292], np.s_[104:616, 1324:1460]
 
 
 @pytest.fixture
@@ -167,7 +168,7 @@ def test_audio_as_saved_has_its_tone(spectrogram, tmp_path, name, write, channel
 
 
 @pytest.mark.slow
-def test_accents_in_either_form_are_left_out_of_the_title(spectrogram, tmp_path):
+def test_the_title_is_any_name_and_shows_what_is_not_utf_8_as_question_marks(spectrogram, tmp_path):
     def picture_of(name):
         wavfile.write(tmp_path / name, RATE, tone(440, 1))
         output = tmp_path / f"{name}.png"
@@ -175,10 +176,9 @@ def test_accents_in_either_form_are_left_out_of_the_title(spectrogram, tmp_path)
         return output.read_bytes()
 
     name = "l'été à São 100%s.wav"
-    plain = picture_of("l'ete a Sao 100%s.wav")
-    assert picture_of(name) == plain
-    assert picture_of(unicodedata.normalize("NFD", name)) == plain
-    assert picture_of(os.fsdecode(name.encode("latin-1"))) != plain
+    marked = picture_of("l'?t? ? S?o 100%s.wav")
+    assert picture_of(os.fsdecode(name.encode("latin-1"))) == marked
+    assert picture_of(name) != marked
 
 
 def test_a_damaged_flac_is_refused(spectrogram, tmp_path):
@@ -194,10 +194,17 @@ def test_a_damaged_flac_is_refused(spectrogram, tmp_path):
 def test_a_long_recording_fills_the_picture_the_right_way_up(spectrogram, tmp_path):
     done = spectrogram(np.concatenate([tone(1000, 45), tone(6000, 15)]))
     assert peak_of(done)[0] == pytest.approx(1000, abs=1)
-    brightest = green_of(tmp_path / "out.png")[PLOT].argmax(axis=0)
+    green = green_of(tmp_path / "out.png")
+    brightest = green[PLOT].argmax(axis=0)
     hertz = (1 - (brightest + 0.5) / 512) * RATE / 2
     assert hertz[:897] == pytest.approx(1000, abs=32)
     assert hertz[903:] == pytest.approx(6000, abs=32)
+
+    # The Welch curve spans over 100 dB, and is in every row without touching either side.
+    curve = green[WELCH] > 70
+    assert curve.any(axis=1).all()
+    assert not curve[:, [0, -1]].any()
+    assert np.ptp(np.flatnonzero(curve.any(axis=0))) > 100
 
 
 def test_silence_has_no_peak_and_no_nan(spectrogram):

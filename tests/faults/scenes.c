@@ -413,6 +413,8 @@ static void play_npy(const stage *on)
 {
     note(ga_save("x.npy", ga_add(GA_LAZY, on->x, 1.0)));
     expect_ramp(ga_load(on->queue, "x.npy"), 1, 1);
+    note(ga_save_npz("x.npz", NULL, GA_ARGS(ga_add(GA_LAZY, on->x, 1.0), 2), true));
+    expect_ramp(ga_load_npz(on->queue, "x.npz", "arr_0"), 1, 1);
 }
 
 /* A fault in a trial may pass for the configuration's own, and is then no failure. */

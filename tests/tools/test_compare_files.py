@@ -32,6 +32,7 @@ def compare(build_dir, tmp_path):
     [
         (VALUES.astype(">f8"), []),
         (NEARLY, ["--ulps", "1"]),
+        (NEARLY, ["--ulps=1", "--"]),
         (VALUES + 1, ["--absolute", "1"]),
         (VALUES * 2, ["--relative", "0.5"]),
         (VALUES + np.eye(2, 3), ["--l2", "0.2"]),
@@ -58,8 +59,10 @@ def test_a_difference_is_told_and_gives_1(compare, other, told):
         (None, [], 'cannot open "b.npy"'),
         (np.array(["text"]), [], "\"b.npy\" has the dtype '<U4'"),
         (VALUES, ["c.npy"], "two files, and got 3"),
-        (VALUES, ["--ulps"], "--ulps needs a number"),
+        (VALUES, ["--ulps"], "--ulps needs a value"),
         (VALUES, ["--l2", "1,5"], 'got "1,5"'),
+        (VALUES, ["--l2=1", "--l2=2"], "--l2 is given twice"),
+        (VALUES, ["-xy"], 'no option "-x"'),
         (VALUES, ["--close"], 'no option "--close"'),
     ],
 )
@@ -67,6 +70,31 @@ def test_trouble_gives_2(compare, other, options, cause):
     done = compare(other, *options)
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "status", "told"),
+    [
+        ("both.npz:x", "one.NPZ", 0, ""),
+        ("both.npz:x", "both.npz:x.npy", 0, ""),
+        ("both.npz:x", "12:30.npz:a:b", 0, ""),
+        ("both.npz:x", "both.npz:y", 0, ""),  # a file of that very name
+        ("one.NPZ", "both.npz:y.npy", 1, "one.NPZ both.npz:y.npy differ: 1 of 6"),
+        ("one.NPZ", "both.npz", 2, 'name one: "x", "y"'),
+        ("one.NPZ", "both.npz:z", 2, 'no member "z"; it has "x", "y"'),
+        ("one.NPZ", "absent.npz:x", 2, 'cannot open "absent.npz"'),
+    ],
+)
+def test_members_of_archives_are_compared(build_dir, tmp_path, first, second, status, told):
+    np.savez(tmp_path / "both.npz", x=VALUES, y=NEARLY)
+    np.savez(tmp_path / "12:30.npz", **{"a:b": VALUES})
+    with (tmp_path / "one.NPZ").open("wb") as one, (tmp_path / "both.npz:y").open("wb") as plain:
+        np.savez_compressed(one, VALUES)
+        np.save(plain, VALUES)
+    command = [build_dir / "tools/gpuarray/gpuarray", "compare", first, second]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == status
+    assert told in done.stdout + done.stderr
 
 
 def test_no_device_and_lost_output_are_trouble_too(compare):

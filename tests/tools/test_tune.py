@@ -29,7 +29,7 @@ def test_tuning_a_family_stores_its_winners_and_keeps_the_others(gpuarray, cache
     [
         ("everything", 'no family "everything"'),
         ("map fft", 'also got "fft"'),
-        ("--size", "needs a number"),
+        ("--size", "needs a value"),
         ("--size nan", "needs a number"),
         ("--size 0.01", "use 65536 to"),
         ("--size 100000", "use 65536 to"),

@@ -39,20 +39,21 @@ static int clear(const ga_disk_cache_info *cache)
     return EXIT_SUCCESS;
 }
 
-static int run(int count, char **arguments)
+static int run(const command_line *line)
 {
     static const struct {
         const char *name;
         int (*act)(const ga_disk_cache_info *cache);
     } actions[] = {{"where", print_folder}, {"size", print_size}, {"clear", clear}};
 
-    if (count > 1)
-        return refuse(&cache_command, "cache takes one action, and also got \"%s\"", arguments[1]);
-    int (*act)(const ga_disk_cache_info *) = count == 0 ? describe : NULL;
+    if (line->count > 1)
+        return refuse(&cache_command, "cache takes one action, and also got \"%s\"",
+                      line->words[1]);
+    int (*act)(const ga_disk_cache_info *) = line->count == 0 ? describe : NULL;
     for (int i = 0; i < LENGTH(actions) && !act; i++)
-        act = strcmp(arguments[0], actions[i].name) == 0 ? actions[i].act : NULL;
+        act = strcmp(line->words[0], actions[i].name) == 0 ? actions[i].act : NULL;
     if (!act)
-        return refuse(&cache_command, "cache has no action \"%s\"", arguments[0]);
+        return refuse(&cache_command, "cache has no action \"%s\"", line->words[0]);
 
     ga_disk_cache_info cache;
     return ga_disk_cache_inspect(&cache) == GA_OK ? act(&cache) : fail("%s", ga_last_error());

@@ -7,7 +7,14 @@
 
 #define LENGTH(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
-enum { EXIT_USAGE = 2 };
+enum { EXIT_USAGE = 2, MAX_OPTIONS = 4 };
+
+/* What follows a subcommand's name. */
+typedef struct command_line {
+    const char *values[MAX_OPTIONS]; /* of its options, in their order; NULL if not given */
+    char **words;                    /* the arguments that are no options */
+    int count;
+} command_line;
 
 typedef struct subcommand {
     const char *name;
@@ -15,8 +22,10 @@ typedef struct subcommand {
     const char *summary;
     const char *details; /* whole lines, for its --help */
 
-    /* Gets the arguments after the name, and gives the exit status. */
-    int (*run)(int count, char **arguments);
+    const char *options[MAX_OPTIONS]; /* their long names. Each takes a value */
+
+    /* Gives the exit status. */
+    int (*run)(const command_line *line);
 } subcommand;
 
 extern const subcommand cache_command, compare_command, info_command, prebuild_command,

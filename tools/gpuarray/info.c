@@ -20,10 +20,10 @@ static void print_device(const ga_device *device)
     printf("  fp64           %s\n\n", ga_device_trait(device, GA_TRAIT_HAS_FP64) ? "yes" : "no");
 }
 
-static int run(int count, char **arguments)
+static int run(const command_line *line)
 {
-    if (count > 0)
-        return refuse(&info_command, "info takes no arguments, and got \"%s\"", arguments[0]);
+    if (line->count > 0)
+        return refuse(&info_command, "info takes no arguments, and got \"%s\"", line->words[0]);
 
     const ga_devices devices = ga_root_devices();
     for (int i = 0; i < devices.n; i++)

@@ -214,23 +214,16 @@ static unsigned group_named(const char *name)
     return 0;
 }
 
-static int run(int count, char **arguments)
+static int run(const command_line *line)
 {
-    request wanted = {.dtype = GA_F32};
-    for (int i = 0; i < count; i++) {
-        if (group_named(arguments[i])) {
-            wanted.groups |= group_named(arguments[i]);
-        } else if (strcmp(arguments[i], "--record") == 0) {
-            if (wanted.records || ++i == count)
-                return refuse(&prebuild_command, "--record takes one folder");
-            wanted.records = arguments[i];
-        } else if (strcmp(arguments[i], "--dtype") != 0) {
-            return refuse(&prebuild_command, "there is no group or option \"%s\"", arguments[i]);
-        } else {
-            const char *name = ++i < count ? arguments[i] : "";
-            if ((wanted.dtype = dtype_named(name)) == GA_AUTO)
-                return refuse(&prebuild_command, "\"%s\" is not a dtype, such as f32", name);
-        }
+    const char *dtype = line->values[1] ? line->values[1] : "f32";
+    request wanted = {.records = line->values[0], .dtype = dtype_named(dtype)};
+    if (wanted.dtype == GA_AUTO)
+        return refuse(&prebuild_command, "\"%s\" is not a dtype, such as f32", dtype);
+    for (int i = 0; i < line->count; i++) {
+        if (!group_named(line->words[i]))
+            return refuse(&prebuild_command, "there is no group \"%s\"", line->words[i]);
+        wanted.groups |= group_named(line->words[i]);
     }
     if (!wanted.groups && !wanted.records)
         wanted.groups = ~0U;
@@ -246,5 +239,6 @@ const subcommand prebuild_command = {
                "  --record DIR   those that runs with GPUARRAY_RECORD=DIR have used\n"
                "  GROUP          copy, arithmetic, math, reduce or fft\n"
                "  --dtype DTYPE  of the groups' arrays: f32 by default\n",
+    .options = {"record", "dtype"},
     .run = run,
 };

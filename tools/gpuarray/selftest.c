@@ -164,23 +164,12 @@ static int selftest(const request *wanted)
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static int run(int count, char **arguments)
+static int run(const command_line *line)
 {
-    request wanted = {0};
-    for (int i = 0; i < count; i++) {
-        if (strcmp(arguments[i], "--only") == 0) {
-            if (wanted.family || ++i == count)
-                return refuse(&selftest_command, "--only takes one family");
-            wanted.family = arguments[i];
-        } else if (arguments[i][0] == '-') {
-            return refuse(&selftest_command, "selftest has no option \"%s\"", arguments[i]);
-        } else if (wanted.filter) {
-            return refuse(&selftest_command, "selftest takes one filter, and also got \"%s\"",
-                          arguments[i]);
-        } else {
-            wanted.filter = arguments[i];
-        }
-    }
+    if (line->count > 1)
+        return refuse(&selftest_command, "selftest takes one filter, and also got \"%s\"",
+                      line->words[1]);
+    const request wanted = {.filter = line->words[0], .family = line->values[0]};
     if (count_wanted(&wanted) == 0)
         return refuse(&selftest_command, "there is no family \"%s\"", wanted.family);
     return selftest(&wanted);
@@ -194,6 +183,8 @@ const subcommand selftest_command = {
                "prints a table for a bug report. It takes about a minute, and fails if any case\n"
                "does.\n\n"
                "  FILTER         the device: by default, the one that GPUARRAY_DEVICE chooses\n"
-               "  --only FAMILY  map, index, ops, reduce, scan or fft\n",
+               "  --only FAMILY  map, index, ops, reduce, scan, fft, row, sort, scatter, random,\n"
+               "                 matmul or filter\n",
+    .options = {"only"},
     .run = run,
 };

@@ -1,29 +1,22 @@
 #include <stdio.h>
-#include <string.h>
 
 #include "command.h"
 
 enum { MOST_MIB = 1 << 20 };
 
-static int run(int count, char **arguments)
+static int run(const command_line *line)
 {
-    ga_tune_device_opts options = {.struct_size = sizeof options, .log = stdout};
-    for (int i = 0; i < count; i++) {
-        if (strcmp(arguments[i], "--size") == 0) {
-            const char *value = ++i < count ? arguments[i] : "";
-            char *end;
-            const double mib = strtod(value, &end);
-            if (*end || !(mib >= 0.001 && mib <= MOST_MIB))
-                return refuse(&tune_command, "--size needs a number of MiB, and got \"%s\"", value);
-            options.bytes = (int64_t)(mib * (1 << 20));
-        } else if (arguments[i][0] == '-') {
-            return refuse(&tune_command, "tune has no option \"%s\"", arguments[i]);
-        } else if (options.family) {
-            return refuse(&tune_command, "tune takes one family, and also got \"%s\"",
-                          arguments[i]);
-        } else {
-            options.family = arguments[i];
-        }
+    if (line->count > 1)
+        return refuse(&tune_command, "tune takes one family, and also got \"%s\"", line->words[1]);
+    ga_tune_device_opts options = {
+        .struct_size = sizeof options, .family = line->words[0], .log = stdout};
+    const char *size = line->values[0];
+    if (size) {
+        char *end;
+        const double mib = strtod(size, &end);
+        if (*end || !(mib >= 0.001 && mib <= MOST_MIB))
+            return refuse(&tune_command, "--size needs a number of MiB, and got \"%s\"", size);
+        options.bytes = (int64_t)(mib * (1 << 20));
     }
 
     const ga_device *device = ga_device_find(NULL);
@@ -45,5 +38,6 @@ const subcommand tune_command = {
                "a few minutes, and wants an idle device.\n\n"
                "  FAMILY      only map, tile, reduce or fft\n"
                "  --size MIB  of the arrays that are timed: up to 1024 by default, 64 on a CPU\n",
+    .options = {"size"},
     .run = run,
 };
