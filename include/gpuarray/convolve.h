@@ -43,7 +43,6 @@ typedef struct ga_convolve_opts {
     ga_ints axes;
 
     ga_convolve_method method;
-    int reserved_; /* must be 0 */
 } ga_convolve_opts;
 
 /* A literal: it dies with its block. NULL options are the defaults. */

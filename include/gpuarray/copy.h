@@ -12,7 +12,7 @@
 /* out[...] = src, which is a number, an array or a recipe, and is broadcast. The copies are the
  * only calls whose arrays may be of different contexts: then they go through the host, and wait. */
 GA_API ga_array *ga_copy(ga_array *out, ga_operand src);
-#define ga_copy(out, src) ga_copy(out, GA_OPERAND(src))
+#define ga_copy(out, src) ga_copy(out, GA_ONCE_(src))
 
 #define GA_MAX_COPIES 64 /* in one ga_copy_many */
 
@@ -44,10 +44,10 @@ GA_API ga_array *ga_transpose(ga_array *out, const ga_array *a, ga_ints axes);
 GA_API ga_array *ga_copy_region(ga_array *dst, const char *dst_region, const ga_array *src,
                                 const char *src_region);
 GA_API ga_array *ga_set_region(ga_array *dst, const char *region, ga_operand value);
-#define ga_set_region(dst, region, value) ga_set_region(dst, region, GA_OPERAND(value))
+#define ga_set_region(dst, region, value) ga_set_region(dst, region, GA_ONCE_(value))
 
 /* The same with the regions as data. */
 GA_API ga_array *ga_copy_ranges(ga_array *dst, ga_ranges dst_region, const ga_array *src,
                                 ga_ranges src_region);
 GA_API ga_array *ga_set_ranges(ga_array *dst, ga_ranges region, ga_operand value);
-#define ga_set_ranges(dst, region, value) ga_set_ranges(dst, region, GA_OPERAND(value))
+#define ga_set_ranges(dst, region, value) ga_set_ranges(dst, region, GA_ONCE_(value))

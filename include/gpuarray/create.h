@@ -13,14 +13,14 @@ GA_API ga_array *ga_ones(ga_queue *q, ga_dtype dtype, ga_ints shape);
 
 /* Filled as ga_copy would fill it, from a number or an array. GA_AUTO takes the value's dtype. */
 GA_API ga_array *ga_full(ga_queue *q, ga_dtype dtype, ga_ints shape, ga_operand value);
-#define ga_full(q, dtype, shape, value) ga_full(q, dtype, shape, GA_OPERAND(value))
+#define ga_full(q, dtype, shape, value) ga_full(q, dtype, shape, GA_ONCE_(value))
 
 /* The same with the queue, dtype and shape of `a`, whose content is not read. */
 GA_API ga_array *ga_empty_like(const ga_array *a);
 GA_API ga_array *ga_zeros_like(const ga_array *a);
 GA_API ga_array *ga_ones_like(const ga_array *a);
 GA_API ga_array *ga_full_like(const ga_array *a, ga_operand value);
-#define ga_full_like(a, value) ga_full_like(a, GA_OPERAND(value))
+#define ga_full_like(a, value) ga_full_like(a, GA_ONCE_(value))
 
 /* The functions below are operations: `out` is GA_NEW, GA_LAZY or an array of the result's shape,
  * and as recipes they take no memory. Only f64 and c128 need a device with fp64. */
@@ -32,7 +32,7 @@ GA_API ga_array *ga_full_like(const ga_array *a, ga_operand value);
 GA_API ga_array *ga_arange(ga_array *out, ga_queue *q, ga_dtype dtype, ga_operand start,
                            ga_operand stop, ga_operand step);
 #define ga_arange(out, q, dtype, start, stop, step) \
-    ga_arange(out, q, dtype, GA_OPERAND(start), GA_OPERAND(stop), GA_OPERAND(step))
+    ga_arange(out, q, dtype, GA_ONCE_(start), GA_ONCE_(stop), GA_ONCE_(step))
 
 /* `count` evenly spaced values from `start` to `stop`, which is the last of them if `endpoint` is
  * set. GA_AUTO gives f64. An integer dtype gets the floors of f64 values, or of f32 values on a

@@ -46,7 +46,7 @@ GA_API ga_array *ga_pad(ga_array *out, const ga_array *a, ga_ints before, ga_int
 GA_API ga_array *ga_pad_constant(ga_array *out, const ga_array *a, ga_ints before, ga_ints after,
                                  ga_operand value);
 #define ga_pad_constant(out, a, before, after, value) \
-    ga_pad_constant(out, a, before, after, GA_OPERAND(value))
+    ga_pad_constant(out, a, before, after, GA_ONCE_(value))
 
 /* In the next two, `indices` is an array of integers, and a negative one counts from the end. The
  * device checks them: one that is out of bounds touches no memory outside the array, and makes the
@@ -75,10 +75,10 @@ GA_API ga_array *ga_take_along_axis(ga_array *out, const ga_array *a, const ga_a
  * for one position the last wins: unless there is only one value, that takes 4 bytes of scratch for
  * each element of `dst`, and fewer than 2^31 indices. */
 GA_API ga_array *ga_put(ga_array *dst, const ga_array *indices, ga_operand values);
-#define ga_put(dst, indices, values) ga_put(dst, indices, GA_OPERAND(values))
+#define ga_put(dst, indices, values) ga_put(dst, indices, GA_ONCE_(values))
 
 /* Adds `values`, broadcast to the shape of `indices`, at these C-order positions of `dst`, and
  * returns it. A repeated position gets all its values, summed as in ga_bincount. A bad index adds
  * nothing. The sum must be of the kind of `dst`, as for ga_add into an array. */
 GA_API ga_array *ga_add_at(ga_array *dst, const ga_array *indices, ga_operand values);
-#define ga_add_at(dst, indices, values) ga_add_at(dst, indices, GA_OPERAND(values))
+#define ga_add_at(dst, indices, values) ga_add_at(dst, indices, GA_ONCE_(values))

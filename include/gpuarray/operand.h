@@ -42,7 +42,7 @@ GA_API ga_operand ga_operand_complex(double re, double im);
 
 /* A number that is not weak: it is cast to `dtype`, and promotes as an array of that dtype does. */
 GA_API ga_operand ga_scalar(ga_dtype dtype, ga_operand x);
-#define ga_scalar(dtype, x) ga_scalar(dtype, GA_OPERAND(x))
+#define ga_scalar(dtype, x) ga_scalar(dtype, GA_ONCE_(x))
 
 /* A borrowed list of operands. GA_ARGS(x, y, 2.0) makes one of 1 to 16, as a literal that lives as
  * long as those of GA_SHAPE. */
@@ -89,6 +89,7 @@ inline ga_args ga_args_of_(std::initializer_list<ga_operand> list)
 }
 
 #define GA_OPERAND(x) ga_operand_of_(x)
+#define GA_ONCE_ GA_OPERAND
 #define GA_ARGS(...) ga_args_of_({GA_ARGS_EACH_(__VA_ARGS__)})
 #define GA_NO_ARGS (ga_args{nullptr, 0})
 
@@ -119,7 +120,19 @@ static inline ga_operand ga_operand_same_(ga_operand x)
     unsigned long long: ga_operand_uint,                                                \
     float: ga_operand_real, double: ga_operand_real,                                    \
     float _Complex: ga_operand_c99_, double _Complex: ga_operand_c99_)(x)
+
+/* GA_OPERAND spells x twice, which would double the text of nested calls at each level. This spells
+ * it once. A literal inside x dies with it, so it is not for GA_ARGS, which may borrow from one. */
+#define GA_ONCE_(x) __extension__({ \
+    GA_MAY_SHADOW_(__auto_type ga_once_ = ((void)0, (x));) GA_OPERAND(ga_once_); })
+#ifdef __clang__
+#define GA_MAY_SHADOW_(declaration) _Pragma("clang diagnostic push") \
+    _Pragma("clang diagnostic ignored \"-Wshadow\"") declaration _Pragma("clang diagnostic pop")
+#else
+#define GA_MAY_SHADOW_(declaration) declaration
+#endif
 /* clang-format on */
+
 #define GA_ARGS(...) \
     ((ga_args){(ga_operand[]){GA_ARGS_EACH_(__VA_ARGS__)}, GA_ARGS_COUNT_(__VA_ARGS__)})
 #define GA_NO_ARGS ((ga_args){NULL, 0})

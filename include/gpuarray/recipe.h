@@ -16,8 +16,12 @@ GA_API int64_t ga_explain(char *buffer, size_t size, const ga_array *out, const 
 GA_API ga_status ga_prepare_many(ga_copies copies);
 GA_API int64_t ga_explain_many(char *buffer, size_t size, ga_copies copies);
 
-/* The plan of ga_put(dst, indices, values). */
+/* The plans of ga_put(dst, indices, values) and of ga_add_at. */
 GA_API int64_t ga_explain_put(char *buffer, size_t size, const ga_array *dst,
                               const ga_array *indices, ga_operand values);
+GA_API int64_t ga_explain_add_at(char *buffer, size_t size, const ga_array *dst,
+                                 const ga_array *indices, ga_operand values);
+#define ga_explain_add_at(buffer, size, dst, indices, values) \
+    ga_explain_add_at(buffer, size, dst, indices, GA_ONCE_(values))
 #define ga_explain_put(buffer, size, dst, indices, values) \
-    ga_explain_put(buffer, size, dst, indices, GA_OPERAND(values))
+    ga_explain_put(buffer, size, dst, indices, GA_ONCE_(values))

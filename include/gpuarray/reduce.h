@@ -81,6 +81,8 @@ typedef struct ga_accumulate_opts {
 } ga_accumulate_opts;
 #define GA_ACCUMULATE_OPTS(...) GA_OPTS_(ga_accumulate_opts, __VA_ARGS__)
 
-/* Their full form, for GA_REDUCE_SUM or GA_REDUCE_PROD. NULL options are the defaults. */
+/* Their full form, for GA_REDUCE_SUM or GA_REDUCE_PROD. GA_REDUCE_MIN and GA_REDUCE_MAX give
+ * running extremes, in the dtype of `a`, which are NaN from a NaN on. NULL options are the
+ * defaults. */
 GA_API ga_array *ga_accumulate(ga_array *out, ga_reduction op, const ga_array *a,
                                const ga_accumulate_opts *opts);

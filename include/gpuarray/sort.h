@@ -15,7 +15,6 @@ typedef struct ga_sort_opts {
     size_t struct_size;
     ga_ints axes; /* one; by default the last */
     bool reverse; /* a sort descends, and the top k are the smallest */
-    bool reserved_[sizeof(size_t) - 1];
 } ga_sort_opts;
 #define GA_SORT_OPTS(...) GA_OPTS_(ga_sort_opts, __VA_ARGS__)
 
@@ -33,7 +32,7 @@ GA_API ga_array *ga_median(ga_array *out, const ga_array *a, ga_ints axes);
 /* NumPy's linear method, for real arrays. `q` is from 0 to 1. The axes of an array `q` come first
  * in the result, and a bad value in it fails the queue's next wait. */
 GA_API ga_array *ga_quantile(ga_array *out, const ga_array *a, ga_operand q, ga_ints axes);
-#define ga_quantile(out, a, q, axes) ga_quantile(out, a, GA_OPERAND(q), axes)
+#define ga_quantile(out, a, q, axes) ga_quantile(out, a, GA_ONCE_(q), axes)
 
 typedef enum ga_side {
     GA_SIDE_LEFT,  /* before the elements that equal the value */

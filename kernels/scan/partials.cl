@@ -186,7 +186,7 @@ INLINE partial last_of(const stretch *part)
 }
 
 #undef carried
-#if FLOATING
+#if FLOATING && REDUCER == SUM
 #define carried(total, term) ((total)->sum + ((total)->error + (term)))
 
 /* The two-sum leaves as the sum exactly what `carried` gives, and an error too small to move it. */

@@ -1,4 +1,5 @@
-/* A running sum or product along the last axis; the others count as one flat axis of lines.
+/* A running sum, product or extreme along the last axis; the others count as one flat axis of
+ * lines.
  *
  * A line is cut into splits, a split into steps, and a step into stretches. At every level, an
  * element's value is one rounded operation on its value within its part and on the very last value

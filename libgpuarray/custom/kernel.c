@@ -9,8 +9,6 @@
 #include "custom/match.h"
 #include "runtime/device/driver.h"
 
-GA_ASSERT_ENDS_WITH(ga_kernel_desc, defaults);
-
 static ga_kernel *allocate(const ga_entry *entry)
 {
     ga_kernel *k =

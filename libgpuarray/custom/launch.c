@@ -6,8 +6,6 @@
 #include "dispatch/range.h"
 #include "runtime/queue/event.h"
 
-GA_ASSERT_ENDS_WITH(ga_launch_opts, released);
-
 static ga_status lay_out_grid(ga_grid *grid, const ga_kernel *k, const ga_launch_opts *opts)
 {
     const ga_cover *cover = &k->cover;

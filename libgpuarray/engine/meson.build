@@ -16,6 +16,7 @@ library_sources += files(
   'filter/fir_tile.c',
   'filter/iir.c',
   'filter/stencil.c',
+  'fusion/early_stores.c',
   'fusion/fft_fallbacks.c',
   'fusion/order.c',
   'fusion/partition.c',

@@ -144,8 +144,9 @@ ga_status ga_plan_share_temporaries(ga_plan *plan)
             if (memory->kind != GA_MEMORY_TEMPORARY)
                 continue;
             life *own = &lives[memory->index];
+            const int64_t bytes = plan->temporaries[memory->index].bytes;
+            plan->steps[at].temporary_bytes[k] = bytes;
             if (!own->shared) {
-                const int64_t bytes = plan->temporaries[memory->index].bytes;
                 const int room = find_room(lives, count, at, bytes);
                 count += room == count;
                 own->shared = room + 1;
@@ -182,15 +183,18 @@ static void describe_part(const ga_plan *plan, const ga_step *step, int index, g
         if (step->read & GA_BIT(k))
             describe_memory(plan, step->memories[k], text);
     ga_text_add(text, " ->");
+    bool writes_temporary = false;
+    for (int k = first; k < part->stream_end; k++)
+        writes_temporary |=
+            step->written & GA_BIT(k) && step->memories[k].kind == GA_MEMORY_TEMPORARY;
     for (int k = first; k < part->stream_end; k++) {
         const ga_memory memory = step->memories[k];
         if (!(step->written & GA_BIT(k)))
             continue;
         describe_memory(plan, memory, text);
         if (memory.kind == GA_MEMORY_TEMPORARY)
-            ga_text_format(text, " (%" PRId64 " bytes: %s)", plan->temporaries[memory.index].bytes,
-                           part->why);
-        else if (memory.kind == GA_MEMORY_BOUND && part->why)
+            ga_text_format(text, " (%" PRId64 " bytes: %s)", step->temporary_bytes[k], part->why);
+        else if (memory.kind == GA_MEMORY_BOUND && part->why && !writes_temporary)
             ga_text_format(text, " (for now: %s)", part->why);
     }
 }

@@ -39,6 +39,7 @@ typedef struct ga_step {
 
     int stream_count;
     ga_memory memories[GA_MAX_STREAMS];
+    int64_t temporary_bytes[GA_MAX_STREAMS]; /* of those, before they shared memory */
     ga_streams read, written;
 
     int part_count;

@@ -5,8 +5,6 @@
 #include "mpi/reshape_run.h"
 #include "mpi/split.h"
 
-GA_ASSERT_ENDS_WITH(ga_mpi_fft_opts, engine);
-
 typedef struct transform {
     const char *name;
     ga_array *(*local)(ga_array *out, const ga_array *a, const ga_fft_opts *opts);

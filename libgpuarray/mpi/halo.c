@@ -12,8 +12,6 @@
 #include "mpi/operand.h"
 #include "mpi/split.h"
 
-GA_ASSERT_ENDS_WITH(ga_mpi_halo_opts, periodic);
-
 typedef struct halo {
     const ga_distribution *distribution;
     int64_t widths[GA_MAX_RANK];

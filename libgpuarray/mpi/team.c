@@ -9,8 +9,6 @@
 #include "mpi/operand.h"
 #include "mpi/request.h"
 
-GA_ASSERT_ENDS_WITH(ga_mpi_team_opts, chunk_bytes);
-
 enum { WIDEST_ELEMENT_BYTES = 16 };
 
 static const int64_t usual_chunk_bytes[] = {

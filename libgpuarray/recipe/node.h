@@ -94,7 +94,7 @@ enum { GA_MOST_STENCIL_SHIFT = 4 }; /* a roll by no more than this always has it
  * Over no elements, MIN, MAX, ARGMIN and ARGMAX are never asked for. */
 typedef struct ga_reduce_node {
     ga_reducer reducer;
-    ga_axes axes; /* a scan has one, and is a SUM or a PROD */
+    ga_axes axes; /* a scan has one, and is a SUM, a PROD, a MIN or a MAX */
     ga_dtype accumulator;
     double correction; /* VAR and STD divide by max(count - correction, 0) */
 } ga_reduce_node;

@@ -9,7 +9,6 @@
 #include "base/plain_locale.h"
 
 // NOLINTNEXTLINE(bugprone-sizeof-expression): the last field is a pointer
-GA_ASSERT_ENDS_WITH(ga_check_opts, report);
 
 /* ---- Tolerances ---- */
 

@@ -5,6 +5,7 @@
 #include "base/integer.h"
 #include "recipe/host.h"
 #include "reference/bound_line.h"
+#include "reference/bound_map.h"
 #include "reference/evaluator.h"
 
 /* ---- Sums and products ---- */
@@ -193,6 +194,33 @@ static ga_status scan_line(const ga_evaluation *job, ga_line *l, int64_t index, 
     return GA_OK;
 }
 
+/* An estimate by slopes would widen by a rounding at every term, and one by intervals does not. */
+static ga_estimate extreme_of_pair(const ga_operation *extreme, const ga_estimate *pair)
+{
+    if (ga_dtype_is_complex(extreme->dtype) ||
+        (ga_estimate_is_exact(pair) && ga_estimate_is_exact(pair + 1)))
+        return ga_estimate_map(extreme, pair);
+    const ga_value values[] = {pair[0].value, pair[1].value};
+    return ga_estimate_by_intervals(extreme, pair, ga_operation_value(extreme, values));
+}
+
+/* Each result is the elementwise extreme of the result before it and its own term. */
+static ga_status scan_extremes(const ga_evaluation *job, ga_line *l, int64_t index, int64_t stride)
+{
+    const bool is_min = job->node->reduce.reducer == GA_REDUCER_MIN;
+    const ga_operation extreme = {ga_op_of(is_min ? GA_OP_MINIMUM : GA_OP_MAXIMUM),
+                                  .dtype = l->accumulator};
+    ga_estimate pair[2];
+    for (int64_t i = 0; i < l->count; i++) {
+        pair[1] = ga_line_estimate(l);
+        pair[0] = i == 0 ? pair[1] : extreme_of_pair(&extreme, pair);
+        ga_estimate x = pair[0];
+        x.bound = ga_bound_all_shared(x.bound);
+        GA_TRY(ga_host_array_set(job->result, index + i * stride, &x));
+    }
+    return GA_OK;
+}
+
 ga_status ga_evaluate_scan(const ga_evaluation *job)
 {
     const ga_axes axis = job->node->reduce.axes;
@@ -202,7 +230,9 @@ ga_status ga_evaluate_scan(const ga_evaluation *job)
     const int64_t stride = ga_walk_along(&job->layout, axis).layout.strides[0];
     for (int64_t left = ga_layout_size(&starts.layout); left > 0; left--) {
         l.start = ga_walk_next(&starts);
-        GA_TRY(scan_line(job, &l, ga_walk_next(&result_starts), stride));
+        const bool is_extreme = job->node->reduce.reducer >= GA_REDUCER_MIN;
+        GA_TRY((is_extreme ? scan_extremes : scan_line)(job, &l, ga_walk_next(&result_starts),
+                                                        stride));
     }
     return GA_OK;
 }

@@ -7,8 +7,6 @@
 #include "base/options.h"
 #include "signal/convolution.h"
 
-GA_ASSERT_ENDS_WITH(ga_convolve_opts, reserved_);
-
 static ga_crop crop_for(ga_convolve_mode mode, int64_t n, int64_t m)
 {
     if (n == 0 || m == 0)
@@ -37,8 +35,7 @@ static ga_status plan_convolution(ga_convolution *plan, const ga_array *a, const
         return ga_fail(GA_ERR_ARGUMENT, "%d is not a ga_convolve_mode", (int)options.mode);
     if ((unsigned)options.method > GA_CONVOLVE_FFT)
         return ga_fail(GA_ERR_ARGUMENT, "%d is not a ga_convolve_method", (int)options.method);
-    if (options.reserved_)
-        return ga_fail(GA_ERR_ARGUMENT, "the option reserved_ must be 0");
+
     plan->method = options.method;
 
     const int rank = ga_rank(a);

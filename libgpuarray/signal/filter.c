@@ -13,8 +13,6 @@
 #include "layout/shape.h"
 #include "recipe/draft.h"
 
-GA_ASSERT_ENDS_WITH(ga_filter_opts, down);
-
 /* ---- Arguments ---- */
 
 static ga_status read_factor(int64_t *factor, const char *name, bool may_resample)

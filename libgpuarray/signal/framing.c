@@ -11,8 +11,6 @@
 #include "base/options.h"
 #include "layout/shape.h"
 
-GA_ASSERT_ENDS_WITH(ga_spectral_opts, boundary);
-
 static ga_status check_count(int64_t count, const char *name)
 {
     if (count >= 0 && count <= GA_MAX_SIZE)

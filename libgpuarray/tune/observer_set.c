@@ -9,7 +9,6 @@
 #include "tune/study.h"
 
 // NOLINTNEXTLINE(bugprone-sizeof-expression): the last field is a pointer
-GA_ASSERT_ENDS_WITH(ga_observer, teardown);
 
 static ga_status add(ga_observer_set *set, const ga_observer *given)
 {

@@ -12,8 +12,6 @@
 #include "tune/search.h"
 #include "tune/tuner.h"
 
-GA_ASSERT_ENDS_WITH(ga_tune_opts, store);
-
 /* A configuration during which this many processes in a row have ended is taken to be the cause. */
 enum { MAX_DEATHS = 2 };
 

@@ -10,6 +10,7 @@ import oracle
 import programs
 import pytest
 from delivery import (
+    COUNT_LAUNCHES,
     ONE_LAUNCH,
     OVER_ROWS,
     Cost,
@@ -216,6 +217,17 @@ def test_shifts_add_no_pass_to_a_plane_and_back(library, side):
     check_plan(library, masked_coils(side), Cost(launches=3))
 
 
+@pytest.mark.parametrize("n", [15, 64])
+def test_shifts_that_undo_each_other_move_nothing(library, n):
+    def make(g):
+        shifted = g.fftshift(g.fft(g.input("c8", ROWS, n)), 1)
+        return g.ifft(g.ifftshift(shifted * g.input("f4", n), 1))
+
+    with graph_of(library, on_device=n == 15) as g:
+        deliver(g, make(g), ONE_LAUNCH)
+    assert "shuffle" not in g.plan
+
+
 @SLOW
 def test_a_shifted_plane_and_back_is_right(library):
     check_values(library, masked_coils(9), Cost(launches=3))
@@ -295,6 +307,24 @@ def test_a_put_computes_its_indices_once(library):
         np.put(expected, np.cumsum(steps), values)
         oracle.assert_same(library.download(library.put(dst, indices, operand(given))), expected)
     assert sum("i16" in line for line in plan.splitlines()) == 1, plan
+
+
+def test_an_addition_at_places_has_the_launches_of_its_plan(library):
+    with library.scope():
+        dst, indices = library.upload(np.zeros(5, "i4")), library.upload(np.array([1, 1, 4]))
+        plan = library.plan_from(library.c.ga_explain_add_at, dst, indices, operand(7))
+        assert not library.download(dst).any()
+        before = library.c.ga_counter(library.queue, COUNT_LAUNCHES)
+        assert library.download(library.add_at(dst, indices, operand(7))).tolist() == [
+            0,
+            14,
+            0,
+            0,
+            7,
+        ]
+        assert (
+            library.c.ga_counter(library.queue, COUNT_LAUNCHES) - before == cost_of(plan).launches
+        )
 
 
 # ---- Saving ----

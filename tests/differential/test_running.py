@@ -1,8 +1,9 @@
 """Products and running sums, where the kernels' grouping of the terms must not show."""
 
 import numpy as np
+import oracle
 import pytest
-from library import LAZY, NEW, operand
+from library import LAZY, NEW, AccumulateOptions, operand, options
 
 SLOW = pytest.mark.slow
 
@@ -135,3 +136,48 @@ def test_a_long_products_exponent_does_not_wrap(library, exponent):
 def test_a_sum_of_no_integers_keeps_nothing_of_an_earlier_one(library):
     assert run(library, "sum", np.full((40, 300_000), 7), (0,))[0] == 280
     assert run(library, "sum", np.zeros(0, "i8"), (0,)) == 0
+
+
+def running(library, out, name, x, axis):
+    chosen = options(AccumulateOptions, axis, None)
+    return library.accumulate(out, oracle.REDUCTIONS.index(name), x, chosen)
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype", "shape", "axis"),
+    [
+        ("max", "f4", *LINE),
+        pytest.param("min", "f4", *COLUMNS, marks=SLOW),
+        pytest.param("min", "i1", *LINE, marks=SLOW),
+        pytest.param("max", "c8", *OTHERS[2], marks=SLOW),
+        pytest.param("max", "f2", *OTHERS[1], marks=SLOW),
+    ],
+    ids=str,
+)
+def test_running_extremes_are_numpys(library, data, name, dtype, shape, axis):
+    walk = np.cumsum(data.normal(size=shape), axis) / 8 - (20 if name == "max" else -20)
+    terms = (np.round(walk) + 1j * walk if dtype[0] == "c" else walk).astype(dtype)
+    if dtype[0] == "f":
+        terms.flat[-terms.size // 8] = np.nan
+    expected = getattr(np, f"{name}imum").accumulate(terms, axis)
+    with library.scope():
+        recipe = running(library, LAZY, name, library.upload(terms), axis)
+        np.testing.assert_array_equal(library.download(recipe), expected, strict=True)
+        np.testing.assert_array_equal(library.download(recipe, True), expected, strict=True)
+
+
+@SLOW
+def test_a_drawdown_is_one_launch_and_is_checked_tightly(library, data):
+    steps = (data.normal(size=(20, 252)) * 0.01).astype("f4")
+    with library.scope():
+        prices = library.exp(LAZY, library.cumulative_sum(LAZY, library.upload(steps), 1))
+        falls = library.subtract(
+            LAZY, operand(running(library, LAZY, "max", prices, 1)), operand(prices)
+        )
+        worst = library.max(LAZY, falls, [1])
+        assert len(library.explain(NEW, worst).splitlines()) == 1
+        got, exact = library.download(worst), np.exp(np.cumsum(steps, 1, "f8"))
+        assert got == pytest.approx((np.maximum.accumulate(exact, 1) - exact).max(1), abs=1e-6)
+        assert library.c.ga_check(library.upload(got), worst, None) == 0
+        assert library.c.ga_check(library.upload(got + np.float32(1e-4)), worst, None) != 0
+        library.c.ga_clear_error()

@@ -32,6 +32,7 @@ BREAKS = {
     "field's type, of the same size": ("operand.h", "    int64_t i;", "    double i;"),
     "last field of a value": ("types.h", "} ga_ints;", NEW_OPTION + "} ga_ints;"),
     "field in a value's padding": ("types.h", "} ga_ints;", "int planted;\n} ga_ints;"),
+    "option in the padding": ("sort.h", "} ga_sort_opts;", "int planted;\n} ga_sort_opts;"),
     "enumerator in the middle": ("fft.h", "GA_NORM_FORWARD }", "GA_PLANTED, GA_NORM_FORWARD }"),
     "removed enumerator": ("fft.h", ", GA_NORM_FORWARD }", " }"),
     "enum that travels as an int": ("operand.h", "GA_OPERAND_BOOL,", "GA_OPERAND_BOOL = 99,"),

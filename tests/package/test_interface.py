@@ -42,6 +42,20 @@ def test_each_header_compiles_alone(prefix, tmp_path, compiler, standard):
     run(compiler, f"-std={standard}", "-fsyntax-only", *WARNINGS, *flags, *sources.values())
 
 
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_nested_calls_expand_in_proportion_and_with_no_warning(prefix, tmp_path, compiler):
+    source, flags = tmp_path / "nested.c", prefix.flags("--cflags", "gpuarray-1")
+
+    def expanded_size(depth):
+        call = "ga_add(GA_LAZY, " * depth + "a" + ", 1)" * depth
+        text = f"#include <gpuarray/gpuarray.h>\nga_array *f(ga_array *a) {{ return {call}; }}\n"
+        source.write_text(text)
+        run(compiler, "-std=c11", "-fsyntax-only", *WARNINGS, *flags, source)
+        return len(run(compiler, "-E", "-P", *flags, source))
+
+    assert expanded_size(12) - expanded_size(0) < 13 * (expanded_size(1) - expanded_size(0))
+
+
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
 def test_cpp_can_use_the_macros(prefix, tmp_path, compiler):
     options = ["-std=c++17", "-Wno-missing-field-initializers"]

@@ -242,8 +242,6 @@ Test(signal, a_convolution_names_a_bad_method)
     const ga_array *a = REALS(2, 2, 2, 2);
     refused(ga_convolve(GA_NEW, a, a, GA_CONVOLVE_OPTS(.method = (ga_convolve_method)3)),
             GA_ERR_ARGUMENT, "3 is not a ga_convolve_method");
-    refused(ga_convolve(GA_NEW, a, a, GA_CONVOLVE_OPTS(.reserved_ = 1)), GA_ERR_ARGUMENT,
-            "reserved_ must be 0");
 
     refused(ga_convolve(GA_NEW, a, a, GA_CONVOLVE_OPTS(.method = GA_CONVOLVE_DIRECT)), GA_ERR_LIMIT,
             "at most 3 axes, not 4");

@@ -93,6 +93,16 @@ static ga_array *running_product(const ga_array *a)
     return ga_cumulative_prod(GA_LAZY, a, 1);
 }
 
+static ga_array *running_peak(const ga_array *a)
+{
+    return ga_accumulate(GA_LAZY, GA_REDUCE_MAX, a, GA_ACCUMULATE_OPTS(.axis = 1));
+}
+
+static ga_array *cosine_transform(const ga_array *a)
+{
+    return ga_dct(GA_LAZY, a, 2, NULL);
+}
+
 static ga_array *fft(const ga_array *a)
 {
     return ga_fft(GA_LAZY, a, GA_FFT_OPTS(.axes = GA_AXES(1)));
@@ -287,6 +297,7 @@ const selftest_case selftest_cases[] = {
 
     {"scan", "sum of rows", GA_F32, {5, 1000}, .function = running_sum},
     {"scan", "sum, split", GA_I32, {1, 300001}, .function = running_sum},
+    {"scan", "max, split", GA_F32, {1, 300001}, .function = running_peak},
     {"scan", "prod of rows", GA_F32, {5, 999}, .formula = "1 + a / 8", .function = running_product},
     {"scan",
      "prod of columns",
@@ -323,6 +334,7 @@ const selftest_case selftest_cases[] = {
     {"fft", "65536 real points, two sweeps", GA_F32, {3, 65536}, .function = rfft},
     {"fft", "fused convolution", GA_F32, {9, 512}, .function = filter},
     {"fft", "summed spectra", GA_C64, {99, 256}, .function = summed_power},
+    {"fft", "cosine transform", GA_F32, {9, 256}, .function = cosine_transform},
 
     {"row", "reductions and a scan", GA_F32, {9, 1000}, .function = standardise},
     {"row", "the same, strided", GA_F32, {2, 50, 33}, .function = standardise},

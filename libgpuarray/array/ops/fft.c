@@ -12,8 +12,6 @@
 #include "engine/library/clfft.h"
 #include "recipe/draft.h"
 
-GA_ASSERT_ENDS_WITH(ga_fft_opts, engine);
-
 typedef struct chain {
     int count;
     ga_fft_node links[GA_MAX_RANK];

@@ -15,7 +15,6 @@
 #include "reference/precision.h"
 
 /* NOLINTNEXTLINE(bugprone-sizeof-expression): the last field is a pointer */
-GA_ASSERT_ENDS_WITH(ga_histogram_opts, weights);
 
 enum { DEFAULT_BINS = 10 };
 

@@ -55,7 +55,12 @@ static ga_status check_put(const ga_array *dst, const ga_array *indices, const g
     return GA_OK;
 }
 
-/* Runs the put, or else appends its plan to a text. */
+/* Runs the job, or else appends its plan to a text. */
+static ga_status run_or_describe(const ga_array *dst, const ga_job *job, ga_text *plan)
+{
+    return plan ? ga_engine_describe(dst->queue, job, plan) : ga_engine_run(dst->queue, job);
+}
+
 static ga_status submit_put(const ga_array *dst, const ga_array *indices, const ga_operand *values,
                             ga_text *plan)
 {
@@ -71,8 +76,7 @@ static ga_status submit_put(const ga_array *dst, const ga_array *indices, const 
     if (status == GA_OK) {
         const ga_job job = {&(ga_output){&dst->view, &scattered->view}, 1, &positions->view,
                             .last_wins = ga_size(given) > 1 && ga_size(indices) > 1};
-        status =
-            plan ? ga_engine_describe(dst->queue, &job, plan) : ga_engine_run(dst->queue, &job);
+        status = run_or_describe(dst, &job, plan);
     }
     ga_scope_return(scope, status == GA_OK ? (ga_array *)dst : NULL);
     return status;
@@ -101,15 +105,20 @@ static ga_array *increased(const ga_array *current, const ga_array *totals)
                     ga_add(GA_LAZY, current, totals));
 }
 
-static ga_status add_to_all(ga_array *dst, const ga_array *positions, const ga_array *terms)
+static ga_status add_to_all(const ga_array *dst, const ga_array *positions, const ga_array *terms,
+                            ga_text *plan)
 {
     const ga_array *totals = ga_reshaped(ga_totals(positions, terms, ga_size(dst)), ga_shape(dst));
-    return ga_copy(dst, increased(dst, totals)) ? GA_OK : ga_last_status();
+    const ga_array *sums = increased(dst, totals);
+    if (!sums)
+        return ga_last_status();
+    return ga_size(dst) == 0 ? GA_OK : run_or_describe(dst, GA_JOB(&dst->view, &sums->view), plan);
 }
 
 /* The last term for each position collects the others in a total of its own, and writes the sum.
  * So the work follows the number of terms, however large `dst` is. */
-static ga_status add_to_few(ga_array *dst, const ga_array *positions, const ga_array *terms)
+static ga_status add_to_few(const ga_array *dst, const ga_array *positions, const ga_array *terms,
+                            ga_text *plan)
 {
     const ga_ints shape = ga_shape(positions);
     const ga_array *ordinals =
@@ -124,11 +133,13 @@ static ga_status add_to_few(ga_array *dst, const ga_array *positions, const ga_a
         ga_where(GA_LAZY, ga_equal(GA_LAZY, collectors, ordinals), positions, -1);
     if (!sums || !written)
         return ga_last_status();
-    return ga_engine_run(dst->queue, &(ga_job){&(ga_output){&dst->view, &sums->view}, 1,
-                                               .positions = &written->view});
+    return run_or_describe(
+        dst, &(ga_job){&(ga_output){&dst->view, &sums->view}, 1, .positions = &written->view},
+        plan);
 }
 
-static ga_status add_at(ga_array *dst, const ga_array *indices, const ga_operand *values)
+static ga_status add_at(const ga_array *dst, const ga_array *indices, const ga_operand *values,
+                        ga_text *plan)
 {
     enum { FEW_PLACES = 1 << 16, SPARSE = 8 };
     GA_TRY(check_scatter(dst, indices, values));
@@ -151,12 +162,23 @@ static ga_status add_at(ga_array *dst, const ga_array *indices, const ga_operand
         return GA_OK;
     const bool is_sparse =
         ga_size(dst) > FEW_PLACES && count < ga_lesser(ga_size(dst) / SPARSE, INT32_MAX);
-    return (is_sparse ? add_to_few : add_to_all)(dst, positions, terms);
+    return (is_sparse ? add_to_few : add_to_all)(dst, positions, terms, plan);
 }
 
 ga_array *(ga_add_at)(ga_array *dst, const ga_array *indices, ga_operand values)
 {
     GA_ENTER();
     const ga_scope scope = GA_LOCAL_SCOPE();
-    return ga_scope_return(scope, add_at(dst, indices, &values) == GA_OK ? dst : NULL);
+    return ga_scope_return(scope, add_at(dst, indices, &values, NULL) == GA_OK ? dst : NULL);
+}
+
+int64_t(ga_explain_add_at)(char *buffer, size_t size, const ga_array *dst, const ga_array *indices,
+                           ga_operand values)
+{
+    GA_ENTER();
+    ga_text text = {0};
+    const ga_scope scope = GA_LOCAL_SCOPE();
+    const ga_status status = add_at(dst, indices, &values, &text);
+    ga_scope_return(scope, status == GA_OK ? (ga_array *)dst : NULL);
+    return ga_text_copy_out(&text, status, buffer, size);
 }

@@ -11,9 +11,6 @@
 #include "layout/rearrange.h"
 #include "recipe/draft.h"
 
-GA_ASSERT_ENDS_WITH(ga_reduce_opts, correction);
-GA_ASSERT_ENDS_WITH(ga_accumulate_opts, dtype);
-
 /* The reductions of a family share their dtypes and their options. */
 typedef enum reduction_family {
     TOTAL,
@@ -178,8 +175,9 @@ ga_array *ga_accumulate(ga_array *out, ga_reduction op, const ga_array *a,
         check_arguments(op, a, options.dtype) != GA_OK)
         return NULL;
     const reduction_row *row = &reductions[op];
-    if (row->family != TOTAL)
-        return ga_fail_null(GA_ERR_ARGUMENT, "only sum and prod accumulate, not %s", row->name);
+    if (row->family != TOTAL && row->family != EXTREME)
+        return ga_fail_null(GA_ERR_ARGUMENT, "only sum, prod, min and max accumulate, not %s",
+                            row->name);
 
     ga_view input = a->view;
     if (input.layout.rank == 0)
@@ -188,7 +186,7 @@ ga_array *ga_accumulate(ga_array *out, ga_reduction op, const ga_array *a,
     if (ga_axis_resolve(options.axis, input.layout.rank, &axis) != GA_OK)
         return NULL;
 
-    const ga_dtype working = working_dtype(TOTAL, input.dtype, options.dtype);
+    const ga_dtype working = working_dtype(row->family, input.dtype, options.dtype);
     ga_node node;
     ga_view value;
     ga_draft(&node, &value, GA_NODE_SCAN, working, &input.layout, &input, 1);

@@ -10,8 +10,6 @@
 #include "layout/shape.h"
 #include "recipe/draft.h"
 
-GA_ASSERT_ENDS_WITH(ga_sort_opts, reserved_);
-
 ga_array *ga_sorted(const ga_array *a, ga_sort_node how, int64_t count)
 {
     if (!a)

@@ -5,8 +5,6 @@
 #include "base/options.h"
 #include "recipe/user_op.h"
 
-GA_ASSERT_ENDS_WITH(ga_op_desc, epsilons);
-
 ga_op *ga_op_new(const ga_op_desc *desc)
 {
     GA_ENTER();

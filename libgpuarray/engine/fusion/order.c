@@ -13,6 +13,7 @@ typedef struct access {
     ga_outputs overlaps;
     ga_outputs in_place; /* those overlaps that are harmless if the piece writes that output */
     bool is_opened, is_listed;
+    int place; /* in the order, once it is listed */
 } access;
 
 /* A link in the list of the pieces that write one vertex. */
@@ -71,7 +72,7 @@ static bool is_in_place(const ga_stage *stage, int stream, const ga_store *store
     return true;
 }
 
-/* For a piece that stores a vertex, the answer supposes that the vertex lies in the output. */
+/* For a piece that stores just a vertex, the answer supposes that the vertex lies in the output. */
 static bool reads_output_in_place(const ordering *o, const ga_piece *piece, const ga_stage *stage,
                                   int stream, int output)
 {
@@ -79,7 +80,7 @@ static bool reads_output_in_place(const ordering *o, const ga_piece *piece, cons
         const ga_target *target = piece->targets[k];
         const int64_t base =
             target->vertex == GA_NONE ? 0 : o->input->job->outputs[output].out->layout.offset;
-        if ((target->vertex != GA_NONE || target->output == output) &&
+        if ((target->vertex == GA_NONE ? target->output == output : piece->count == 1) &&
             stage->streams[stream].offset == base + target->layout.offset &&
             is_in_place(stage, stream, &stage->stores[k]))
             return true;
@@ -165,6 +166,7 @@ static void list_piece(ordering *o, access *a)
             o->usages[vertex].first_write = o->count + 1;
     }
     a->is_listed = true;
+    a->place = o->count;
     o->sorted[o->count++] = a;
 }
 
@@ -192,7 +194,8 @@ static ga_status list_inputs(ordering *o, access *root)
     return status;
 }
 
-/* If any output overlaps an input, none is written until all the stored vertices are. */
+/* If any output overlaps an input, none is written until all the stored vertices are, unless it
+ * shares its piece with an early store. */
 static ga_status sort_pieces(ordering *o, access *all, int count)
 {
     ga_outputs overlaps = 0;
@@ -200,13 +203,24 @@ static ga_status sort_pieces(ordering *o, access *all, int count)
         overlaps |= all[k].overlaps;
     for (int round = overlaps ? 0 : 1; round < 2; round++) {
         for (access *a = all; a < all + count; a++) {
-            if (a->piece.targets[0]->vertex != GA_NONE)
+            if (ga_piece_stored_vertex(&a->piece) != GA_NONE)
                 continue;
             GA_TRY(list_inputs(o, a));
             if (round == 1)
                 list_piece(o, a);
         }
     }
+    return GA_OK;
+}
+
+/* Only pieces that early stores have joined can depend on one another in a circle. */
+static ga_status check_order(const ordering *o)
+{
+    for (int place = 0; place < o->count; place++)
+        for (int k = 0; k < o->sorted[place]->read_count; k++)
+            for (const writer *w = o->usages[o->sorted[place]->reads[k]].writers; w; w = w->next)
+                if (w->by->place >= place)
+                    return ga_fail(GA_ERR_LIMIT, "the launches depend on one another in a circle");
     return GA_OK;
 }
 
@@ -283,13 +297,14 @@ static ga_outputs find_hazards(const ordering *o)
     ga_outputs written = 0, hazards = 0;
     for (int place = 0; place < o->count; place++) {
         const access *a = o->sorted[place];
-        if (a->piece.targets[0]->vertex != GA_NONE)
-            continue;
         ga_outputs own = 0;
         for (int k = 0; k < a->piece.count; k++)
-            own |= GA_BIT(a->piece.targets[k]->output);
+            own |= a->piece.targets[k]->vertex == GA_NONE ? GA_BIT(a->piece.targets[k]->output) : 0;
         written |= own;
-        hazards |= a->overlaps & ~a->in_place & written ? own : 0;
+        if (own == 0)
+            hazards |= a->overlaps & written;
+        else if (a->overlaps & ~a->in_place & written)
+            hazards |= own;
     }
     return hazards;
 }
@@ -311,6 +326,7 @@ ga_status ga_order(const ga_lowering_input *input, ga_graph *graph, ga_plan *pla
     GA_TRY(status);
 
     GA_TRY(sort_pieces(&o, all, *count));
+    GA_TRY(check_order(&o));
     *hazards = find_hazards(&o);
     GA_TRY(place_vertices(&o, plan));
     *count = 0;

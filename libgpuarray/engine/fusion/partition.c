@@ -19,13 +19,14 @@ enum {
 };
 
 /* Targets of one family never depend on one another, so they may share a stage. A stored
- * reduction's family is REDUCTIONS plus its depth. */
+ * reduction's family is REDUCTIONS plus its depth. Early stores are of the outputs' family. Each
+ * family is divided in two by whether a target follows an early store. */
 enum { NO_FAMILY, OUTPUTS, BUFFERS, REDUCTIONS };
 
 typedef struct entry {
     ga_piece piece;
     int family;
-    bool is_settled;
+    bool follows_early, is_settled;
 
     /* Once it is settled. */
     int vertex_count, input_count;
@@ -53,8 +54,14 @@ static ga_status add_entry(partition *p, const ga_target *target, int family)
         return GA_ERR_MEMORY;
     p->entries = entries;
     target = ga_arena_duplicate(&p->graph->arena, target, sizeof *target);
-    entries[p->count++] = (entry){{1, .targets = {target}}, .family = family};
-    return target ? GA_OK : GA_ERR_MEMORY;
+    if (!target)
+        return GA_ERR_MEMORY;
+    const int root = ga_vertex_of(p->graph, target->value);
+    const ga_vertex *vertex = root == GA_NONE ? NULL : &p->graph->vertices[root];
+    const bool follows =
+        vertex && (vertex->follows_early || (vertex->is_early && root != target->vertex));
+    entries[p->count++] = (entry){{1, .targets = {target}}, family, .follows_early = follows};
+    return GA_OK;
 }
 
 /* The winners are cleared and then raised, by two scatters. */
@@ -93,8 +100,11 @@ static ga_status add_stored_vertex(partition *p, int index, int family)
         target.scatter = GA_DO_ADD_AT;
     }
 
-    GA_TRY(add_entry(p, &target,
-                     vertex->node->kind == GA_NODE_REDUCE ? REDUCTIONS + vertex->depth : family));
+    if (vertex->is_early && !vertex->follows_early)
+        family = OUTPUTS;
+    else if (vertex->node->kind == GA_NODE_REDUCE)
+        family = REDUCTIONS + vertex->depth;
+    GA_TRY(add_entry(p, &target, family));
     p->entries[p->count - 1].is_settled =
         vertex->node->kind == GA_NODE_FFT && vertex->node->fft.staged;
     return GA_OK;
@@ -112,7 +122,8 @@ static ga_status unsettle(partition *p, int index)
 {
     const entry old = p->entries[index];
     set_owner(p, &old, GA_NONE);
-    p->entries[index] = (entry){{1, .targets = {old.piece.targets[0]}}, .family = old.family};
+    p->entries[index] = (entry){
+        {1, .targets = {old.piece.targets[0]}}, old.family, .follows_early = old.follows_early};
     p->first_unsettled = (int)ga_lesser(p->first_unsettled, index);
     for (int k = 1; k < old.piece.count; k++)
         GA_TRY(add_entry(p, old.piece.targets[k], old.family));
@@ -144,8 +155,8 @@ static ga_status record(partition *p, int index, const ga_piece *piece)
         return GA_ERR_MEMORY;
 
     entry *e = &p->entries[index];
-    *e = (entry){*piece, e->family, true,   lowered->vertex_count,
-                 0,      vertices,  inputs, lowered->core_count > 0};
+    *e = (entry){*piece,   e->family, e->follows_early,       true, lowered->vertex_count, 0,
+                 vertices, inputs,    lowered->core_count > 0};
     for (const ga_stream *read = stage->streams; read < stage->streams + stage->stream_count;
          read++)
         if (!read->is_written && read->memory.kind != GA_MEMORY_NONE)
@@ -187,13 +198,33 @@ static int root_of(const partition *p, const ga_piece *piece)
 
 /* ---- Merging ---- */
 
+static bool fit_together(const entry *a, const entry *b)
+{
+    return a->piece.count > 0 && a->piece.count + b->piece.count <= GA_MAX_STORES &&
+           !a->piece.targets[0]->positions && !b->piece.targets[0]->positions &&
+           a->follows_early == b->follows_early;
+}
+
 static bool may_merge(const entry *a, const entry *b)
 {
-    if (a->piece.count == 0 || a->piece.count + b->piece.count > GA_MAX_STORES)
+    if (!fit_together(a, b))
         return false;
     const ga_target *one = a->piece.targets[0], *other = b->piece.targets[0];
     const bool are_siblings = one->vertex == other->vertex && one->output == other->output;
-    return !one->positions && a->family == b->family && (a->family != NO_FAMILY || are_siblings);
+    return a->family == b->family && (a->family != NO_FAMILY || are_siblings);
+}
+
+static bool stores_early(const partition *p, const entry *e)
+{
+    const int vertex = ga_piece_stored_vertex(&e->piece);
+    return vertex != GA_NONE && p->graph->vertices[vertex].is_early;
+}
+
+/* An early store may also join the piece of any family that has its core. If one of the two then
+ * depends on the other, the plan cannot be ordered, and is passed over. */
+static bool may_share_core(const partition *p, const entry *a, const entry *b)
+{
+    return may_merge(a, b) || (fit_together(a, b) && (stores_early(p, a) || stores_early(p, b)));
 }
 
 /* The largest target comes first, as it gives the stage its axes. */
@@ -212,8 +243,6 @@ static ga_piece join(const ga_piece *a, const ga_piece *b)
 static ga_status try_merge(partition *p, int into, int from, bool *merged)
 {
     *merged = false;
-    if (!may_merge(&p->entries[into], &p->entries[from]))
-        return GA_OK;
     ga_piece both = join(&p->entries[into].piece, &p->entries[from].piece);
     for (int attempt = 0; attempt < 2 && !*merged; attempt++) {
         const char *why;
@@ -227,20 +256,29 @@ static ga_status try_merge(partition *p, int into, int from, bool *merged)
     }
     if (!*merged)
         return GA_OK;
+    if (p->entries[into].family != p->entries[from].family)
+        p->entries[into].family = NO_FAMILY;
     p->entries[from] = (entry){.is_settled = true};
     return record(p, into, &both);
 }
 
-/* The parts of one join are merged only around a core. Plain copies gain nothing from it, and each
- * mix of their alignments would be a new kernel. */
+/* Merging saves reading an array, or computing a value, twice; or a launch, for the small
+ * reductions that follow early stores. The parts of one join are merged only around a core. Plain
+ * copies gain nothing from it, and each mix of their alignments would be a new kernel. */
 static bool is_worth_merging(const entry *a, const entry *b)
 {
     const ga_target *one = a->piece.targets[0], *other = b->piece.targets[0];
     if (one->vertex == other->vertex && one->output == other->output)
         return a->has_core || b->has_core;
+    if (a->follows_early && a->has_core && b->has_core)
+        return true;
     for (int i = 0; i < a->input_count; i++)
         for (int k = 0; k < b->input_count; k++)
             if (ga_memory_equal(a->inputs[i], b->inputs[k]))
+                return true;
+    for (int i = 0; i < a->vertex_count && a->has_core && b->has_core; i++)
+        for (int k = 0; k < b->vertex_count; k++)
+            if (a->vertices[i] == b->vertices[k])
                 return true;
     return false;
 }
@@ -322,8 +360,9 @@ static ga_status claim_cores(partition *p, int index, const ga_piece *piece)
         const int core = p->lowered.cores[k].vertex, owner = p->owners[core] - 1;
         if (owner == GA_NONE)
             continue;
-        bool merged;
-        GA_TRY(try_merge(p, owner, index, &merged));
+        bool merged = false;
+        if (may_share_core(p, &p->entries[owner], &p->entries[index]))
+            GA_TRY(try_merge(p, owner, index, &merged));
         if (merged)
             return GA_OK;
         const int limit = (int)ga_lesser(root_of(p, piece), root_of(p, &p->entries[owner].piece));

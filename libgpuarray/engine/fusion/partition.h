@@ -12,6 +12,15 @@ typedef struct ga_piece {
     const ga_emitter *emitter; /* NULL for a transform that clFFT does, which has no stage */
 } ga_piece;
 
+/* A vertex that the piece stores, or GA_NONE if it writes only outputs. */
+static inline int ga_piece_stored_vertex(const ga_piece *piece)
+{
+    for (int k = 0; k < piece->count; k++)
+        if (piece->targets[k]->vertex != GA_NONE)
+            return piece->targets[k]->vertex;
+    return GA_NONE;
+}
+
 /* Marks the graph's stored vertices, and gives the pieces in its arena, in no order. No core is in
  * two of them, and an emitter accepts each. */
 ga_status ga_partition(const ga_lowering_input *input, ga_graph *graph, const ga_roots *roots,

@@ -22,6 +22,7 @@ void ga_graph_free(ga_graph *graph)
 {
     ga_arena_free(&graph->arena);
     ga_address_map_free(&graph->indices);
+    ga_address_map_free(&graph->early);
     free(graph->vertices);
 }
 
@@ -56,6 +57,9 @@ static ga_status add_vertex(ga_graph *graph, const visit *left)
             vertex->starts[k + 1] =
                 vertex->starts[k] + node->inputs[k].layout.shape[node->concat_axis];
     }
+    vertex->is_early = ga_address_find(&graph->early, node) >= 0;
+    if (vertex->is_early)
+        vertex->why_stored = "storing it saves a pass over larger data";
     if (ga_node_is_stored(node))
         vertex->why_stored = "it is a table that is read many times";
     if (node->kind == GA_NODE_TOTALS)
@@ -79,7 +83,8 @@ static bool leads_to_fft(const ga_text *path)
     return false;
 }
 
-static ga_status enter(const ga_traits *traits, ga_graph *graph, const ga_view *view, ga_text *path)
+static ga_status enter(const ga_traits *traits, ga_early_stores early, ga_graph *graph,
+                       const ga_view *view, ga_text *path)
 {
     if (view->source != GA_SOURCE_NODE || ga_layout_size(&view->layout) == 0 ||
         ga_vertex_of(graph, view) != GA_NONE)
@@ -92,20 +97,23 @@ static ga_status enter(const ga_traits *traits, ga_graph *graph, const ga_view *
     if (view->node->kind == GA_NODE_REDUCE)
         GA_TRY(
             ga_replace_window_sum(&graph->arena, view, leads_to_fft(path), &entered.replacement));
+    if (view->node->kind == GA_NODE_REDUCE && !entered.replacement)
+        GA_TRY(ga_store_early(graph, early, view, &entered.replacement));
     ga_text_append(path, &entered, sizeof entered);
     return path->status;
 }
 
-static ga_status list_vertices(const ga_traits *traits, ga_graph *graph, const ga_view *root)
+static ga_status list_vertices(const ga_traits *traits, ga_early_stores early, ga_graph *graph,
+                               const ga_view *root)
 {
     ga_text path = {0};
-    ga_status status = root ? enter(traits, graph, root, &path) : GA_ERR_MEMORY;
+    ga_status status = root ? enter(traits, early, graph, root, &path) : GA_ERR_MEMORY;
     while (status == GA_OK && path.length > 0) {
         visit *last = (visit *)(void *)(path.bytes + path.length) - 1;
         const int next = last->inputs_seen++;
         if (next < (last->replacement ? 1 : last->node->input_count)) {
             status =
-                enter(traits, graph,
+                enter(traits, early, graph,
                       last->replacement ? last->replacement : &last->node->inputs[next], &path);
         } else {
             status = add_vertex(graph, last);
@@ -139,7 +147,7 @@ static void note_use(ga_graph *graph, const ga_view *view, const ga_layout *used
                             ? consumer
                             : common_dominator(graph, vertex->dominator, consumer);
 
-    const bool needs_all = view->dtype != node->dtype || vertex->why_stored;
+    const bool needs_all = view->dtype != node->dtype || (vertex->why_stored && !vertex->is_early);
     ga_box box = needs_all ? ga_box_of(node->rank, node->shape)
                            : ga_box_reached(used, node->rank, node->shape);
     if (node->kind == GA_NODE_SCAN || node->kind == GA_NODE_IIR) { /* each needs all before it */
@@ -215,6 +223,7 @@ static void summarise(ga_graph *graph, int index)
         }
         const ga_vertex *below = &graph->vertices[input];
         inputs += below->hash;
+        vertex->follows_early |= below->is_early || below->follows_early;
         vertex->depth = below->depth > vertex->depth ? below->depth : vertex->depth;
         vertex->priority = fmax(vertex->priority, below->priority);
     }
@@ -249,12 +258,12 @@ static const ga_view *last_positions(ga_arena *arena, const ga_view *positions, 
 }
 
 /* Lists a root, behind a copy that is stored if the root is to be buffered. */
-static ga_status add_root(const ga_traits *traits, ga_graph *graph, const ga_view **root,
-                          ga_dtype dtype, bool is_buffered)
+static ga_status add_root(const ga_traits *traits, ga_early_stores early, ga_graph *graph,
+                          const ga_view **root, ga_dtype dtype, bool is_buffered)
 {
     if (is_buffered && *root)
         *root = cast_view(&graph->arena, *root, dtype);
-    GA_TRY(list_vertices(traits, graph, *root));
+    GA_TRY(list_vertices(traits, early, graph, *root));
     if (is_buffered && *root)
         graph->vertices[ga_vertex_of(graph, *root)].why_stored = "the output overlaps an input";
     return GA_OK;
@@ -264,7 +273,7 @@ ga_status ga_rewrite(const ga_traits *traits, const ga_job *job, ga_roots *roots
 {
     for (int k = 0; k < job->count; k++) {
         roots->values[k] = job->outputs[k].value;
-        GA_TRY(add_root(traits, graph, &roots->values[k], job->outputs[k].out->dtype,
+        GA_TRY(add_root(traits, roots->early, graph, &roots->values[k], job->outputs[k].out->dtype,
                         roots->buffered & GA_BIT(k)));
     }
     roots->positions = job->positions;
@@ -272,7 +281,7 @@ ga_status ga_rewrite(const ga_traits *traits, const ga_job *job, ga_roots *roots
         roots->positions = last_positions(&graph->arena, job->positions,
                                           ga_layout_size(&job->outputs->out->layout));
     if (job->positions) {
-        GA_TRY(add_root(traits, graph, &roots->positions, GA_I64, roots->buffered));
+        GA_TRY(add_root(traits, roots->early, graph, &roots->positions, GA_I64, roots->buffered));
         note_use(graph, roots->positions, &roots->positions->layout, GA_NONE);
     }
 

@@ -1,13 +1,15 @@
 /* The first pass: lists a job's graph, with its fallbacks in place, and analyses it. */
 #pragma once
 
+#include "engine/fusion/early_stores.h"
 #include "engine/stage/lower.h"
 
 /* What is to be computed for each of the job's outputs. */
 typedef struct ga_roots {
     const ga_view *values[GA_MAX_COPIES];
     const ga_view *positions;
-    ga_outputs buffered; /* given: those whose values must be stored before they are copied out */
+    ga_outputs buffered;   /* given: those whose values must be stored before they are copied out */
+    ga_early_stores early; /* given too */
 } ga_roots;
 
 /* Fills in an empty graph. Free it with ga_graph_free, after a failure too. */

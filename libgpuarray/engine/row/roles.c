@@ -165,7 +165,7 @@ const char *ga_find_rows(ga_stage *stage)
         stored |= ga_stream_axes(stage, stage->stores[k].stream);
     ga_stage_axes lines = find_line_axes(stage, stored);
     if (!lines || stage->core_count == 0)
-        return "two reductions run over different axes";
+        return "a reduction over other axes comes after it or beside it";
     for (const ga_core *core = stage->cores; core < stage->cores + stage->core_count; core++)
         outer |= core->outer;
 

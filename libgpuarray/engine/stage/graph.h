@@ -17,6 +17,9 @@ typedef struct ga_vertex {
     uint64_t hash;   /* of its structure. It ignores sizes, and the order of operands */
     int64_t *starts; /* of a concatenation's parts, and then its extent */
 
+    bool is_early;      /* it is among the graph's `early` */
+    bool follows_early; /* it is computed from one that is */
+
     /* A stored vertex has its needed box in memory, in C order. */
     const char *why_stored; /* or NULL */
     ga_memory memory;
@@ -27,6 +30,7 @@ typedef struct ga_graph {
     ga_arena arena;
     ga_address_map indices; /* of the nodes */
     ga_vertex *vertices;    /* each after its inputs */
+    ga_address_map early;   /* the nodes that fusion/early_stores.h has chosen to store */
 } ga_graph;
 
 /* GA_NONE if the view is not of a node, or is empty. */

@@ -18,13 +18,21 @@ static int choose(ga_stage *stage, int place, int64_t end, int before, int after
                          (const int[]){is_before, before, after}, 3);
 }
 
-/* Asks for an input whose coordinate on one axis is a term, and on the others the node's own. */
+/* The offsets in an input with the coordinate 0 on one axis, and on the others the node's own. */
+static ga_position *line_starts(ga_lowering *lowering, const ga_frame *frame, const ga_view *input,
+                                int axis)
+{
+    const ga_node *node = lowering->vertices[frame->vertex].node;
+    const ga_layout starts = ga_layout_line_starts(&input->layout, GA_AXIS_BIT(axis), node->shape);
+    return ga_position_through(&lowering->positions, frame->at, &starts);
+}
+
+/* Asks for an input whose coordinate on that axis is a term. */
 static int lower_at_term(ga_lowering *lowering, const ga_frame *frame, const ga_view *input,
                          int axis, ga_term term)
 {
     const ga_node *node = lowering->vertices[frame->vertex].node;
-    const ga_layout starts = ga_layout_line_starts(&input->layout, GA_AXIS_BIT(axis), node->shape);
-    ga_position *offsets = ga_position_through(&lowering->positions, frame->at, &starts);
+    ga_position *offsets = line_starts(lowering, frame, input, axis);
     term.stride = input->layout.strides[axis];
     term.extent = input->layout.shape[axis];
     ga_position_add_term(lowering->stage, offsets, term);
@@ -33,10 +41,47 @@ static int lower_at_term(ga_lowering *lowering, const ga_frame *frame, const ga_
 
 /* ---- Gathers ---- */
 
+/* Where a roll undoes a later one, as ifftshift does fftshift, gives the iota that the later one
+ * has rolled. Otherwise gives NULL. */
+static const ga_stream *undone_roll(ga_lowering *lowering, const ga_frame *frame,
+                                    const ga_node *node)
+{
+    const ga_stage *stage = lowering->stage;
+    const int axis = node->gather.axis;
+    if (node->gather.rotation == 0 || frame->at->term_count == 0)
+        return NULL;
+    const ga_position *along =
+        ga_position_along(&lowering->positions, frame->at, node->rank, node->shape, axis);
+    const ga_term *later = along->terms;
+    int64_t low, high;
+    const bool is_only_roll = along->term_count == 1 && later->rotation > 0 && later->stride == 1 &&
+                              ga_position_range(stage, along, &low, &high) && low == 0 &&
+                              high == later->extent - 1 && later->extent == node->shape[axis];
+    return is_only_roll && later->rotation + node->gather.rotation == later->extent
+               ? &stage->streams[stage->instructions[later->guide].source]
+               : NULL;
+}
+
+/* Asks for a gather's input at the coordinates that an iota gives. */
+static int lower_at_iota(ga_lowering *lowering, const ga_frame *frame, const ga_node *node,
+                         const ga_stream *iota)
+{
+    const ga_view *input = node->inputs;
+    ga_position *offsets = line_starts(lowering, frame, input, node->gather.axis);
+    for (int axis = 0; axis < lowering->stage->rank; axis++)
+        offsets->strides[axis] += iota->strides[axis] * input->layout.strides[node->gather.axis];
+    return ga_lower_offsets(lowering, input, offsets, node->dtype);
+}
+
 int ga_lower_gather(ga_lowering *lowering, ga_frame *frame)
 {
     ga_stage *stage = lowering->stage;
     const ga_node *node = lowering->vertices[frame->vertex].node;
+    const ga_stream *iota = frame->done == 0 ? undone_roll(lowering, frame, node) : NULL;
+    if (iota) {
+        frame->done = 1; /* it needs no coordinates */
+        return lower_at_iota(lowering, frame, node, iota);
+    }
     if (frame->done == 0)
         return ga_lower_view(lowering, &node->inputs[1], frame->at, GA_I64);
     if (frame->done == 2)

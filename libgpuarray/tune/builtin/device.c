@@ -13,8 +13,6 @@
 #include "runtime/queue/queue.h"
 #include "tune/builtin/ab_test.h"
 
-GA_ASSERT_ENDS_WITH(ga_tune_device_opts, log);
-
 static const char *const family_names[GA_FAMILIES] = {
     [GA_FAMILY_MAP] = "map",
     [GA_FAMILY_TILE] = "tile",

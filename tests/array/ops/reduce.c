@@ -46,7 +46,7 @@ Test(reduction, checks_its_options)
                    GA_ERR_ARGUMENT, "no correction");
     assert_refused(ga_reduce(GA_LAZY, GA_REDUCE_STD, a, GA_REDUCE_OPTS(.correction = NAN)),
                    GA_ERR_ARGUMENT, "finite");
-    assert_refused(ga_accumulate(GA_LAZY, GA_REDUCE_MAX, a, NULL), GA_ERR_ARGUMENT, "not max");
+    assert_refused(ga_accumulate(GA_LAZY, GA_REDUCE_MEAN, a, NULL), GA_ERR_ARGUMENT, "not mean");
 }
 
 Test(reduction, sums_over_any_axes_of_any_view)
