@@ -3,6 +3,7 @@ if not get_option('examples').disabled()
     'custom_kernel',
     'fir',
     'heat_3d',
+    'mri',
     'navier_stokes',
     'pulse_search',
     'range_doppler',

@@ -66,7 +66,16 @@ def test_the_flow_follows_its_exact_solution_and_is_dealiased(run):
     assert all(0 < float(error) < 2e-5 for error in errors.values())
 
 
-SIZED = ["heat_3d", "navier_stokes", "range_doppler"]
+@pytest.mark.slow
+def test_the_mri_image_is_recovered_and_the_loop_waits_only_to_look(run):
+    output = output_of(run("mri"))
+    iterations, waits = map(int, re.search(r"(\d+) iterations, with (\d+)", output).groups())
+    assert 0 < error_in(output) < 1e-3
+    assert iterations < 200
+    assert waits == iterations // 10
+
+
+SIZED = ["heat_3d", "mri", "navier_stokes", "range_doppler"]
 
 
 @pytest.mark.parametrize("name", SIZED)
