@@ -26,8 +26,12 @@ static ga_status plan_piece(const ga_lowering_input *input, ga_graph *graph, con
     GA_TRY(ga_lower(input, piece->targets, piece->count, piece->matches_from_last, GA_MAX_CORES,
                     lowered));
     ga_stage_measure_streams(&lowered->stage);
-    const int stored = ga_piece_stored_vertex(piece);
-    const char *why = stored == GA_NONE ? NULL : graph->vertices[stored].why_stored;
+    const char *why = NULL;
+    for (int k = 0; k < piece->count && !why; k++) {
+        const int stored = piece->targets[k]->vertex;
+        if (stored != GA_NONE && !graph->vertices[stored].is_final)
+            why = graph->vertices[stored].why_stored;
+    }
     return piece->emitter->plan(&(ga_planner){input->traits, input->bindings, plan, why},
                                 &lowered->stage);
 }

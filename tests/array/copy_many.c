@@ -173,7 +173,7 @@ Test(copy_many, refuses_a_bad_pair_and_writes_nothing)
         {{b, NULL}, GA_ERR_ARGUMENT, "NULL"},
         {{b, GA_NEW}, GA_ERR_ARGUMENT, "GA_NEW"},
         {{b, GA_LAZY}, GA_ERR_ARGUMENT, "GA_LAZY"},
-        {{b, floats(queue, 4)}, GA_ERR_SHAPE, "copy 1: shape (4,) does not broadcast"},
+        {{b, floats(queue, 4)}, GA_ERR_SHAPE, "does not broadcast"},
         {{ga_slice(b, ":0"), x}, GA_ERR_SHAPE, "does not broadcast"},
         {{b, counted(queue, GA_C64, GA_SHAPE(3))}, GA_ERR_DTYPE, "imaginary"},
     };
@@ -181,6 +181,8 @@ Test(copy_many, refuses_a_bad_pair_and_writes_nothing)
         assert_list_refused(GA_COPIES({a, x}, bad[i].pair), bad[i].status, bad[i].fragment);
         assert_list_refused(GA_COPIES(bad[i].pair, {a, x}), bad[i].status, bad[i].fragment);
     }
+    assert_list_refused(GA_COPIES({a, x}, {b, floats(queue, 4)}), GA_ERR_SHAPE,
+                        "copy 1: shape (4,)");
     assert_array(a, "f32 (3,)", 0, 1, 2);
     assert_array(b, "f32 (3,)", 0, 1, 2);
 }

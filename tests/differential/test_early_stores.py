@@ -4,7 +4,7 @@ from ctypes import byref
 
 import numpy as np
 import pytest
-from delivery import Cost, over
+from delivery import Cost, deliver, over
 from library import LAZY, Rng
 from test_row_programs import check_plan, check_values, graph_of
 
@@ -88,6 +88,18 @@ def test_the_error_of_planes_adds_no_transform(library, side, transforms):
         return list(projection(g, g.input("c8", 40, side, side), (1, 2)))
 
     check_plan(library, make, Cost(transforms=transforms.get(library.style, 3)))
+
+
+def test_a_cut_whose_launch_would_read_its_own_store_is_passed_over(library):
+    with graph_of(library) as g:
+        x, scale = g.input("c8", ROWS, N), g.input("f4", ROWS, N)
+        spectrum = g.fft(x / g.of_rows("max", scale))
+        sums = g.scan("sum", spectrum)
+        lifted = sums + g.of_rows("max", g.real(sums)) + total(g, scale)
+        spread = g.reduce("var", g.abs(spectrum), 0, 1)
+        deliver(g, [lifted, g.scan("prod", spectrum), spread], Cost())
+    written = " ".join(line.partition("->")[2] for line in g.plan.splitlines())
+    assert all(f"out{k}" in written for k in range(3)), g.plan
 
 
 def test_two_sums_of_one_array_share_a_pass(library):

@@ -213,15 +213,27 @@ static ga_status sort_pieces(ordering *o, access *all, int count)
     return GA_OK;
 }
 
-/* Only pieces that early stores have joined can depend on one another in a circle. */
-static ga_status check_order(const ordering *o)
+static ga_outputs outputs_of(const ga_piece *piece)
 {
-    for (int place = 0; place < o->count; place++)
-        for (int k = 0; k < o->sorted[place]->read_count; k++)
-            for (const writer *w = o->usages[o->sorted[place]->reads[k]].writers; w; w = w->next)
-                if (w->by->place >= place)
-                    return ga_fail(GA_ERR_LIMIT, "the launches depend on one another in a circle");
-    return GA_OK;
+    ga_outputs outputs = 0;
+    for (int k = 0; k < piece->count; k++)
+        outputs |= piece->targets[k]->vertex == GA_NONE ? GA_BIT(piece->targets[k]->output) : 0;
+    return outputs;
+}
+
+/* Pieces that early stores have joined can depend on one another in a circle. One of them is then
+ * listed before its input is, or is not listed at all. */
+static ga_status check_order(const ordering *o, const access *all, int count)
+{
+    bool is_sound = true;
+    for (const access *a = all; a < all + count; a++) {
+        is_sound &= a->is_listed || !outputs_of(&a->piece);
+        for (int k = 0; k < a->read_count && a->is_listed; k++)
+            for (const writer *w = o->usages[a->reads[k]].writers; w; w = w->next)
+                is_sound &= w->by->place < a->place;
+    }
+    return is_sound ? GA_OK
+                    : ga_fail(GA_ERR_LIMIT, "the launches depend on one another in a circle");
 }
 
 /* ---- Memory for the stored vertices ---- */
@@ -270,8 +282,10 @@ static ga_status place_vertices(ordering *o, ga_plan *plan)
 {
     for (int place = 0; place < o->count; place++) {
         access *a = o->sorted[place];
-        if (a->only_copies && a->piece.targets[0]->vertex == GA_NONE && place_in_target(o, a))
+        if (a->only_copies && a->piece.targets[0]->vertex == GA_NONE && place_in_target(o, a)) {
+            o->graph->vertices[a->replaceable].is_final = true;
             a->piece.count = 0;
+        }
     }
     for (int place = o->count - 1; place >= 0; place--) {
         const access *a = o->sorted[place];
@@ -297,9 +311,7 @@ static ga_outputs find_hazards(const ordering *o)
     ga_outputs written = 0, hazards = 0;
     for (int place = 0; place < o->count; place++) {
         const access *a = o->sorted[place];
-        ga_outputs own = 0;
-        for (int k = 0; k < a->piece.count; k++)
-            own |= a->piece.targets[k]->vertex == GA_NONE ? GA_BIT(a->piece.targets[k]->output) : 0;
+        const ga_outputs own = outputs_of(&a->piece);
         written |= own;
         if (own == 0)
             hazards |= a->overlaps & written;
@@ -326,7 +338,7 @@ ga_status ga_order(const ga_lowering_input *input, ga_graph *graph, ga_plan *pla
     GA_TRY(status);
 
     GA_TRY(sort_pieces(&o, all, *count));
-    GA_TRY(check_order(&o));
+    GA_TRY(check_order(&o, all, *count));
     *hazards = find_hazards(&o);
     GA_TRY(place_vertices(&o, plan));
     *count = 0;

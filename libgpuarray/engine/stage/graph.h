@@ -22,6 +22,7 @@ typedef struct ga_vertex {
 
     /* A stored vertex has its needed box in memory, in C order. */
     const char *why_stored; /* or NULL */
+    bool is_final;          /* its memory is an output, whose value it is */
     ga_memory memory;
     int64_t offset;
 } ga_vertex;
