@@ -35,6 +35,7 @@ kernel_files = files(
   'reduce/reducers.cl',
   'reduce/scaled.cl',
   'reduce/terms.cl',
+  'reduce/terms_cpu.cl',
   'reduce/terms_gpu.cl',
   'row/chain_gpu.cl',
   'row/exchange_cpu.cl',

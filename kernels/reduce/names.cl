@@ -37,6 +37,7 @@
 #define take INSTANCE(take, REDUCER_ID)
 #define read_states INSTANCE(read_states, REDUCER_ID)
 #define write_states INSTANCE(write_states, REDUCER_ID)
+#define take_batch INSTANCE(take_batch, REDUCER_ID)
 #define take_terms INSTANCE(take_terms, REDUCER_ID)
 #define merge_lanes INSTANCE(merge_lanes, REDUCER_ID)
 #define partial INSTANCE(partial, REDUCER_ID)

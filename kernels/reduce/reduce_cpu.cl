@@ -2,6 +2,7 @@
  *
  *   LOAD_ADDS  the load adds to its output: for a lone sum of floats
  *   ANY_ORDER  a row is one run of integers, which all go to one state and so need no merging
+ *   BATCH      the runs that are loaded before any is taken
  */
 
 #if LOAD_ADDS
@@ -52,7 +53,8 @@ INLINE void take_runs(const stage *s, cursor kept, index_t next, index_t end, in
     }
 }
 #else
-#define DECLARE_TERMS(k) term_##k terms##k[1][RUN];
+#define DECLARE_TERMS(k) term_##k terms##k[BATCH][RUN];
+#define TAKE_BATCH(k) take_batch_##k(s, runs, terms##k, totals##k);
 #define TAKE_TERMS(k) \
     EACH_LANE         \
         take_##k(s, &totals##k[ANY_ORDER ? 0 : lane], terms##k[item], c, lane);
@@ -61,12 +63,24 @@ INLINE void take_runs(const stage *s, cursor kept, index_t next, index_t end,
                       int used REDUCERS(TOTALS_PARAMETER))
 {
     const bool whole = false;
-    const int item = 0;
-    for (; next < end; next++) {
-        const cursor c = locate_reduced(s, kept, next);
+    while (next < end) {
         REDUCERS(DECLARE_TERMS)
-        LOAD_TERMS
-        REDUCERS(TAKE_TERMS)
+        cursor runs[BATCH];
+        const int count = LESSER(end - next, BATCH);
+        bool is_full = BATCH > 1 && count == BATCH;
+        for (int item = 0; item < count; item++) {
+            const cursor c = runs[item] = locate_reduced(s, kept, next++);
+            LOAD_TERMS
+            is_full &= c.end == RUN;
+        }
+        if (is_full) {
+            REDUCERS(TAKE_BATCH)
+            continue;
+        }
+        for (int item = 0; item < count; item++) {
+            const cursor c = runs[item];
+            REDUCERS(TAKE_TERMS)
+        }
     }
 }
 #endif

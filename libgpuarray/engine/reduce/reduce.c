@@ -171,8 +171,7 @@ static void add_reducers(ga_kernel_builder *builder, const reduction *r, bool sp
                          r->merging ? GA_NONE : stream_of(stage, core, 1));
         ga_builder_writes(builder, "STATES_STREAM", splitting ? r->states[k] : GA_NONE);
         ga_builder_include(builder, ga_cl_reduce_terms);
-        if (ga_builder_is_for_gpu(builder))
-            ga_builder_include(builder, ga_cl_reduce_terms_gpu);
+        ga_builder_include_styled(builder, ga_cl_reduce_terms_gpu, ga_cl_reduce_terms_cpu);
     }
     ga_builder_define_range(builder, "REDUCERS", stage->core_count);
 }
@@ -207,6 +206,18 @@ static bool reduces_integers(const ga_stage *stage)
     return all;
 }
 
+/* Only a real variance gains from batches, and only along rows of at least one. */
+static int choose_cpu_batch(const ga_stage *stage, const reduction *r)
+{
+    enum { BATCH = 8 };
+    bool has_variance = false;
+    for (const ga_core *core = stage->cores; core < stage->cores + stage->core_count; core++)
+        has_variance |= (core->node->reduce.reducer == GA_REDUCER_VAR ||
+                         core->node->reduce.reducer == GA_REDUCER_STD) &&
+                        !ga_dtype_is_complex(core->node->reduce.accumulator);
+    return has_variance && !r->columns && !r->merging && r->per_line >= BATCH ? BATCH : 1;
+}
+
 static void define_walk(ga_kernel_builder *builder, const reduction *r)
 {
     const ga_stage *stage = builder->stage;
@@ -225,6 +236,7 @@ static void define_walk(ga_kernel_builder *builder, const reduction *r)
     } else {
         ga_builder_define(builder, "ANY_ORDER",
                           !r->columns && r->reduced_count == 1 && reduces_integers(stage));
+        ga_builder_define(builder, "BATCH", choose_cpu_batch(stage, r));
     }
     ga_builder_parameter(builder, "RUNS_PER_LINE", r->per_line);
     ga_builder_parameter(builder, "KEPT_COUNT", r->kept_count);

@@ -127,6 +127,16 @@ Test(reduction, picks_a_nan_or_else_the_first_extreme)
     assert_array(ga_max(GA_NEW, points, GA_ALL_AXES), "c64 ()", 2, 0);
 }
 
+/* Long enough for a CPU's batches of runs, with a short run and a part of a batch left over. */
+Test(reduction, finds_the_variance_of_a_long_row_far_from_zero)
+{
+    enum { COUNT = 5003 };
+    FOR_EACH_STYLE (q) {
+        ga_array *a = ga_arange(GA_NEW, q, GA_F32, 1 << 23, (1 << 23) + COUNT, 1);
+        assert_near(ga_var(GA_NEW, a, GA_ALL_AXES), "f32 ()", (1.0 * COUNT * COUNT - 1) / 12);
+    }
+}
+
 Test(reduction, finds_means_and_variances_far_from_zero)
 {
     need_fp64();
