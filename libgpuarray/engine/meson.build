@@ -22,6 +22,7 @@ library_sources += files(
   'fusion/partition.c',
   'fusion/rewrite.c',
   'fusion/sort_fallbacks.c',
+  'fusion/tall_reductions.c',
   'fusion/window_sums.c',
   'guard.c',
   'library/clfft_step.c',

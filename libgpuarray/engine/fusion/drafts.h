@@ -74,6 +74,24 @@ static inline const ga_view *cast_view(ga_arena *arena, const ga_view *view, ga_
     return cast ? &cast->result : NULL;
 }
 
+/* The reduction `node` of another operand, over other axes. Only its dtype and `reduce` are read.
+ */
+static inline const ga_view *reduced_like(ga_arena *arena, const ga_node *node,
+                                          const ga_view *operand, ga_axes axes)
+{
+    if (!operand)
+        return NULL;
+    ga_layout kept = operand->layout;
+    for (int axis = 0; axis < kept.rank; axis++)
+        kept.shape[axis] = axes & GA_AXIS_BIT(axis) ? 1 : kept.shape[axis];
+    const ga_view *result = draft(arena, GA_NODE_REDUCE, node->dtype, &kept, operand, 1);
+    if (result) {
+        result->node->reduce = node->reduce;
+        result->node->reduce.axes = axes;
+    }
+    return result;
+}
+
 /* An operation on operands that have the dtypes it takes, broadcast together. */
 static inline const ga_view *apply_to(const drafter *b, ga_op_id op, ga_dtype dtype,
                                       const ga_view *const *operands)

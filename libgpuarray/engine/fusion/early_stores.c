@@ -41,23 +41,6 @@ static bool works_in_parts(const ga_node *node)
             reducer == GA_REDUCER_MAX);
 }
 
-/* The reduction `node` of another operand, over other axes. */
-static const ga_view *reduced(ga_arena *arena, const ga_node *node, const ga_view *operand,
-                              ga_axes axes)
-{
-    if (!operand)
-        return NULL;
-    ga_layout kept = operand->layout;
-    for (int axis = 0; axis < kept.rank; axis++)
-        kept.shape[axis] = axes & GA_AXIS_BIT(axis) ? 1 : kept.shape[axis];
-    const ga_view *result = draft(arena, GA_NODE_REDUCE, node->dtype, &kept, operand, 1);
-    if (result) {
-        result->node->reduce = node->reduce;
-        result->node->reduce.axes = axes;
-    }
-    return result;
-}
-
 /* The axes of the rows that `core` works on, if they are only some of the reduced ones; or 0. */
 static ga_axes find_row_axes(const ga_node *node, const ga_node *core, ga_early_stores kind)
 {
@@ -93,7 +76,7 @@ ga_status ga_store_early(ga_graph *graph, ga_early_stores kind, const ga_view *u
     if (!is_small && !rows)
         return GA_OK;
     const ga_view *stored = is_small ? cast_view(&graph->arena, operand, operand->dtype)
-                                     : reduced(&graph->arena, node, operand, rows);
-    *replacement = reduced(&graph->arena, node, stored, node->reduce.axes & ~rows);
+                                     : reduced_like(&graph->arena, node, operand, rows);
+    *replacement = reduced_like(&graph->arena, node, stored, node->reduce.axes & ~rows);
     return *replacement ? ga_address_add(&graph->early, stored->node) : GA_ERR_MEMORY;
 }

@@ -98,6 +98,8 @@ static ga_status enter(const ga_traits *traits, ga_early_stores early, ga_graph 
         GA_TRY(
             ga_replace_window_sum(&graph->arena, view, leads_to_fft(path), &entered.replacement));
     if (view->node->kind == GA_NODE_REDUCE && !entered.replacement)
+        GA_TRY(ga_replace_tall_reduction(&graph->arena, traits, view->node, &entered.replacement));
+    if (view->node->kind == GA_NODE_REDUCE && !entered.replacement)
         GA_TRY(ga_store_early(graph, early, view, &entered.replacement));
     ga_text_append(path, &entered, sizeof entered);
     return path->status;

@@ -28,13 +28,8 @@ static const ga_view *reduced(const drafter *b, ga_reducer reducer, const ga_vie
 {
     if (!input)
         return NULL;
-    ga_layout result = input->layout;
-    result.shape[axis] = 1;
-    const ga_view *view = draft(b->arena, GA_NODE_REDUCE, input->dtype, &result, input, 1);
-    if (view)
-        view->node->reduce =
-            (ga_reduce_node){reducer, GA_AXIS_BIT(axis), .accumulator = input->dtype};
-    return view;
+    const ga_node how = {.dtype = input->dtype, .reduce = {reducer, .accumulator = input->dtype}};
+    return reduced_like(b->arena, &how, input, GA_AXIS_BIT(axis));
 }
 
 static int64_t length_of(const drafter *b)
