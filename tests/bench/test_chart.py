@@ -26,6 +26,7 @@ def test_bars_go_either_way_from_one_on_a_logarithmic_scale(chart):
 
     words = [element.text for element in picture.findall("{*}text")]
     assert words[0].endswith("on A <&> B")
+    assert words[1:4] == ["gpuarray is faster", "the peer is faster", "The scale is logarithmic."]
     assert words[-4:] == ["fast", "4.00 x torch", "slow", "0.50 x jax"]
     _, fast, slow = (rect.attrib for rect in picture.findall("{*}rect"))
     assert float(fast["width"]) == pytest.approx(2 * float(slow["width"]), abs=0.2)

@@ -10,7 +10,7 @@ from manual import HERE, PROGRAMS, ROOT, Block, join, read, translations
 
 # The emulator builds kernels fastest, and plans alike on every host. These pages need more,
 # but for FFTW's, whose many transforms take twice as long there.
-ON_THE_REAL_DEVICE = {"README", "tutorial", "devices", "events", "fftw"}
+ON_THE_REAL_DEVICE = {"README", "tutorial", "devices", "fftw"}
 
 # Open MPI then starts no launcher, and uses no network.
 ONE_RANK_ALONE = {

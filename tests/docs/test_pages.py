@@ -58,9 +58,15 @@ def test_each_name_is_in_a_public_header(page):
 
 
 def test_the_table_of_variables_has_those_that_the_library_reads():
-    rows = re.findall(r"^\| (`GPUARRAY_[^|]*)", read(ROOT / "docs/environment.md"), re.MULTILINE)
+    rows = re.findall(r"^\| (`GPUARRAY_[^|]*)", read(ROOT / "docs/command.md"), re.MULTILINE)
     read_by_library = re.findall(r'"(GPUARRAY_[A-Z_]+)"', text_of("libgpuarray/**/*.c"))
     assert set(re.findall(r"GPUARRAY_\w+", "".join(rows))) == set(read_by_library)
+
+
+def test_the_page_of_limits_has_every_limit_that_a_header_names():
+    limits = {name for name in PUBLIC if re.match(r"GA_(MPI_)?M(AX|IN)_", name)}
+    assert limits
+    assert limits - names_in(read(ROOT / "docs/limits.md")) == set()
 
 
 @each_page

@@ -18,7 +18,7 @@
 #include "engine/row/program.h"
 
 /* The cores of a long stage, as their indices or GA_NONE. */
-typedef struct chain {
+typedef struct sequence {
     int first, last;          /* the transforms, which are the same if there is only one */
     int between, after;       /* shuffles of their results */
     uint64_t serials, totals; /* reductions within an element, and of the last transform's result */
@@ -26,19 +26,19 @@ typedef struct chain {
     int digit_count;
     int64_t factors[GA_MAX_SWEEPS]; /* of the length, also if that is real */
     bool is_real;
-} chain;
+} sequence;
 
 /* ---- Accepting a stage ---- */
 
 /* The one core other than a serial reduction that a value follows; GA_NONE for none, and
  * GA_MAX_CORES for several. */
-static int core_behind(const ga_stage *stage, const chain *c, int value)
+static int core_behind(const ga_stage *stage, const sequence *c, int value)
 {
     const uint64_t behind = ga_stage_cores_behind(stage, value) & ~c->serials;
     return behind == 0 ? GA_NONE : behind & (behind - 1) ? GA_MAX_CORES : __builtin_ctzll(behind);
 }
 
-static int core_before(const ga_stage *stage, const chain *c, int core)
+static int core_before(const ga_stage *stage, const sequence *c, int core)
 {
     return core_behind(stage, c, ga_core_operand(stage, &stage->cores[core], 0));
 }
@@ -50,7 +50,7 @@ static bool is_kind(const ga_stage *stage, int core, ga_instruction_kind kind)
 
 /* Follows the stage back from its stores. They must all read one core, or else only reductions of
  * one core. */
-static int find_end(const ga_stage *stage, chain *c)
+static int find_end(const ga_stage *stage, sequence *c)
 {
     for (int k = 0; k < stage->core_count; k++) {
         const ga_core *core = &stage->cores[k];
@@ -75,9 +75,9 @@ static int find_end(const ga_stage *stage, chain *c)
     return agree ? end : GA_NONE;
 }
 
-static bool find_chain(const ga_stage *stage, chain *c)
+static bool find_sequence(const ga_stage *stage, sequence *c)
 {
-    *c = (chain){.between = GA_NONE, .after = GA_NONE};
+    *c = (sequence){.between = GA_NONE, .after = GA_NONE};
     c->last = find_end(stage, c);
     if (is_kind(stage, c->last, GA_DO_SHUFFLE))
         c->last = core_before(stage, c, c->after = c->last);
@@ -93,7 +93,7 @@ static bool find_chain(const ga_stage *stage, chain *c)
 }
 
 /* A sweep can only store its own elements at other addresses. */
-static bool can_move(const ga_traits *traits, const ga_stage *stage, const chain *c)
+static bool can_move(const ga_traits *traits, const ga_stage *stage, const sequence *c)
 {
     const ga_core *between = &stage->cores[ga_larger(c->between, 0)];
     if (c->between != GA_NONE && (between->first != 0 || between->step != 1 ||
@@ -107,7 +107,7 @@ static bool can_move(const ga_traits *traits, const ga_stage *stage, const chain
     return !c->totals && ga_store_domain(stage, stage->stores) == after->outputs;
 }
 
-static bool can_chain(const ga_traits *traits, const ga_stage *stage, const chain *c)
+static bool can_run_both(const ga_traits *traits, const ga_stage *stage, const sequence *c)
 {
     const ga_core *first = &stage->cores[c->first], *last = &stage->cores[c->last];
     const ga_fft_node *opening = &first->node->fft, *closing = &last->node->fft;
@@ -129,10 +129,10 @@ static bool can_chain(const ga_traits *traits, const ga_stage *stage, const chai
     return can_move(traits, stage, c);
 }
 
-static bool analyse(const ga_traits *traits, ga_stage *stage, chain *c)
+static bool analyse(const ga_traits *traits, ga_stage *stage, sequence *c)
 {
     if (ga_stage_count_cores(stage, GA_DO_FFT) == 0 || ga_find_rows(stage) ||
-        ga_stage_is_plane(stage) || !find_chain(stage, c) || !can_chain(traits, stage, c))
+        ga_stage_is_plane(stage) || !find_sequence(stage, c) || !can_run_both(traits, stage, c))
         return false;
     const ga_node *first = stage->cores[c->first].node;
     c->digit_count = ga_fft_choose_sweeps(
@@ -145,19 +145,19 @@ static bool analyse(const ga_traits *traits, ga_stage *stage, chain *c)
 
 static const char *refuses(const ga_traits *traits, ga_stage *stage)
 {
-    return analyse(traits, stage, &(chain){0}) ? NULL : "it is not one or two long transforms";
+    return analyse(traits, stage, &(sequence){0}) ? NULL : "it is not one or two long transforms";
 }
 
 /* ---- The sweeps ---- */
 
 typedef struct digits {
-    const chain *chain;
+    const sequence *sequence;
     int axes[GA_MAX_SWEEPS]; /* in the temporary */
     int temporary;           /* a stream */
 } digits;
 
 /* A digit's weight in a point's index, or in a frequency. */
-static int64_t weight_of(const chain *c, int digit, bool is_frequency)
+static int64_t weight_of(const sequence *c, int digit, bool is_frequency)
 {
     int64_t weight = 1;
     for (int other = 0; other < c->digit_count; other++)
@@ -166,7 +166,7 @@ static int64_t weight_of(const chain *c, int digit, bool is_frequency)
 }
 
 /* The values of a digit that the temporary holds. */
-static int64_t extent_of(const chain *c, int digit)
+static int64_t extent_of(const sequence *c, int digit)
 {
     return c->is_real && digit == 0 ? c->factors[0] / 2 + 1 : c->factors[digit];
 }
@@ -174,11 +174,11 @@ static int64_t extent_of(const chain *c, int digit)
 /* Lays the temporary out as the input is: with the rows that are faster than the points inside. */
 static ga_status add_temporary(ga_planner *planner, ga_stage *stage, digits *d)
 {
-    const ga_core *first = &stage->cores[d->chain->first];
+    const ga_core *first = &stage->cores[d->sequence->first];
     const ga_dtype dtype = ga_dtype_complex(first->node->dtype);
     const int main = ga_stage_main_stream(
         stage, ga_stage_streams_of(stage, GA_NONE, ga_core_operand(stage, first, 0)));
-    const int64_t count = extent_of(d->chain, 0) * weight_of(d->chain, 0, false);
+    const int64_t count = extent_of(d->sequence, 0) * weight_of(d->sequence, 0, false);
     const int points = ga_stage_add_axis(stage, count, GA_ROLE_LOADED);
     ga_memory memory;
     GA_TRY(ga_plan_add_temporary(planner->plan, ga_stage_extent(stage, first->outer) * count,
@@ -196,10 +196,10 @@ static ga_status add_temporary(ga_planner *planner, ga_stage *stage, digits *d)
 
     const int64_t stride = stage->streams[d->temporary].strides[points];
     stage->rank--;
-    for (int digit = 0; digit < d->chain->digit_count; digit++) {
-        d->axes[digit] = ga_stage_add_axis(stage, extent_of(d->chain, digit), GA_ROLE_KEPT);
+    for (int digit = 0; digit < d->sequence->digit_count; digit++) {
+        d->axes[digit] = ga_stage_add_axis(stage, extent_of(d->sequence, digit), GA_ROLE_KEPT);
         stage->streams[d->temporary].strides[d->axes[digit]] =
-            stride * weight_of(d->chain, digit, false);
+            stride * weight_of(d->sequence, digit, false);
     }
     return GA_OK;
 }
@@ -209,8 +209,8 @@ static void spread_over_digits(ga_stage *stage, const digits *d, int axis, bool 
 {
     for (int k = 0; k < stage->stream_count; k++) {
         int64_t *strides = stage->streams[k].strides;
-        for (int digit = 0; digit < d->chain->digit_count && k != d->temporary; digit++)
-            strides[d->axes[digit]] = strides[axis] * weight_of(d->chain, digit, is_frequency);
+        for (int digit = 0; digit < d->sequence->digit_count && k != d->temporary; digit++)
+            strides[d->axes[digit]] = strides[axis] * weight_of(d->sequence, digit, is_frequency);
     }
 }
 
@@ -218,7 +218,7 @@ static void spread_over_digits(ga_stage *stage, const digits *d, int axis, bool 
 static void reduce_over_digits(ga_stage *stage, const digits *d, int axis, int digit)
 {
     ga_stage_axes all = 0;
-    for (int k = 0; k < d->chain->digit_count; k++)
+    for (int k = 0; k < d->sequence->digit_count; k++)
         all |= GA_BIT(d->axes[k]);
     for (int k = 0; k < stage->core_count; k++) {
         ga_core *core = &stage->cores[k];
@@ -241,8 +241,8 @@ typedef struct sweep_shape {
     bool loads, meets, stores; /* it has the user's first phase, middle one, or last one */
 } sweep_shape;
 
-/* The cores that a value needs, beyond the chain. */
-static uint64_t serials_of(const ga_stage *stage, const chain *c, int value)
+/* The cores that a value needs, beyond the sequence. */
+static uint64_t serials_of(const ga_stage *stage, const sequence *c, int value)
 {
     return ga_stage_cores_behind(stage, value) & c->serials;
 }
@@ -252,7 +252,7 @@ static uint64_t serials_of(const ga_stage *stage, const chain *c, int value)
 static int rewire(ga_stage *stage, const digits *d, const digits *users, const sweep_shape *shape,
                   uint64_t *kept)
 {
-    const chain *c = d->chain;
+    const sequence *c = d->sequence;
     ga_core *opening = &stage->cores[shape->returning ? c->last : c->first];
     ga_core *closing = shape->meets ? &stage->cores[c->last] : opening;
     const ga_stage_axes digit = GA_BIT(d->axes[shape->digit]);
@@ -303,7 +303,7 @@ static int rewire(ga_stage *stage, const digits *d, const digits *users, const s
 static ga_status plan_sweep(ga_planner *planner, ga_stage *stage, const digits *d,
                             const sweep_shape *shape)
 {
-    const chain *c = d->chain;
+    const sequence *c = d->sequence;
     const bool is_lowest = shape->digit == c->digit_count - 1;
     ga_sweep sweep = {GA_NONE, stage->cores[c->first].node->fft.length,
                       .twiddles_input = shape->returning};
@@ -351,8 +351,8 @@ static ga_status plan_sweep(ga_planner *planner, ga_stage *stage, const digits *
 
 static ga_status plan(ga_planner *planner, ga_stage *stage)
 {
-    chain c = {0};
-    digits d = {.chain = &c};
+    sequence c = {0};
+    digits d = {.sequence = &c};
     analyse(planner->traits, stage, &c);
     GA_TRY(add_temporary(planner, stage, &d));
 
