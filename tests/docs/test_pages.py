@@ -31,7 +31,9 @@ def links(page):
         yield (page.parent / path).resolve() if path else page, anchor
 
 
-@each_page
+@pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "CHANGELOG.md", ROOT / "kernels/README.md", ROOT / "tests/README.md"]
+)
 def test_each_link_leads_to_a_file_and_a_heading(page):
     assert [
         f"{target}#{anchor}"
