@@ -162,8 +162,8 @@ static ga_status fail_too_long(const ga_npy_source *file)
                    file->path, file->bytes);
 }
 
-/* Holds the index against the header and the archive's size, so that a few bytes of lies cannot
- * make a large allocation. */
+/* Compares the index with the header and the archive's size, so that a small damaged file cannot
+ * cause a large allocation. */
 static ga_status check_sizes(const archive *from, const zip_stat_t *entry,
                              const ga_npy_source *file)
 {

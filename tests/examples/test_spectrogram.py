@@ -3,8 +3,6 @@ import os
 import re
 import struct
 import subprocess
-
-
 import zlib
 
 import numpy as np

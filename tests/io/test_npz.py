@@ -11,7 +11,6 @@ import zipfile
 import numpy as np
 import pytest
 from differential.library import DTYPES, LAZY, NULL, Failure, operands
-
 from test_npy import ALLOCATIONS, PIECE, as_saved, assert_holds, described, noise
 
 STORED, DEFLATED = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED
@@ -71,7 +70,7 @@ def test_every_dtype_and_order_loads_and_saves_as_in_numpy(ga, path, compressed)
             assert archive.read(entry) == as_saved(array)
             assert entry.compress_type == (DEFLATED if compressed else STORED)
             assert entry.date_time == (1980, 1, 1, 0, 0, 0)
-    assert os.listdir(path.parent) == [path.name]
+    assert list(path.parent.iterdir()) == [path]
 
 
 def test_recipes_numbers_and_unnamed_arrays_are_saved(ga, path):
@@ -121,7 +120,7 @@ def test_the_only_member_needs_no_name(ga, path, make):
 def test_the_last_of_equal_names_wins_and_no_name_reaches_the_disk(ga, path):
     path.write_bytes(zipped([("../x.npy", as_saved(RAMP + k)) for k in range(2)]))
     assert_holds(ga, load(ga, path, "../x"), np.load(path)["../x"])
-    assert os.listdir(path.parent) == [path.name]
+    assert list(path.parent.iterdir()) == [path]
     assert not (path.parent.parent / "x.npy").exists()
 
 
@@ -187,7 +186,7 @@ def test_bad_names_leave_the_old_file(ga, path, names, cause):
     path.write_bytes(b"old")
     with pytest.raises(Failure, match=cause):
         save(ga, path, names or None, [1] * len(names))
-    assert (os.listdir(path.parent), path.read_bytes()) == ([path.name], b"old")
+    assert (list(path.parent.iterdir()), path.read_bytes()) == ([path], b"old")
 
 
 def test_a_fault_on_the_device_leaves_the_old_file_and_a_save_keeps_its_mode(ga, path):
@@ -196,7 +195,7 @@ def test_a_fault_on_the_device_leaves_the_old_file_and_a_save_keeps_its_mode(ga,
     x = ga.upload(RAMP)
     with pytest.raises(Failure, match=r"^ga_save_npz: .*index"):
         save(ga, path, None, [x, ga.take(LAZY, x, ga.upload(np.array([9])), 0)])
-    assert (os.listdir(path.parent), path.read_bytes()) == ([path.name], b"old")
+    assert (list(path.parent.iterdir()), path.read_bytes()) == ([path], b"old")
     save(ga, path, ["y" * 65531], [x])
     assert path.stat().st_mode & 0o777 == 0o640
     assert_holds(ga, load(ga, path), RAMP)
@@ -243,5 +242,5 @@ def test_memory_is_bounded_and_a_full_disk_leaves_the_old_file(build_dir, tmp_pa
     assert status == "0"
     assert int(growth) < 1.5 * size  # a CPU device holds the array itself
     assert 'ga_save_npz: cannot write "large.npz": File too large' in done.stderr
-    assert os.listdir(tmp_path) == ["large.npz"]
+    assert list(tmp_path.iterdir()) == [tmp_path / "large.npz"]
     assert np.load(tmp_path / "large.npz")["arr_0"].sum() == size

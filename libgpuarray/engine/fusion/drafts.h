@@ -74,8 +74,7 @@ static inline const ga_view *cast_view(ga_arena *arena, const ga_view *view, ga_
     return cast ? &cast->result : NULL;
 }
 
-/* The reduction `node` of another operand, over other axes. Only its dtype and `reduce` are read.
- */
+/* A reduction with the dtype and reducer of `node`, of another operand and over other axes. */
 static inline const ga_view *reduced_like(ga_arena *arena, const ga_node *node,
                                           const ga_view *operand, ga_axes axes)
 {
