@@ -66,7 +66,7 @@ CPU_RUNS = [
     ("map", CPU, f"{MAP} map_cpu access_cpu write_cpu"),
     ("moves", CPU, "WRITE_AT RAISE_AT FAULT_STREAM"),
     ("tile", CPU, "tile tile_cpu STORE_READS FIRST_LOADED"),
-    ("reduce", CPU, f"{REDUCE} reduce_cpu LOAD_ADDS !LOAD_ADDS"),
+    ("reduce", CPU, f"{REDUCE} reduce_cpu terms_cpu LOAD_ADDS !LOAD_ADDS"),
     ("scan", CPU, "scan scan_cpu COLUMNS !COLUMNS COMPLEX"),
     ("long-lines", CPU, f"{SPLITS} COLUMNS TOTALS_STREAM"),
     ("fft-lengths", CPU, f"{FFT} {LENGTHS} fft_cpu twins_cpu passes_cpu shared_cpu ACROSS"),
