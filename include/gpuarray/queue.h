@@ -46,7 +46,7 @@ typedef enum ga_counter_id {
     GA_COUNT_CACHE_HITS,     /* kernels found in memory */
     GA_COUNT_DISK_HITS,      /* kernels loaded from the disk cache */
     GA_COUNT_CACHED_KERNELS, /* kernels in the memory cache now */
-    GA_COUNT_ALLOCATIONS,    /* device buffers asked of the driver */
+    GA_COUNT_ALLOCATIONS,    /* buffers asked of the driver, pinned ones included */
     GA_COUNT_BYTES_IN_USE,   /* device memory held now, in buffers as they were rounded up */
     GA_COUNT_BYTES_POOLED,   /* device memory kept for reuse now */
     GA_COUNT_WAITS,          /* reads, large writes, and waits for a queue or an event */
