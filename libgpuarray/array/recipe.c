@@ -90,11 +90,8 @@ static ga_status add_copy(copy_job *all, ga_copies copies, int index)
     const bool was_muted = ga_mute_failures(true);
     const ga_status status = check_copy(copy, pair->out, pair->value, &all->queue);
     ga_mute_failures(was_muted);
-    if (status != GA_OK) {
-        char cause[GA_MESSAGE_BYTES / 4];
-        snprintf(cause, sizeof cause, "%s", ga_muted_cause());
-        return ga_fail(status, "copy %d: %s", index, cause);
-    }
+    if (status != GA_OK)
+        return ga_fail(status, "copy %d: %s", index, ga_muted_cause());
     for (int earlier = 0; earlier < index; earlier++)
         if (ga_views_may_overlap(&all->copies[earlier].out, &copy->out))
             return ga_fail(GA_ERR_ARGUMENT, "outputs %d and %d overlap", earlier, index);

@@ -8,8 +8,6 @@
 #include "base/options.h"
 #include "base/plain_locale.h"
 
-// NOLINTNEXTLINE(bugprone-sizeof-expression): the last field is a pointer
-
 /* ---- Tolerances ---- */
 
 static ga_status check_options(const ga_check_opts *opts)

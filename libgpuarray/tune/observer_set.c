@@ -8,8 +8,6 @@
 #include "tune/observers/observers.h"
 #include "tune/study.h"
 
-// NOLINTNEXTLINE(bugprone-sizeof-expression): the last field is a pointer
-
 static ga_status add(ga_observer_set *set, const ga_observer *given)
 {
     ga_observer_entry *entry = &set->v[set->count];

@@ -9,6 +9,7 @@ import sys
 import tempfile
 import threading
 import time
+from contextlib import contextmanager
 from ctypes import c_void_p
 from pathlib import Path
 
@@ -137,14 +138,19 @@ BROKEN = [
 ]
 
 
+@contextmanager
+def no_allocation(ga):
+    ga.c.ga_queue_trim(ga.queue)
+    allocations = ga.c.ga_counter(ga.queue, ALLOCATIONS)
+    yield
+    assert ga.c.ga_counter(ga.queue, ALLOCATIONS) == allocations
+
+
 @pytest.mark.parametrize(("content", "cause"), BROKEN, ids=[cause for _, cause in BROKEN])
 def test_a_broken_file_is_refused_with_its_cause_before_any_allocation(ga, path, content, cause):
     path.write_bytes(content)
-    ga.c.ga_queue_trim(ga.queue)
-    allocations = ga.c.ga_counter(ga.queue, ALLOCATIONS)
-    with pytest.raises(Failure, match=f'^ga_load: "{path}" .*{cause}'):
+    with no_allocation(ga), pytest.raises(Failure, match=f'^ga_load: "{path}" .*{cause}'):
         load(ga, path)
-    assert ga.c.ga_counter(ga.queue, ALLOCATIONS) == allocations
 
 
 def test_a_pipe_loads_and_is_not_replaced(ga, path):

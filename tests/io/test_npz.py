@@ -11,7 +11,7 @@ import zipfile
 import numpy as np
 import pytest
 from differential.library import DTYPES, LAZY, NULL, Failure, operands
-from test_npy import ALLOCATIONS, PIECE, as_saved, assert_holds, described, noise
+from test_npy import PIECE, as_saved, assert_holds, described, no_allocation, noise
 
 STORED, DEFLATED = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED
 RAMP = np.arange(5, dtype="i2")
@@ -155,11 +155,8 @@ BROKEN = [
 @pytest.mark.parametrize(("content", "cause"), BROKEN, ids=[cause for _, cause in BROKEN])
 def test_a_broken_archive_is_refused_with_its_cause_before_any_allocation(ga, path, content, cause):
     path.write_bytes(content)
-    ga.c.ga_queue_trim(ga.queue)
-    allocations = ga.c.ga_counter(ga.queue, ALLOCATIONS)
-    with pytest.raises(Failure, match=f'^ga_load_npz: "{path}.*{cause}'):
+    with no_allocation(ga), pytest.raises(Failure, match=f'^ga_load_npz: "{path}.*{cause}'):
         load(ga, path)
-    assert ga.c.ga_counter(ga.queue, ALLOCATIONS) == allocations
 
 
 def test_what_shows_only_in_the_bytes_is_refused_too(ga, path):

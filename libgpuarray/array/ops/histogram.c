@@ -14,8 +14,6 @@
 #include "layout/shape.h"
 #include "reference/precision.h"
 
-/* NOLINTNEXTLINE(bugprone-sizeof-expression): the last field is a pointer */
-
 enum { DEFAULT_BINS = 10 };
 
 /* Leaves the data and the options' arrays on the call's queue, and the weights in the data's shape.
